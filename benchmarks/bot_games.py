@@ -16,17 +16,17 @@ from typing import NamedTuple
 
 import click
 
-from questdeck.opening import open_paths
-from questdeck_compiler.projects import bundled_names
-from questdeck_compiler.resources import content_folder
+from questdeck_compiler.load import open_paths
+from questdeck_compiler.project.discovery import bundled_names
+from questdeck_compiler.project.resources import content_folder
 from questdeck_runtime.bots import BOTS
-from questdeck_runtime.bots.unattended import misplaced_cards, play_unattended
-from questdeck_runtime.edition import Edition
+from questdeck_runtime.bots.autoplay import misplaced_cards, play_unattended
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.graph import Graph
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.seats import played_by
-from questdeck_runtime.state import State
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.nodes import Graph
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.seats import played_by
+from questdeck_runtime.vm.state import State
 
 MOST_STALLED = 0.02
 _COLUMNS = ("finished", "stalled", "stuck", "errors", "misplaced")

@@ -19,11 +19,11 @@ from functools import partial
 import click
 from bot_games import Table, graph_of, machine_for, tables
 
-from questdeck.simulating.inference import wilson
-from questdeck_compiler.projects import bundled_names
+from questdeck_compiler.project.discovery import bundled_names
 from questdeck_runtime.bots import BOTS
-from questdeck_runtime.bots.unattended import play_unattended
-from questdeck_runtime.state import State
+from questdeck_runtime.bots.autoplay import play_unattended
+from questdeck_runtime.simulation.statistics import wilson
+from questdeck_runtime.vm.state import State
 
 RIVALS = {"search": "greedy", "greedy": "random"}
 # Where all win or lose together, no bot beats another.

@@ -26,8 +26,8 @@ from lsprotocol import types as lsp
 from processes import COMMAND, ENVIRONMENT, machine
 from pygls.lsp.client import LanguageClient
 
-from questdeck_compiler.projects import find_projects
-from questdeck_compiler.resources import content_folder
+from questdeck_compiler.project.discovery import find_projects
+from questdeck_compiler.project.resources import content_folder
 
 TARGET = 0.2  # seconds, for 95 edits in 100
 PATIENCE = 300

@@ -23,8 +23,8 @@ import story_faults
 from planting import Fault, mutant, project
 from soundness import Watch, replays
 
-from questdeck_compiler.checking import check_compilation
-from questdeck_compiler.compilation import compile_project
+from questdeck_compiler.check.findings import check_compilation
+from questdeck_compiler.lower.compilation import compile_project
 from questdeck_dsl.diagnostics import Diagnostic
 
 PLANTERS = story_faults.PLANTERS | game_faults.PLANTERS

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from questdeck_compiler.projects import Project, bundled
+from questdeck_compiler.project.discovery import Project, bundled
 
 Place = tuple[str, int, int]  # a file, and its first and last line
 

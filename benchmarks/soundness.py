@@ -10,13 +10,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from questdeck_dsl.diagnostics import Diagnostic
-from questdeck_runtime import graph as g
-from questdeck_runtime.bots.chance import choose_at_random
-from questdeck_runtime.bots.unattended import play_unattended
+from questdeck_runtime.bots.autoplay import play_unattended
+from questdeck_runtime.bots.random_bot import choose_at_random
 from questdeck_runtime.errors import PlayError, RuleError
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.state import State
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import State
 
 MOST_DECISIONS = 400
 # What each code says never happens, by the sort of thing that it points at.

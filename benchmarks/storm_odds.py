@@ -18,7 +18,7 @@ import stormpy
 from peers.storm_exact import PLAYERS, exact_odds
 
 from questdeck_compiler.analysis.odds import story_odds
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from analysed import story_of

@@ -12,11 +12,11 @@ from typing import Any, get_args
 
 import msgspec
 
-from questdeck.simulating.results import SIMULATION_VERSION, Simulation
-from questdeck_compiler.manifest import Manifest
-from questdeck_runtime.graph import FORMAT_VERSION, Expression, Plural, Statement
-from questdeck_runtime.graph_file import GraphFile
-from questdeck_runtime.saves import SAVE_VERSION, SaveFile
+from questdeck_compiler.project.manifest import Manifest
+from questdeck_runtime.graph.file import GraphFile
+from questdeck_runtime.graph.nodes import FORMAT_VERSION, Expression, Plural, Statement
+from questdeck_runtime.session.saves import SAVE_VERSION, SaveFile
+from questdeck_runtime.simulation.results import SIMULATION_VERSION, Simulation
 from questdeck_site.exports import cards_schema
 
 _UNIONS = {"Expression": Expression, "Statement": Statement, "TextPart": Expression | Plural}

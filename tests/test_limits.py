@@ -12,12 +12,15 @@ import pytest
 from click.testing import CliRunner
 
 from questdeck.main import cli
-from questdeck_compiler import manifest, projects
 from questdeck_compiler.analysis import limits
-from questdeck_compiler.importing.cards import tables
-from questdeck_compiler.lowering import expressions, scope
+from questdeck_compiler.lower import expressions, scope
+from questdeck_compiler.project import discovery as projects
+from questdeck_compiler.project import manifest
+from questdeck_compiler.project.sheets import tables
 from questdeck_dsl import layout, parser, source, tokens
-from questdeck_runtime import graph, growth, state, world
+from questdeck_runtime.graph import nodes as graph
+from questdeck_runtime.vm import size_limits as growth
+from questdeck_runtime.vm import state, world
 from questdeck_site.faces import sandbox
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from questdeck.opening import open_paths
-from questdeck_compiler.projects import bundled_names
+from questdeck_compiler.load import open_paths
+from questdeck_compiler.project.discovery import bundled_names
 
 ROOT = Path(__file__).parent.parent
 CODE = {".py", ".js", ".css", ".html", ".typ", ".lark", ".json", ".quest", ".txt"}
@@ -43,7 +43,14 @@ def texts():
 
 def test_every_kind_of_source_is_searched(texts):
     assert {file.suffix for file in texts} == CODE
-    assert {file.parts[0] for file in texts} >= {"cli", "compiler", "runtime", "site", "editors"}
+    assert {file.parts[0] for file in texts} >= {
+        "cli",
+        "compiler",
+        "runtime",
+        "site",
+        "workbench",
+        "editors",
+    }
 
 
 @pytest.mark.parametrize("game", bundled_names())

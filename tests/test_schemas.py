@@ -7,11 +7,11 @@ import jsonschema_rs
 import pytest
 from ruamel.yaml import YAML
 
-from questdeck_compiler.compilation import compile_project
-from questdeck_compiler.projects import bundled, bundled_names
-from questdeck_compiler.resources import schemas_folder
-from questdeck_runtime.game import Game
-from questdeck_runtime.graph_file import dump_graph, load_graph
+from questdeck_compiler.lower.compilation import compile_project
+from questdeck_compiler.project.discovery import bundled, bundled_names
+from questdeck_compiler.project.resources import schemas_folder
+from questdeck_runtime.graph.file import dump_graph, load_graph
+from questdeck_runtime.session.session import Game
 
 
 def schema(name):

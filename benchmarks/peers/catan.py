@@ -14,11 +14,11 @@ from bot_games import graph_of, tables
 from catanatron import Color, Game, RandomPlayer
 
 from peers.lines import Bench, Line
-from questdeck_compiler.projects import bundled_names
+from questdeck_compiler.project.discovery import bundled_names
 from questdeck_runtime.bots import BOTS
-from questdeck_runtime.bots.unattended import play_unattended
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.state import State
+from questdeck_runtime.bots.autoplay import play_unattended
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import State
 
 PEER = f"catanatron {version('catanatron')}"
 PLAYERS = len(Color)

@@ -13,10 +13,10 @@ from processes import run, timed
 from stories import long_story
 
 from peers.lines import Bench, Line, require
-from questdeck.opening import open_paths
-from questdeck_compiler.exporting.ink import InkSource
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.state import State
+from questdeck_compiler.interop.ink_writer import InkSource
+from questdeck_compiler.load import open_paths
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import State
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 import inkjs

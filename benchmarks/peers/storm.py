@@ -11,7 +11,7 @@ from stories import READERS, long_story
 
 from peers import storm_exact
 from peers.lines import Bench, Line, require
-from questdeck_runtime.graph import ENDINGS
+from questdeck_runtime.graph.nodes import ENDINGS
 
 
 def long_model(milestones: int, sort: str) -> str:

@@ -19,9 +19,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from questdeck.api.check import check
     from questdeck.api.content import Content, load
-    from questdeck.api.diagnostics import ContentError, Diagnostic, Witness, check
     from questdeck.api.game import Game, LogEntry, Option
+    from questdeck_compiler.diagnostics import ContentError, Diagnostic, Witness
     from questdeck_runtime.errors import PlayError, QuestdeckError
 
 __all__ = [
@@ -41,15 +42,15 @@ __all__ = [
 # Every command imports this package, so each name is imported only when it is first used.
 _HOMES = {
     "Content": "questdeck.api.content",
-    "ContentError": "questdeck.api.diagnostics",
-    "Diagnostic": "questdeck.api.diagnostics",
+    "ContentError": "questdeck_compiler.diagnostics",
+    "Diagnostic": "questdeck_compiler.diagnostics",
     "Game": "questdeck.api.game",
     "LogEntry": "questdeck.api.game",
     "Option": "questdeck.api.game",
     "PlayError": "questdeck_runtime.errors",
     "QuestdeckError": "questdeck_runtime.errors",
-    "Witness": "questdeck.api.diagnostics",
-    "check": "questdeck.api.diagnostics",
+    "Witness": "questdeck_compiler.diagnostics",
+    "check": "questdeck.api.check",
     "load": "questdeck.api.content",
 }
 

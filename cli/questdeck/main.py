@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from questdeck import commands
-from questdeck.boundary import error_boundary
+from questdeck.errors import error_boundary
 
 
 class LazyCommands(click.Group):

@@ -11,14 +11,15 @@ from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import get_plugin_logger
 
-from questdeck.api.diagnostics import ContentError
-from questdeck.check_formats.text import show_diagnostics
-from questdeck.publishing.sites import open_site
-from questdeck.terminal import Screen, printable
-from questdeck_compiler.projects import bundled_names
+from questdeck.output.check.text import show_diagnostics
+from questdeck.publish.sites import open_site
+from questdeck_compiler.diagnostics import ContentError
+from questdeck_compiler.project.discovery import bundled_names
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_site.building import contents
+from questdeck_runtime.text import printable
+from questdeck_site.builder import contents
 from questdeck_site.plugin import PagesPlugin
+from questdeck_workbench.console.screen import Screen
 
 
 class QuestdeckPlugin(PagesPlugin):  # type: ignore[no-untyped-call]

@@ -67,3 +67,12 @@ def _existing_mode(target: Path) -> int | None:
     if not mode & 0o222:
         raise QuestdeckError(f"Cannot write {target}: it is read-only.")
     return stat.S_IMODE(mode)
+
+
+def refuse_to_replace_content(target: Path, ending: str = ".json") -> None:
+    """Keep a slip on the command line from destroying a designer's work."""
+    if target.suffix.lower() == ".quest" or target.name.lower() == "questdeck.yaml":
+        raise QuestdeckError(
+            f"{target} is a name for your own content, so nothing was written there. "
+            f"Choose a name that ends in {ending}."
+        )

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from questdeck_compiler.rules_text.pieces import Words
+from questdeck_compiler.english.pieces import Words
 from questdeck_site.catalogue import Catalogue, Entry
 
 HOME = "index.html"

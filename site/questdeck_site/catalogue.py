@@ -8,13 +8,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from questdeck_compiler.lowering.properties import EVERY_CARD_HAS
-from questdeck_compiler.lowering.types import plain_name
-from questdeck_compiler.rules_text import card_lines
-from questdeck_compiler.rules_text.pieces import Line, spaced
-from questdeck_runtime import graph as g
-from questdeck_runtime.edition import Edition
-from questdeck_runtime.speech import Speech
+from questdeck_compiler.english import card_lines
+from questdeck_compiler.english.pieces import Line, spaced
+from questdeck_compiler.lower.properties import EVERY_CARD_HAS
+from questdeck_compiler.types import plain_name
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.terms import Speech
 
 Plain = bool | int | str | None
 

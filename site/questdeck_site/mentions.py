@@ -10,10 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from questdeck_compiler.analysis.game.reach import reach
-from questdeck_compiler.lowering.types import plain_name
-from questdeck_compiler.rules_text.pieces import spaced
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_compiler.english.pieces import spaced
+from questdeck_compiler.types import plain_name
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 from questdeck_site.catalogue import Catalogue, Entry
 from questdeck_site.providers import Providers
 

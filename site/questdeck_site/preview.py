@@ -9,7 +9,7 @@ from pathlib import Path
 from mkdocs.livereload import LiveReloadServer
 from watchdog.observers.polling import PollingObserverVFS
 
-from questdeck_compiler.project_files import may_be_content
+from questdeck_compiler.project.assets import may_be_content
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.output import MARKER
 

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from questdeck_runtime import graph as g
-from questdeck_runtime.builtins import BUILTINS
-from questdeck_runtime.edition import Edition
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.builtins import BUILTINS
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.walk import walk
 
 _MOVES = frozenset({"move", "move-top", "move-at", "shuffle-into"})
 # The results of built-ins that pick from, or gather, what they are given.

@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from questdeck_runtime.speech import Speech
+from questdeck_runtime.graph.terms import Speech
 from questdeck_site.catalogue import Catalogue, Entry, Value
 
 Item = int | str

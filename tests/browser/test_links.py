@@ -6,8 +6,8 @@ from urllib.parse import parse_qs, unquote, urljoin, urlsplit
 
 import pytest
 
-from questdeck.publishing.catalogues import open_catalogue
-from questdeck_compiler.projects import bundled_names
+from questdeck.publish.catalogue import open_catalogue
+from questdeck_compiler.project.discovery import bundled_names
 from questdeck_site.query import select
 
 ROOT = "/site/"

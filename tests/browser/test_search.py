@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from search_cases import CARDS, FOUND, REFUSED, jumbled
 
-from questdeck.publishing.catalogues import open_catalogue
+from questdeck.publish.catalogue import open_catalogue
 from questdeck_site.query import QueryError, select
 
 ANSWER = """queries => {

@@ -11,9 +11,9 @@ import pytest
 from accessibility import violations
 from playwright.sync_api import expect
 
-from questdeck.serving.dealer import Dealer
-from questdeck.serving.messages import Setup
-from questdeck.serving.server import Server, listen
+from questdeck_workbench.table.messages import Setup
+from questdeck_workbench.table.server import Server, listen
+from questdeck_workbench.table.worker import Dealer
 
 PATIENCE = 30_000  # ms, for what waits on the watcher, the checker or a bot
 PHONE = {"viewport": {"width": 360, "height": 720}, "color_scheme": "dark"}

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from questdeck_compiler.caching import digests, store
-from questdeck_compiler.caching.shelf import Form, Shelf
+from questdeck_compiler.cache import digests, store
+from questdeck_compiler.cache.shelf import Form, Shelf
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_an_altered_result_is_not_believed(folder, check):
 def test_another_version_starts_afresh(folder, check, monkeypatch):
     with monkeypatch.context() as older:
         older.setattr(digests, "of_program", lambda: "older")
-        older.setattr("questdeck_compiler.checking.dead_ends", lambda *_: ())
+        older.setattr("questdeck_compiler.check.findings.dead_ends", lambda *_: ())
         with pytest.raises(AssertionError):
             check()
     assert list(folder.iterdir())

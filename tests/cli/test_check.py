@@ -4,7 +4,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from questdeck_compiler.resources import schemas_folder
+from questdeck_compiler.project.resources import schemas_folder
 
 SPARE_CHAPTER = "story spare\n  chapter 1\n    end ended\n  chapter 2\n    end failed\n"
 

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from questdeck import Diagnostic, Witness
-from questdeck.check_formats import github, sarif, text
-from questdeck.checking import Report
-from questdeck.explaining import explained_codes, summary
+from questdeck.output.check import github, sarif, text
+from questdeck_compiler.check.codes import explained_codes, summary
+from questdeck_compiler.check.report import Report
 
 FAULT = {
     "code": "unknown-chapter",

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-DUEL = (Path(__file__).parent / "simulating" / "duel.quest").read_text(encoding="utf-8")
+DUEL = (Path(__file__).parents[1] / "runtime/simulation/duel.quest").read_text(encoding="utf-8")
 CARDS = """\
 kind tool
   weight: number = 1

@@ -1,4 +1,4 @@
-from questdeck.explaining import explained_codes, summary
+from questdeck_compiler.check.codes import explained_codes, summary
 
 
 def test_a_code_is_explained_without_markdown_fences(run):

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from random_stories import RandomStory
 from untidy import untidy
 
-from questdeck import formatting
-from questdeck_compiler.compilation import compile_project
-from questdeck_compiler.projects import find_projects
+from questdeck_compiler import formatter as formatting
+from questdeck_compiler.lower.compilation import compile_project
+from questdeck_compiler.project.discovery import find_projects
 from questdeck_dsl.formatting import Formatted
 from questdeck_runtime.errors import QuestdeckError
 

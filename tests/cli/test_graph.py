@@ -7,14 +7,14 @@ import pytest
 from analysed import compiled
 from random_stories import BruteForce, RandomStory
 
-from questdeck.opening import open_paths
-from questdeck_compiler.checking import story_findings
-from questdeck_compiler.maps.building import story_map
+from questdeck_compiler.check.findings import story_findings
+from questdeck_compiler.load import open_paths
+from questdeck_compiler.maps.builder import story_map
 from questdeck_compiler.maps.dot import to_dot
 from questdeck_compiler.maps.layout import lay_out
 from questdeck_compiler.maps.mermaid import to_mermaid
 from questdeck_compiler.maps.svg import to_svg
-from questdeck_compiler.resources import content_folder
+from questdeck_compiler.project.resources import content_folder
 
 MILL = """\
 story mill

@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 import pytest
 
-from questdeck.terminal import Screen
+from questdeck_workbench.console.screen import Screen
 
 QUESTDECK = [sys.executable, "-m", "questdeck"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -45,7 +45,7 @@ def test_check_imports_nothing_heavy(ferry):
     command = [sys.executable, "-X", "importtime", *QUESTDECK[1:], "check", ferry]
     timings = subprocess.run(command, text=True, check=True, **PIPES).stderr.splitlines()
     imported = {line.split("|")[-1].strip() for line in timings}
-    assert "questdeck.checking" in imported
+    assert "questdeck_compiler.check.report" in imported
     assert not imported & {"rich", "networkx", "jsonschema", "ruamel", "rapidfuzz", "wcwidth"}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from questdeck.scaffold import install_source
+from questdeck_compiler.project.scaffold import install_source
 
 
 @pytest.mark.parametrize("name", ["my-game", "games/Ada's tale: #1", "007", "港", "."])

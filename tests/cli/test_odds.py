@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import pytest
 
-from questdeck.asking.odds_table import describe_chance
+from questdeck_runtime.text import describe_chance
 
 
 def test_tables(run, ferry, cave, snapshot):

@@ -6,7 +6,7 @@ import pytest
 from rulesets import MARKET
 
 import questdeck
-from questdeck.playing.table import CLEAR
+from questdeck_workbench.terminal.hot_seat import CLEAR
 
 BOARD = """\
 ruleset walk "A Walk"

@@ -8,12 +8,12 @@ import polib
 import pytest
 
 import questdeck
-from questdeck.opening import open_paths
-from questdeck.publishing.catalogues import open_catalogue
-from questdeck_compiler.resources import content_folder
-from questdeck_runtime.speech import Speech
+from questdeck.options import open_content
+from questdeck.publish.catalogue import open_catalogue
+from questdeck_compiler.project.resources import content_folder
+from questdeck_runtime.graph.terms import Speech
 from questdeck_site import card_pages
-from questdeck_site.building import contents
+from questdeck_site.builder import contents
 from questdeck_site.pages import Site
 from questdeck_site.query import select
 
@@ -167,7 +167,7 @@ def test_translating_every_text_changes_no_game(run):
     before, after = played("--save s.json"), played("--save s.json --language de")
     assert len(before["history"]) > 10
     assert after["history"] == before["history"]
-    cards = open_paths(["game"], "de").graph.cards
+    cards = open_content(["game"], "de").graph.cards
     assert all(card.title.startswith("«") for card in cards if card.title)
 
 

@@ -13,15 +13,15 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 import questdeck
-from questdeck.serving import saving
-from questdeck.serving.content import Content
-from questdeck.serving.messages import Setup
-from questdeck.serving.playthrough import Playthrough
-from questdeck_compiler.projects import bundled_names
+from questdeck_compiler.project.discovery import bundled_names
 from questdeck_runtime.bots import BOTS
-from questdeck_runtime.graph import FORMAT_VERSION
-from questdeck_runtime.graph_file import GraphFile, dump_graph
-from questdeck_runtime.saves import SAVE_VERSION, SaveFile
+from questdeck_runtime.graph.file import GraphFile, dump_graph
+from questdeck_runtime.graph.nodes import FORMAT_VERSION
+from questdeck_runtime.session.saves import SAVE_VERSION, SaveFile
+from questdeck_workbench.table import saves as saving
+from questdeck_workbench.table.content import Content
+from questdeck_workbench.table.messages import Setup
+from questdeck_workbench.table.playthrough import Playthrough
 
 FIXTURES = Path(__file__).parent / "fixtures"
 TODAY = FIXTURES / f"graph-{FORMAT_VERSION}-save-{SAVE_VERSION}-playtest-{saving.FORMAT.version}"

@@ -14,10 +14,10 @@ import click
 from click.testing import CliRunner
 
 import questdeck
-from questdeck.explaining import explained_codes
 from questdeck.main import cli
 from questdeck.mkdocs_plugin import QuestdeckPlugin
 from questdeck.pettingzoo import env
+from questdeck_compiler.check.codes import explained_codes
 
 HERE = Path(__file__).parent
 PINNED = HERE / "promises.txt"

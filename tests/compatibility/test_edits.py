@@ -12,14 +12,14 @@ from click.testing import CliRunner
 from compatibility.edited_stories import RULES, EditedStory
 
 from questdeck.main import cli
-from questdeck.opening import open_paths
-from questdeck.serving import saving
-from questdeck.serving.content import Content
-from questdeck.serving.messages import Setup
-from questdeck.serving.playthrough import Playthrough
-from questdeck_runtime.game import Game
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.snapshot import Incompatible, capture, restore
+from questdeck_compiler.load import open_paths
+from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.snapshot import Incompatible, capture, restore
+from questdeck_runtime.vm.machine import Machine
+from questdeck_workbench.table import saves as saving
+from questdeck_workbench.table.content import Content
+from questdeck_workbench.table.messages import Setup
+from questdeck_workbench.table.playthrough import Playthrough
 
 CONTENT = Path(__file__).parents[2] / "content"
 HARMLESS = ("edit_prose", "add_chapter")

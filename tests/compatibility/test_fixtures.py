@@ -7,9 +7,9 @@ import pytest
 from compatibility.add_fixtures import FIXTURES, TODAY, add, position, shapes
 
 import questdeck
-from questdeck.serving import saving
-from questdeck.serving.content import Content
-from questdeck.serving.playthrough import Playthrough
+from questdeck_workbench.table import saves as saving
+from questdeck_workbench.table.content import Content
+from questdeck_workbench.table.playthrough import Playthrough
 
 RECORDS = sorted(FIXTURES.glob("*/*.record.json.xz"))
 

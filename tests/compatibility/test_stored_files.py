@@ -5,9 +5,9 @@ import json
 import pytest
 
 import questdeck
-from questdeck.opening import open_paths
-from questdeck.serving import saving
-from questdeck_runtime.graph_file import dump_graph
+from questdeck_compiler.load import open_paths
+from questdeck_runtime.graph.file import dump_graph
+from questdeck_workbench.table import saves as saving
 
 STORY = 'story {}\n  chapter 1\n    option "Go"\n      end ended\n'
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from questdeck_compiler.compilation import compile_project
-from questdeck_compiler.projects import bundled, bundled_names
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.seats import table_description
-from questdeck_runtime.views import hidden_from, view
+from questdeck_compiler.lower.compilation import compile_project
+from questdeck_compiler.project.discovery import bundled, bundled_names
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.seat_view import hidden_from, view
+from questdeck_runtime.vm.seats import table_description
 
 
 @cache

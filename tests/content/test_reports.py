@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from questdeck.opening import open_paths
-from questdeck_compiler.resources import content_folder
+from questdeck_compiler.load import open_paths
+from questdeck_compiler.project.resources import content_folder
 
 REPORTS = sorted(content_folder().glob("*/reports/*.json"))
 

@@ -4,10 +4,10 @@ from functools import cache
 
 import pytest
 
-from questdeck_compiler.compilation import compile_project
-from questdeck_compiler.projects import bundled, bundled_names
+from questdeck_compiler.lower.compilation import compile_project
+from questdeck_compiler.project.discovery import bundled, bundled_names
 from questdeck_runtime.errors import PlayError
-from questdeck_runtime.machine import Machine
+from questdeck_runtime.vm.machine import Machine
 
 
 @cache

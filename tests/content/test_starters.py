@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from questdeck.main import cli
-from questdeck_compiler.resources import content_folder
+from questdeck_compiler.project.resources import content_folder
 
 RULESETS = sorted(folder.parent.name for folder in content_folder().glob("*/starter"))
 

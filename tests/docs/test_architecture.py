@@ -10,7 +10,7 @@ _, *_PARTS = re.split(r"(?m)^## (\w+)$", (ROOT / "ARCHITECTURE.md").read_text(en
 SECTIONS = dict(zip(_PARTS[::2], _PARTS[1::2], strict=True))
 
 
-@pytest.mark.parametrize("folder", ["dsl", "runtime", "compiler", "site", "cli"])
+@pytest.mark.parametrize("folder", ["dsl", "runtime", "compiler", "site", "workbench", "cli"])
 def test_the_map_matches_the_code(folder):
     (package,) = (each.parent for each in (ROOT / folder).glob("*/__init__.py"))
     named = set(re.findall(r"`([\w/]+(?:/|\.\w+))`", SECTIONS[folder]))

@@ -8,8 +8,8 @@ import click
 import pytest
 
 import questdeck
-from questdeck.explaining import explained_codes, explanation, summary
 from questdeck.main import cli
+from questdeck_compiler.check.codes import explained_codes, explanation, summary
 
 ROOT = Path(__file__).parents[2]
 
@@ -55,7 +55,7 @@ def test_a_page_shows_the_fault_and_then_its_fix(code):
 
 @pytest.mark.parametrize("code", explained_codes())
 def test_the_table_of_codes_agrees_with_the_page(code):
-    link = f"[`{code}`](../cli/questdeck/explanations/{code}.md)"
+    link = f"[`{code}`](../compiler/questdeck_compiler/check/explanations/{code}.md)"
     (row,) = (line for line in manual("diagnostics.md").split("\n") if link in line)
     assert summary(code) in row
 

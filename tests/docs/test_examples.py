@@ -34,7 +34,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [
     *sorted(ROOT.glob("*.md")),
     *sorted(ROOT.glob("docs/**/*.md")),
-    *sorted(ROOT.glob("cli/questdeck/explanations/*.md")),
+    *sorted(ROOT.glob("compiler/questdeck_compiler/check/explanations/*.md")),
 ]
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.M | re.S)
 TERMINAL = {"COLUMNS": "80", "NO_COLOR": "1", "GITHUB_ACTIONS": None}
@@ -88,7 +88,9 @@ def run_doctest(body, names):
 @each_page
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("questdeck.progress._QUIET_SECONDS", math.inf)  # However slow the machine.
+    monkeypatch.setattr(
+        "questdeck_workbench.console.progress._QUIET_SECONDS", math.inf
+    )  # However slow the machine.
     names = {}
     for heading, body in BLOCK.findall(page.read_text(encoding="utf-8")):
         match heading.split():

@@ -30,7 +30,7 @@ def test_every_page_is_in_the_menu_and_no_fence_is_left_as_text(site):
     front = (site / "index.html").read_text(encoding="utf-8")
     for page in ROOT.glob("docs/*.md"):
         assert f'class="reference internal" href="{page.stem}.html"' in front
-    assert (site / "cli/questdeck/explanations/dead-end.html").exists()
+    assert (site / "compiler/questdeck_compiler/check/explanations/dead-end.html").exists()
     for page in site.rglob("*.html"):
         assert "```" not in page.read_text(encoding="utf-8"), page
 

@@ -3,15 +3,15 @@ from functools import cache
 import pytest
 from rulesets import compile_files, market
 
-from questdeck.opening import open_paths
+from questdeck_compiler.load import open_paths
 from questdeck_runtime.bots import BOTS
+from questdeck_runtime.bots.autoplay import misplaced_cards, play_unattended
 from questdeck_runtime.bots.greedy import PATIENCE
-from questdeck_runtime.bots.unattended import misplaced_cards, play_unattended
-from questdeck_runtime.game import Game
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.operations import remove
-from questdeck_runtime.snapshot import capture, restore
-from questdeck_runtime.views import resample
+from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.snapshot import capture, restore
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.operations import remove
+from questdeck_runtime.vm.seat_view import resample
 
 GREEDY = BOTS["greedy"]
 COINS = "replace define score of <someone: player>: number = someone's coins\n"

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from questdeck_compiler.compilation import compile_project
-from questdeck_compiler.projects import Project
+from questdeck_compiler.lower.compilation import compile_project
+from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.errors import PlayError, QuestdeckError
-from questdeck_runtime.game import Game
-from questdeck_runtime.snapshot import capture
-from questdeck_runtime.state import State
+from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.snapshot import capture
+from questdeck_runtime.vm.state import State
 
 FERRY = """\
 story ferry

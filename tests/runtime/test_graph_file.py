@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from questdeck_runtime import graph as g
-from questdeck_runtime import stored
+from questdeck_runtime import formats as stored
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.graph_file import dump_graph, load_graph
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.file import dump_graph, load_graph
 
 AT = ("a.quest", 1, 1, 2)
 # Wording that looks like the place where `dump_graph` breaks a line.

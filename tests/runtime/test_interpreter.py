@@ -5,9 +5,10 @@ import msgspec
 import pytest
 from rulesets import MARKET, choose, compile_files, market
 
-from questdeck_runtime import snapshot, views
 from questdeck_runtime.errors import ExpectationFailed, PlayError, RuleError
-from questdeck_runtime.machine import Machine
+from questdeck_runtime.session import snapshot
+from questdeck_runtime.vm import seat_view as views
+from questdeck_runtime.vm.machine import Machine
 
 
 def run(steps, declarations=""):

@@ -4,15 +4,15 @@ from random import Random
 import pytest
 from rulesets import compile_files, market
 
-from questdeck.opening import open_paths
+from questdeck_compiler.load import open_paths
 from questdeck_runtime.bots import BOTS
+from questdeck_runtime.bots.autoplay import play_unattended
 from questdeck_runtime.bots.greedy import PATIENCE
 from questdeck_runtime.bots.search import choose_by_search
-from questdeck_runtime.bots.unattended import play_unattended
-from questdeck_runtime.game import Game
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.state import State
-from questdeck_runtime.views import hidden_from, resample, view
+from questdeck_runtime.session.session import Game
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.seat_view import hidden_from, resample, view
+from questdeck_runtime.vm.state import State
 
 SEARCH, GREEDY, RANDOM = BOTS["search"], BOTS["greedy"], BOTS["random"]
 COINS = "replace define score of <someone: player>: number = someone's coins\n"

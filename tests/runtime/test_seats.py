@@ -1,7 +1,7 @@
 from rulesets import compile_files
 
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.seats import table_description
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.seats import table_description
 
 FAIR = """
 ruleset fair "Fair"

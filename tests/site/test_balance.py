@@ -11,11 +11,12 @@ from click.testing import CliRunner
 from simulated import VAULT, market_project, simulated
 
 from questdeck.main import cli
-from questdeck.publishing.sites import open_site
+from questdeck.publish.sites import open_site
 from questdeck_site.pages import Page
 from questdeck_site.preview import _content_of
 from questdeck_site.reference import build as reference_pages
-from questdeck_site.simulation import pages, plots, report_html, wording
+from questdeck_site.simulation import captions as wording
+from questdeck_site.simulation import pages, plots, report_html
 from questdeck_site.simulation.scales import Scale
 
 

@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 from rulesets import compile_files
 
-from questdeck.publishing.catalogues import open_catalogue
+from questdeck.publish.catalogue import open_catalogue
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_site import books as story_part
 from questdeck_site.books.odds import chances, percent

@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 from PIL import Image
 
 from questdeck.main import cli
-from questdeck_compiler.resources import schemas_folder
+from questdeck_compiler.project.resources import schemas_folder
 
 MARKET = """\
 kind ware

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from PIL import Image, ImageChops
 
-from questdeck.publishing.catalogues import open_catalogue
+from questdeck.publish.catalogue import open_catalogue
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.faces import SIZES, Face, Faces, font_css, font_files, to_png
 from questdeck_site.faces.fonts import Fonts

@@ -7,7 +7,7 @@ from drawn import catalogue_of, codes, front, picture, pixels, svg
 from PIL import Image
 
 import questdeck
-from questdeck_compiler import art
+from questdeck_compiler.check import art
 from questdeck_site.faces import Faces
 
 RED = '<rect width="99" height="99" fill="red"/>'

@@ -5,7 +5,7 @@ from io import BytesIO
 import pdfplumber
 import pytest
 
-from questdeck.publishing.catalogues import open_catalogue
+from questdeck.publish.catalogue import open_catalogue
 from questdeck_site.faces import SIZES, Face
 from questdeck_site.pdf import sheets
 from questdeck_site.pdf.document import print_pdf

@@ -1,7 +1,7 @@
 import pytest
 from search_cases import CARDS, FOUND, REFUSED
 
-from questdeck.publishing.catalogues import open_catalogue
+from questdeck.publish.catalogue import open_catalogue
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.query import select
 

@@ -8,16 +8,16 @@ from xml.etree import ElementTree
 import pytest
 from rulesets import compile_files
 
-from questdeck.publishing.catalogues import open_catalogue
-from questdeck_runtime.machine import Machine
+from questdeck.publish.catalogue import open_catalogue
+from questdeck_runtime.vm.machine import Machine
 from questdeck_site import reference
 from questdeck_site.addresses import anchor
 from questdeck_site.catalogue import Catalogue
 from questdeck_site.pages import Page, Site
 from questdeck_site.reference.board import board_of, board_svg
+from questdeck_site.reference.board_layout import placed
 from questdeck_site.reference.changes import Change, changes_of
 from questdeck_site.reference.charts import decks_of
-from questdeck_site.reference.placing import placed
 from questdeck_site.reference.setups import PLAYER, TABLE, setup_of
 
 GAME = """

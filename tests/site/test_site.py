@@ -219,7 +219,7 @@ def test_a_failed_build_leaves_the_old_site(small, tmp_path, monkeypatch):
     assert "cards.quest:1" in site(small, "--out", tmp_path / "out", status=1).stderr
     project(small, cards='kind gear\n\ngear hook "Hook"\n')
     monkeypatch.setattr(home, "build", full_disk)
-    monkeypatch.setattr("questdeck.boundary._discard_output", lambda: None)
+    monkeypatch.setattr("questdeck.errors._discard_output", lambda: None)
     assert "No space left" in site(small, "--out", tmp_path / "out", status=2).stderr
     assert files_of(tmp_path / "out") == before
 

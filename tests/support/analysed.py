@@ -4,9 +4,9 @@ from pathlib import Path
 from textwrap import dedent
 
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.checking import check_compilation
-from questdeck_compiler.compilation import compile_project
-from questdeck_compiler.projects import Project
+from questdeck_compiler.check.findings import check_compilation
+from questdeck_compiler.lower.compilation import compile_project
+from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.source import SourceFile
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from textwrap import dedent
 
-from questdeck_compiler.compilation import compile_project
-from questdeck_compiler.projects import Project
+from questdeck_compiler.lower.compilation import compile_project
+from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.source import SourceFile
-from questdeck_runtime.machine import Machine
+from questdeck_runtime.vm.machine import Machine
 
 MARKET = (Path(__file__).parents[1] / "runtime/market.quest").read_text(encoding="utf-8")
 

@@ -9,7 +9,7 @@ from textwrap import dedent
 import openpyxl
 
 import questdeck
-from questdeck.publishing.catalogues import open_catalogue
+from questdeck.publish.catalogue import open_catalogue
 
 
 def project(root, files, sources=None):

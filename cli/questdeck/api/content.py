@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from questdeck.api.diagnostics import ContentError
 from questdeck.api.game import Game
 from questdeck.api.paths import Paths, StrPath, path_list
-from questdeck.opening import Opened, open_paths, real_paths
-from questdeck_runtime.game import Game as PlayThrough
+from questdeck_compiler.diagnostics import ContentError
+from questdeck_compiler.load import Opened, open_paths, real_paths
+from questdeck_runtime.session.session import Game as PlayThrough
 
 
 class Content:

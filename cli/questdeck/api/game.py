@@ -9,11 +9,11 @@ from typing import Any
 from msgspec import Struct
 
 from questdeck.api.paths import StrPath
-from questdeck.opening import real_paths
+from questdeck_compiler.load import real_paths
 from questdeck_runtime.errors import PlayError
-from questdeck_runtime.game import Game as PlayThrough
-from questdeck_runtime.seats import winners
-from questdeck_runtime.views import view
+from questdeck_runtime.session.session import Game as PlayThrough
+from questdeck_runtime.vm.seat_view import view
+from questdeck_runtime.vm.seats import winners
 
 
 class Option(Struct, frozen=True, kw_only=True):

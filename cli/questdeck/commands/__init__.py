@@ -1,7 +1,7 @@
 """One module for each subcommand. To add one, add a module that defines a click `command`.
 
 `questdeck --help` imports them all, so a module imports anything slow inside its function.
-A command reports failure by raising `QuestdeckError`: see `questdeck.boundary`.
+A command reports failure by raising `QuestdeckError`: see `questdeck.errors`.
 """
 
 from __future__ import annotations

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import click
 
-from questdeck.collector import collector_paused
 from questdeck.options import paths_argument
-from questdeck.outputs import refuse_to_replace_content
-from questdeck.terminal import Screen, print_file, print_json
-from questdeck.wording import counted
+from questdeck_compiler.gc_pause import collector_paused
+from questdeck_runtime.atomic import refuse_to_replace_content
+from questdeck_runtime.text import counted
+from questdeck_workbench.console.screen import Screen, print_file, print_json
 
 
 @click.command("build")
@@ -34,9 +34,9 @@ def command(paths: tuple[str, ...], out: str | None) -> None:
     Content with errors of syntax, name or type is refused, with exit status 1. Use `check` to
     find the other faults, such as dead ends.
     """
-    from questdeck.opening import open_paths
+    from questdeck_compiler.load import open_paths
     from questdeck_runtime.atomic import write_output
-    from questdeck_runtime.graph_file import dump_graph
+    from questdeck_runtime.graph.file import dump_graph
 
     opened = open_paths(paths)
     opened.refuse_errors("Nothing was built")

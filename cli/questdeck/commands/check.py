@@ -7,12 +7,12 @@ from importlib import import_module
 
 import click
 
-from questdeck import check_formats
-from questdeck.boundary import HAS_FAULTS
-from questdeck.checking import check_paths
-from questdeck.collector import collector_paused
+from questdeck.errors import HAS_FAULTS
 from questdeck.options import format_option, paths_argument
+from questdeck.output import check as check_formats
 from questdeck_compiler.analysis.limits import MOST_EFFORT
+from questdeck_compiler.check.report import check_paths
+from questdeck_compiler.gc_pause import collector_paused
 
 
 @click.command("check")
@@ -39,7 +39,7 @@ def command(
 
     Exits with 0 when there are no errors, 1 when there are, and 2 when it could not run.
     """
-    from questdeck_compiler.caching.store import users_cache
+    from questdeck_compiler.cache.store import users_cache
 
     cache = None if no_cache else users_cache()
     report = check_paths(paths, all_cores=True, effort=effort, cache=cache)

@@ -6,8 +6,8 @@ import sys
 
 import click
 
-from questdeck.collector import collector_paused
-from questdeck.terminal import Screen
+from questdeck_compiler.gc_pause import collector_paused
+from questdeck_workbench.console.screen import Screen
 
 
 @click.command("diff")
@@ -35,10 +35,10 @@ def command(old: str, new: str | None, project: str | None, odds: str) -> None:
 
     Exits with 0 whether or not anything changed, and 1 if NEW has errors of syntax, name or type.
     """
-    from questdeck.diffing.changes import compare
-    from questdeck.diffing.markdown import report
-    from questdeck.diffing.odds import AllOdds, compare_odds
-    from questdeck.diffing.versions import open_versions
+    from questdeck_site.diff.changes import compare
+    from questdeck_site.diff.markdown import report
+    from questdeck_site.diff.odds import AllOdds, compare_odds
+    from questdeck_site.diff.versions import open_versions
 
     before, after = open_versions(old, new, project)
     after.refuse_errors("The new version cannot be compared yet")

@@ -6,10 +6,10 @@ import sys
 
 import click
 
-from questdeck.explaining import explained_codes, explanation, summary
-from questdeck.terminal import Screen
+from questdeck_compiler.check.codes import explained_codes, explanation, summary
 from questdeck_dsl.spelling import did_you_mean
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_workbench.console.screen import Screen
 
 
 @click.command("explain")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from questdeck.options import language_option, paths_argument
-from questdeck.publishing.exporting import FORMATS, Request
+from questdeck.publish.export import FORMATS, Request
 from questdeck_runtime.errors import QuestdeckError
 
 

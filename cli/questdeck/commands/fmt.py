@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from questdeck.boundary import HAS_FAULTS
-from questdeck.collector import collector_paused
+from questdeck.errors import HAS_FAULTS
 from questdeck.options import paths_argument
-from questdeck.terminal import Screen, Style
-from questdeck.wording import counted
+from questdeck_compiler.gc_pause import collector_paused
+from questdeck_runtime.text import counted
+from questdeck_workbench.console.screen import Screen, Style
 
 if TYPE_CHECKING:
-    from questdeck.formatting import Plan, Rewrite
+    from questdeck_compiler.formatter import Plan, Rewrite
 
 _DIFF_STYLES: dict[str, Style] = {"+": "good", "-": "error", "@": "accent"}
 
@@ -32,8 +32,8 @@ def command(paths: tuple[str, ...], check: bool, diff: bool) -> None:
 
     Exits with 1 when a file has a syntax error, or when --check finds one to format.
     """
-    from questdeck.check_formats.text import show_diagnostics
-    from questdeck.formatting import plan_formatting
+    from questdeck.output.check.text import show_diagnostics
+    from questdeck_compiler.formatter import plan_formatting
 
     plan, screen, writes = plan_formatting(paths), Screen(sys.stdout), not (check or diff)
     show_diagnostics(screen, plan.faults)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from questdeck.collector import collector_paused
 from questdeck.options import paths_argument
-from questdeck.outputs import refuse_to_replace_content
-from questdeck.terminal import Screen, print_file
+from questdeck_compiler.gc_pause import collector_paused
+from questdeck_runtime.atomic import refuse_to_replace_content
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_workbench.console.screen import Screen, print_file
 
 _ENDINGS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".mmd": "mermaid", ".mermaid": "mermaid"}
 
@@ -32,9 +32,9 @@ def command(paths: tuple[str, ...], story: str | None, to: str | None, out: str 
     PATH is a file, a project or a built graph; the default is the current folder. The map has the
     chapters and endings, and the options, checks and gates that lead from one to another.
     """
-    from questdeck.opening import open_paths
-    from questdeck_compiler.checking import story_findings
-    from questdeck_compiler.maps.building import story_map
+    from questdeck_compiler.check.findings import story_findings
+    from questdeck_compiler.load import open_paths
+    from questdeck_compiler.maps.builder import story_map
     from questdeck_compiler.maps.dot import to_dot
     from questdeck_compiler.maps.mermaid import to_mermaid
     from questdeck_compiler.maps.svg import to_svg

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from questdeck.importing import READERS, Reader, Request
-from questdeck.terminal import Screen, print_file
+from questdeck_compiler.interop.readers import READERS, Reader, Request
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_workbench.console.screen import Screen, print_file
 
 
 @click.command("import")
@@ -31,9 +31,9 @@ def command(file: Path, out: str | None, force: bool, **options: str | None) -> 
     FILE holds cards (.csv, .tsv, .xlsx, .yaml, .json) or a story (.twee, .html). To go on
     editing cards in their sheet, list it under `sources` in questdeck.yaml instead.
     """
-    from questdeck.check_formats.text import show_diagnostics
-    from questdeck.checking import locate
-    from questdeck_compiler.folders import refuse_stray_link
+    from questdeck.output.check.text import show_diagnostics
+    from questdeck_compiler.diagnostics import locate
+    from questdeck_compiler.project.folders import refuse_stray_link
     from questdeck_dsl.source import UnreadableSource
 
     reader = _reader(file)

@@ -12,6 +12,6 @@ def command(stdio: bool) -> None:
 
     An editor starts this itself, and talks to it through standard input and output.
     """
-    from questdeck.lsp.server import serve
+    from questdeck_workbench.lsp.server import serve
 
     serve()

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from questdeck.terminal import Screen
-from questdeck.wording import shell_path
+from questdeck_runtime.text import shell_path
+from questdeck_workbench.console.screen import Screen
 
 
 @click.command("new")
@@ -20,7 +20,7 @@ def command(name: str, ruleset: str | None) -> None:
     It has a short story, some cards, and GitHub workflows that check every change and publish the
     game's site. Nothing is ever overwritten: the folder must be new or empty.
     """
-    from questdeck.scaffold import create_project
+    from questdeck_compiler.project.scaffold import create_project
 
     written = create_project(Path(name), ruleset)
     screen = Screen(sys.stdout)

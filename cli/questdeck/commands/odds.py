@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from questdeck.collector import collector_paused
 from questdeck.options import format_option, paths_argument
+from questdeck_compiler.gc_pause import collector_paused
 from questdeck_runtime.errors import QuestdeckError
 
 if TYPE_CHECKING:
-    from questdeck.asking.odds_table import Result
-    from questdeck_runtime.graph import Graph, Story
+    from questdeck.output.odds import Result
+    from questdeck_runtime.graph.nodes import Graph, Story
 
 _MANY = 5  # stories that use a ruleset
 
@@ -42,8 +42,8 @@ def command(
     evenly among the options on offer (random). Play that gets stuck reaches no ending.
     A story that uses a ruleset has odds for each character who can play it, and for each level.
     """
-    from questdeck.asking.odds_table import show_json, show_tables
-    from questdeck.opening import open_paths, real_paths
+    from questdeck.output.odds import show_json, show_tables
+    from questdeck_compiler.load import open_paths, real_paths
 
     opened = open_paths(paths)
     graph = opened.graph
@@ -92,7 +92,7 @@ def _narrowed(
 def _rows(
     graph: Graph, story: Story, character: str | None, level: int | None, mission: str | None
 ) -> Iterator[Result]:
-    from questdeck.asking.odds_table import Result
+    from questdeck.output.odds import Result
     from questdeck_compiler.analysis.odds import story_odds
 
     if story.stands_alone:

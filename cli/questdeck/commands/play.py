@@ -7,9 +7,16 @@ from typing import Any
 
 import click
 
-from questdeck.options import format_option, language_option
-from questdeck.playing.options import PlayOptions, read_choices, read_rolls, set_option
-from questdeck.terminal import print_json
+from questdeck.options import (
+    format_option,
+    language_option,
+    open_content,
+    read_choices,
+    read_rolls,
+    set_option,
+)
+from questdeck_workbench.console.screen import print_json
+from questdeck_workbench.terminal.options import PlayOptions
 
 _FILE = click.Path(path_type=Path, readable=False)
 
@@ -69,17 +76,18 @@ def command(**given: Any) -> None:
     Exits with 0 however the story turns out, 1 when it has errors of syntax, name or type, and 2
     for a choice that is not on offer, a roll that a die cannot show or a rule that goes wrong.
     """
-    from questdeck.opening import open_paths, real_paths
-    from questdeck.playing.loop import Loop
-    from questdeck.playing.outcome import outcome
-    from questdeck.playing.sitting import begin
-    from questdeck.playing.table import TableLoop
-    from questdeck_compiler.manifest import MANIFEST_NAME
+    from questdeck_compiler.load import real_paths
+    from questdeck_compiler.project.manifest import MANIFEST_NAME
+    from questdeck_workbench.terminal.hot_seat import TableLoop
+    from questdeck_workbench.terminal.loop import Loop
+    from questdeck_workbench.terminal.outcome import outcome
+    from questdeck_workbench.terminal.session import begin
 
     if not given["paths"] and given["load"] is None and Path(MANIFEST_NAME).exists():
         given["paths"] = (".",)
     options = PlayOptions(**given)
-    opened = open_paths(options.paths, options.language) if options.paths else None
+    _refuse_conflicts(options)
+    opened = open_content(options.paths, options.language) if options.paths else None
     with real_paths(opened.files if opened else {}):
         sitting = begin(options, opened)
         if options.output_format == "json":
@@ -88,3 +96,16 @@ def command(**given: Any) -> None:
             Loop(sitting).run()
         else:
             TableLoop(sitting).run()
+
+
+def _refuse_conflicts(options: PlayOptions) -> None:
+    if not options.paths and options.load is None:
+        raise click.UsageError("Name a file or folder to play, or a saved game with --load.")
+    if not options.paths and options.language is not None:
+        raise click.UsageError("Name the project too: --language needs its translations.")
+    if options.load is not None and (options.story is not None or options.seed is not None):
+        raise click.UsageError("A saved game has its own story and seed: give just --load.")
+    if options.load is not None and options.at_table:
+        raise click.UsageError(
+            "A saved game has its own players, bots, mission and settings: give just --load."
+        )

@@ -90,7 +90,7 @@ def command(**options: Any) -> None:
     PATH is a file, a project or a built graph; the default is the current folder. Text that does
     not fit a card shrinks, and is reported if that is not enough. Print the PDF at actual size.
     """
-    from questdeck.publishing.printing import Request, write_pdf
+    from questdeck.publish.pdf import Request, write_pdf
     from questdeck_site.pdf.settings import Settings
 
     options["duplex"] |= options["fold"]

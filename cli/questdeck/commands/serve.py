@@ -7,9 +7,9 @@ import sys
 
 import click
 
-from questdeck.collector import collector_paused
 from questdeck.options import paths_argument
-from questdeck.terminal import Screen
+from questdeck_compiler.gc_pause import collector_paused
+from questdeck_workbench.console.screen import Screen
 
 
 @click.command("serve")
@@ -44,10 +44,10 @@ def command(
     PATH is a file, a project or the name of a bundled game; the default is the current folder.
     Whenever you save a file, it is checked and the game so far is replayed on it.
     """
-    from questdeck.serving.dealer import Dealer
-    from questdeck.serving.guarding import is_loopback
-    from questdeck.serving.messages import Setup
-    from questdeck.serving.server import Server, listen
+    from questdeck_workbench.table.guard import is_loopback
+    from questdeck_workbench.table.messages import Setup
+    from questdeck_workbench.table.server import Server, listen
+    from questdeck_workbench.table.worker import Dealer
 
     def announce(address: str) -> None:
         screen = Screen(sys.stdout)

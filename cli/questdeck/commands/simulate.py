@@ -8,11 +8,10 @@ from typing import Any
 
 import click
 
-from questdeck.boundary import HAS_FAULTS, INTERRUPTED
-from questdeck.options import format_option
-from questdeck.playing.options import set_option
-from questdeck.terminal import Screen, print_json
+from questdeck.errors import HAS_FAULTS, INTERRUPTED
+from questdeck.options import format_option, set_option
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_workbench.console.screen import Screen, print_json
 
 _COUNT = click.IntRange(min=1)
 _MOST_JOBS = 512
@@ -81,8 +80,8 @@ def command(output_format: str, report: Path | None, **given: Any) -> None:
     """
     from msgspec import json
 
-    from questdeck.simulating.request import Request, simulate
-    from questdeck.simulating.text import show_simulation
+    from questdeck.output.simulation import show_simulation
+    from questdeck.simulation import Request, simulate
 
     request = Request(**given)
     if request.jobs is not None and request.scheduler is not None:
@@ -103,7 +102,7 @@ def command(output_format: str, report: Path | None, **given: Any) -> None:
 
 def _check_report(report: Path) -> None:
     """Before the games, which may take an hour."""
-    from questdeck.outputs import refuse_to_replace_content
+    from questdeck_runtime.atomic import refuse_to_replace_content
 
     refuse_to_replace_content(report, ".html")
     if not report.parent.is_dir():

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import click
 
-from questdeck.boundary import INTERRUPTED, error_boundary
-from questdeck.collector import collector_paused
+from questdeck.errors import INTERRUPTED, error_boundary
 from questdeck.options import language_option, paths_argument
-from questdeck.progress import Progress
-from questdeck.publishing.catalogues import show_problems
-from questdeck.terminal import Screen
-from questdeck.wording import counted
+from questdeck.publish.catalogue import show_problems
+from questdeck_compiler.gc_pause import collector_paused
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.text import counted
+from questdeck_workbench.console.progress import Progress
+from questdeck_workbench.console.screen import Screen
 
 _PORT = 8000
 
@@ -62,8 +62,8 @@ def command(
 @collector_paused()
 def _build(paths: Sequence[str], out: Path, language: str | None, spoilers: bool) -> list[Path]:
     """Returns where the content is."""
-    from questdeck.publishing.sites import open_site, paths_by_folder
-    from questdeck_site.building import write_sites
+    from questdeck.publish.sites import open_site, paths_by_folder
+    from questdeck_site.builder import write_sites
     from questdeck_site.output import replaced_folder
 
     projects = paths_by_folder(paths)

@@ -6,11 +6,11 @@ import sys
 
 import click
 
-from questdeck.boundary import HAS_FAULTS
-from questdeck.collector import collector_paused
+from questdeck.errors import HAS_FAULTS
 from questdeck.options import format_option, paths_argument
-from questdeck.terminal import Screen, print_json
+from questdeck_compiler.gc_pause import collector_paused
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_workbench.console.screen import Screen, print_json
 
 GAMES = 20
 
@@ -51,10 +51,11 @@ def command(
     """
     from msgspec import to_builtins
 
-    from questdeck.testing import junit, text
-    from questdeck.testing.coverage import measure
-    from questdeck.testing.suites import Suite
-    from questdeck_compiler.projects import find_projects
+    from questdeck.output import junit
+    from questdeck.output import tests as text
+    from questdeck_compiler.project.discovery import find_projects
+    from questdeck_compiler.testing.coverage import measure
+    from questdeck_compiler.testing.suite import Suite
     from questdeck_runtime.atomic import write_output
 
     if games is not None and not coverage:

@@ -19,10 +19,10 @@ def command(paths: tuple[str, ...], mission: str | None, builtins: bool) -> None
 
     PATH is a project or a bundled game; the default is the current folder.
     """
-    from questdeck.opening import open_paths
-    from questdeck.terminal import Screen
-    from questdeck_compiler.rules_text.vocabulary import builtins_page, vocabulary_page
-    from questdeck_runtime.edition import Edition
+    from questdeck_compiler.english.vocabulary import builtins_page, vocabulary_page
+    from questdeck_compiler.load import open_paths
+    from questdeck_runtime.graph.edition import Edition
+    from questdeck_workbench.console.screen import Screen
 
     if builtins:
         page = builtins_page()

@@ -6,8 +6,8 @@ import sys
 
 import click
 
-from questdeck.collector import collector_paused
 from questdeck.options import format_option
+from questdeck_compiler.gc_pause import collector_paused
 
 _EXIT_CODES = {"reached": 0, "unreachable": 1, "unknown": 3}
 
@@ -30,10 +30,10 @@ def command(
     Exits with 0 if play gets there, 1 if it cannot, 2 if there is no such target, and 3 if the
     question is undecided.
     """
-    from questdeck.asking.answers import answer, show
-    from questdeck.asking.targets import find_target
-    from questdeck.opening import open_paths, real_paths
-    from questdeck.terminal import print_json
+    from questdeck.output.why import answer, show
+    from questdeck.targets import find_target
+    from questdeck_compiler.load import open_paths, real_paths
+    from questdeck_workbench.console.screen import print_json
 
     opened = open_paths([path])
     opened.refuse_errors("Nothing can be proved yet")

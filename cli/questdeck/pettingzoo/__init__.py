@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from questdeck.api.content import Content, load
 from questdeck.api.paths import Paths
-from questdeck_runtime.bots.unattended import MOST_DECISIONS, MOST_TURNS
+from questdeck_runtime.bots.autoplay import MOST_DECISIONS, MOST_TURNS
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.machine import Machine
+from questdeck_runtime.vm.machine import Machine
 
 if TYPE_CHECKING:
     from pettingzoo import AECEnv

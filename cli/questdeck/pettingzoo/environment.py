@@ -12,14 +12,14 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from questdeck.opening import real_paths
-from questdeck.pettingzoo.observing import LARGEST, Observer
-from questdeck.terminal import printable
-from questdeck_runtime.bots.unattended import is_stalled
+from questdeck.pettingzoo.observations import LARGEST, Observer
+from questdeck_compiler.load import real_paths
+from questdeck_runtime.bots.autoplay import is_stalled
 from questdeck_runtime.errors import PlayError, QuestdeckError
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.seats import table_description, winners
-from questdeck_runtime.state import State, mixed
+from questdeck_runtime.text import printable
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.seats import table_description, winners
+from questdeck_runtime.vm.state import State, mixed
 
 _RENDER_MODES = ("ansi", "human")
 _STORY_REWARDS = {"completed": 1.0, "failed": -1.0}

@@ -6,10 +6,10 @@ import re
 from typing import TYPE_CHECKING
 
 from questdeck_dsl.diagnostics import Span
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 if TYPE_CHECKING:
-    from questdeck_compiler.compilation import Compilation
+    from questdeck_compiler.lower.compilation import Compilation
 
 
 def blame(compilation: Compilation, mission: str | None, *suspects: g.Origin) -> Span:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 _WRAPPERS = (g.Repeat, g.ForEach, g.As, g.Phase)
 # Most statements are of these types, and `isinstance` is slow to reject a Struct.

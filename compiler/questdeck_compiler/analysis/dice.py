@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from questdeck_compiler.analysis.evaluation import OPERATORS, Values, apply_unary, evaluate
 from questdeck_compiler.analysis.limits import Budget, LimitReached
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 # Each possible result and its weight: its chance is its share of all the weights.
 Spread = dict[int, int]

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 Values = Mapping[str, int]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec import Struct
 
 from questdeck_compiler.analysis.flow import Flow
-from questdeck_runtime.graph import Expression
+from questdeck_runtime.graph.nodes import Expression
 
 
 class Route(Struct, frozen=True):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from questdeck_compiler.analysis.components import components
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 
 class Variable(Struct, frozen=True):

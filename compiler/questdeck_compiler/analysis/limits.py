@@ -9,8 +9,6 @@ _STATES_PER_CHAPTER = 200
 _WORK_PER_CHAPTER = 2_000
 _SET_WORK_PER_CHAPTER = 5_000
 MOST_EFFORT = 1_000
-# A project may come from a stranger, so only whoever runs the command can ask for more than this.
-MOST_PROJECT_EFFORT = 10
 
 
 class Limits(Struct, frozen=True):

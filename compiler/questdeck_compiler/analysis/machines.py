@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from questdeck_runtime.graph import Graph
-from questdeck_runtime.machine import Machine
+from questdeck_runtime.graph.nodes import Graph
+from questdeck_runtime.vm.machine import Machine
 
 # For one graph at a time. Graphs are told apart by identity, since hashing one is slow.
 _machines: dict[tuple[str | None, int | None], Machine] = {}

@@ -17,7 +17,7 @@ from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, Budget, LimitReac
 from questdeck_compiler.analysis.loop_odds import Loop, Shares
 from questdeck_compiler.analysis.state_space import StateSpace
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.graph import ENDINGS, Ending, Story
+from questdeck_runtime.graph.nodes import ENDINGS, Ending, Story
 
 
 class Odds(Struct, frozen=True):

@@ -10,14 +10,14 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from questdeck_runtime import graph as g
-from questdeck_runtime import operations
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.operations import Items
-from questdeck_runtime.routines import Routine
-from questdeck_runtime.state import State
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm import operations
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.operations import Items
+from questdeck_runtime.vm.routines import Routine
+from questdeck_runtime.vm.state import State
 
 SETUP = "set up the game"
 # Decisions in one setup, and positions searched for a way out of a round of questions.

@@ -13,13 +13,13 @@ from questdeck_compiler.analysis.exploration import Fault, Route, Trap
 from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Flow, Fork, Update
 from questdeck_compiler.analysis.limits import Budget, LimitReached, Limits
 from questdeck_dsl.diagnostics import Witness
-from questdeck_runtime import graph as g
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.letters import letter
 
 if TYPE_CHECKING:
-    from questdeck_runtime.machine import Machine
-    from questdeck_runtime.state import State
+    from questdeck_runtime.vm.machine import Machine
+    from questdeck_runtime.vm.state import State
 
 
 class Evidence(Struct, frozen=True):
@@ -43,7 +43,7 @@ class Replayer:
     @cached_property
     def _machine(self) -> Machine:
         # A story without faults never needs the interpreter, so it is not imported for one.
-        from questdeck_runtime.machine import Machine
+        from questdeck_runtime.vm.machine import Machine
 
         story = self._flow.story
         return Machine(g.Graph(story.id, (g.Layer(story.id, "project", stories=(story,)),)))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from questdeck_compiler.rules_text.phrasing import Phrasing
-from questdeck_compiler.rules_text.pieces import plain
-from questdeck_runtime import graph as g
-from questdeck_runtime.edition import Edition
+from questdeck_compiler.english.expressions import Phrasing
+from questdeck_compiler.english.pieces import plain
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
 
 _TIGHTNESS = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6}
 _COMPARISON, _TIGHTEST = 4, 7

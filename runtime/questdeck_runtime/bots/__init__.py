@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from questdeck_runtime.bots.chance import choose_at_random
 from questdeck_runtime.bots.greedy import choose_greedily
+from questdeck_runtime.bots.random_bot import choose_at_random
 from questdeck_runtime.bots.search import choose_by_search
-from questdeck_runtime.state import State
+from questdeck_runtime.vm.state import State
 
 # From a waiting game and a seed to the index of an option.
 Bot = Callable[[State, int], int]

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import deque
 from math import inf
 
-from questdeck_runtime.bots.chance import choose_at_random, whim
+from questdeck_runtime.bots.random_bot import choose_at_random, whim
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.seats import score
-from questdeck_runtime.state import State, mixed
-from questdeck_runtime.views import resample
+from questdeck_runtime.vm.seat_view import resample
+from questdeck_runtime.vm.seats import score
+from questdeck_runtime.vm.state import State, mixed
 
 # Decisions in one turn after which the bot starts to choose at random, more and more often.
 PATIENCE = 60

@@ -12,9 +12,9 @@ from math import fsum, inf, sqrt
 from operator import itemgetter
 
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.seats import score, winners
-from questdeck_runtime.state import State
-from questdeck_runtime.views import hidden_from, resample
+from questdeck_runtime.vm.seat_view import hidden_from, resample
+from questdeck_runtime.vm.seats import score, winners
+from questdeck_runtime.vm.state import State
 
 # Outcomes of a chancy option: when it is first listed, and once the search goes that way.
 _GLANCE = 2

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from math import sqrt
 
-from questdeck_runtime.bots.chance import whim
 from questdeck_runtime.bots.greedy import PATIENCE, choose_greedily
 from questdeck_runtime.bots.planning import Plan
 from questdeck_runtime.bots.playouts import Tally, play_out
-from questdeck_runtime.state import State
+from questdeck_runtime.bots.random_bot import whim
+from questdeck_runtime.vm.state import State
 
 # Moves tried for one decision. Counting work, not time, gives the same choice on every machine.
 WORK = 250

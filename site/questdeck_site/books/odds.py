@@ -10,8 +10,8 @@ from msgspec import Struct
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.odds import Odds, story_odds
 from questdeck_compiler.analysis.ruled.odds import characters, ruled_odds
-from questdeck_runtime import graph as g
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.graph import nodes as g
 
 # A site has many stories and is rebuilt on each save, so one table gets a second or two.
 LIMITS = Limits(states=50_000, work=800_000, dice=100_000, arithmetic=2_000_000)

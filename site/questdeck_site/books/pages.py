@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from questdeck_compiler.maps.building import story_map
+from questdeck_compiler.english.pieces import plain
+from questdeck_compiler.maps.builder import story_map
 from questdeck_compiler.maps.svg import to_svg
-from questdeck_compiler.rules_text.pieces import plain
 from questdeck_site.addresses import STORIES, anchor, story_path
 from questdeck_site.books.odds import chances, percent
 from questdeck_site.books.text import Book, books

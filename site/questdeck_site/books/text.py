@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from questdeck_compiler.rules_text.cards import card_lines, trigger_heading
-from questdeck_compiler.rules_text.pieces import (
+from questdeck_compiler.english.cards import card_lines, trigger_heading
+from questdeck_compiler.english.pieces import (
     Words,
     capitalised,
     filled,
@@ -17,9 +17,9 @@ from questdeck_compiler.rules_text.pieces import (
     sentence,
     words,
 )
-from questdeck_compiler.rules_text.steps import decider, simple_step
-from questdeck_runtime import graph as g
-from questdeck_runtime.edition import Edition
+from questdeck_compiler.english.statements import decider, simple_step
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.letters import letter
 from questdeck_site.books.wording import ReaderPhrasing, Translate
 from questdeck_site.catalogue import Catalogue

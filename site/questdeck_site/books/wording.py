@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from questdeck_compiler.rules_text.phrasing import Phrasing
-from questdeck_compiler.rules_text.pieces import Words, filled, words
-from questdeck_runtime import graph as g
-from questdeck_runtime.edition import Edition
+from questdeck_compiler.english.expressions import Phrasing
+from questdeck_compiler.english.pieces import Words, filled, words
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
 
 Translate = Callable[[str], str]
 

@@ -7,7 +7,7 @@ import io
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from questdeck_compiler.lowering.properties import EVERY_CARD_HAS
+from questdeck_compiler.lower.properties import EVERY_CARD_HAS
 from questdeck_site.catalogue import Entry, Plain, Value
 
 Cell = str | int

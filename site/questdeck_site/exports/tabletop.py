@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from questdeck_compiler.rules_text.pieces import spaced
+from questdeck_compiler.english.pieces import spaced
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.addresses import file_name
 from questdeck_site.catalogue import Entry

@@ -13,10 +13,10 @@ from xml.etree.ElementTree import Element, tostring
 
 from markupsafe import Markup
 
-from questdeck_compiler.project_files import UnusableFile
-from questdeck_compiler.safe_svg import view_box
+from questdeck_compiler.project.assets import UnusableFile
+from questdeck_compiler.project.svg import view_box
 from questdeck_site.catalogue import Entry, Value
-from questdeck_site.faces import wording
+from questdeck_site.faces import paragraphs as wording
 from questdeck_site.faces.emblems import scene
 from questdeck_site.faces.icons import ICONS, icon
 from questdeck_site.faces.looks import INK, Colours, seed

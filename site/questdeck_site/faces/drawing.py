@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from questdeck_compiler.art import art_warning
-from questdeck_compiler.project_files import UnusableFile
+from questdeck_compiler.check.art import art_warning
+from questdeck_compiler.project.assets import UnusableFile
 from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.catalogue import Catalogue, Entry

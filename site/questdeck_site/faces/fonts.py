@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
 
-from questdeck_compiler.project_files import UnusableFile, files_in, read_inside
+from questdeck_compiler.project.assets import UnusableFile, files_in, read_inside
 from questdeck_runtime.errors import QuestdeckError
 
 TEXT_FAMILY = "Source Sans Pro"

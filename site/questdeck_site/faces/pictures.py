@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import tostring
 
-from questdeck_compiler import art
-from questdeck_compiler.safe_svg import SVG
+from questdeck_compiler.check import art
+from questdeck_compiler.project.svg import SVG
 from questdeck_site.faces.model import Picture
 from questdeck_site.faces.shapes import CROPPED
 

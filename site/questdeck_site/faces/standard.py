@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from questdeck_compiler.rules_text.pieces import spaced
+from questdeck_compiler.english.pieces import spaced
 from questdeck_site.catalogue import Entry, Value
-from questdeck_site.faces import wording
+from questdeck_site.faces import paragraphs as wording
 from questdeck_site.faces.emblems import rays, rosette, scene
 from questdeck_site.faces.icons import icon
 from questdeck_site.faces.looks import GOLD, INK, PAPER, Colours, Looks

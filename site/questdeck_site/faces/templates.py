@@ -14,8 +14,8 @@ from jinja2 import TemplateSyntaxError
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 
-from questdeck_compiler.project_files import UnusableFile, files_in, read_inside
-from questdeck_compiler.safe_svg import read_svg
+from questdeck_compiler.project.assets import UnusableFile, files_in, read_inside
+from questdeck_compiler.project.svg import read_svg
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.faces.sandbox import Sandbox
 

@@ -8,7 +8,7 @@ from io import BytesIO
 
 from pypdf import PdfReader
 
-from questdeck_compiler.rules_text.pieces import plain
+from questdeck_compiler.english.pieces import plain
 from questdeck_site.books.text import Book, Step, flattened
 from questdeck_site.catalogue import Catalogue
 from questdeck_site.faces.fonts import Fonts

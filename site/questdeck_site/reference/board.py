@@ -15,9 +15,9 @@ from typing import Literal
 from msgspec import Struct
 
 from questdeck_compiler.maps.model import printable
-from questdeck_runtime.speech import Speech
+from questdeck_runtime.graph.terms import Speech
 from questdeck_site.catalogue import Catalogue, Entry
-from questdeck_site.reference.placing import Point, placed
+from questdeck_site.reference.board_layout import Point, placed
 
 MOST_PLACES = 600  # that are drawn; finding room for each costs their number squared
 _UNIT, _RADIUS, _MARGIN, _LINE = 132, 45, 22, 13

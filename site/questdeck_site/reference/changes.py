@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from questdeck_compiler.rules_text.phrasing import Phrasing
-from questdeck_compiler.rules_text.pieces import Line, plain
-from questdeck_runtime import graph as g
-from questdeck_runtime.edition import Edition
-from questdeck_runtime.speech import Speech
+from questdeck_compiler.english.expressions import Phrasing
+from questdeck_compiler.english.pieces import Line, plain
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.terms import Speech
 from questdeck_site.catalogue import Catalogue, Entry
 
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from questdeck_compiler.lowering.types import plain_name
-from questdeck_compiler.rules_text.phrasing import Phrasing, Value
-from questdeck_compiler.rules_text.pieces import Line, capitalised, plain, words
-from questdeck_compiler.rules_text.steps import headed
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_compiler.english.expressions import Phrasing, Value
+from questdeck_compiler.english.pieces import Line, capitalised, plain, words
+from questdeck_compiler.english.statements import headed
+from questdeck_compiler.types import plain_name
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 from questdeck_site.catalogue import Catalogue, Entry
 
 Phrase = g.Procedure | g.Moment

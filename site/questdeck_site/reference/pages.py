@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 from questdeck_site.addresses import GLOSSARY, MISSIONS, RULES, mission_path
 from questdeck_site.books.pages import shelved
 from questdeck_site.pages import Asset, Page, Site

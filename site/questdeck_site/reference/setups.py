@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from questdeck_compiler.analysis.machines import table
 from questdeck_compiler.analysis.setups import set_up
-from questdeck_runtime import graph as g
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.seats import played_by
-from questdeck_runtime.state import State
-from questdeck_runtime.things import Thing
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.seats import played_by
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing
 
 TRIALS = 20
 # With more things than this, laying the game out is the cost: fewer tables and trials are run.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from markupsafe import Markup
 
-from questdeck_site.simulation import plots, wording
+from questdeck_site.simulation import captions as wording
+from questdeck_site.simulation import plots
 from questdeck_site.templating import PACKAGE, templates
 
 _STYLES = ("static/content.css", "theme/assets/theme.css", "static/simulation.css")

@@ -11,8 +11,8 @@ from random_stories import BruteForce, RandomStory
 from questdeck_compiler.analysis import packing
 from questdeck_compiler.analysis.odds import story_odds
 from questdeck_compiler.analysis.symbolic import engine, transitions
-from questdeck_compiler.checking import check_compilation
-from questdeck_runtime.machine import Machine
+from questdeck_compiler.check.findings import check_compilation
+from questdeck_runtime.vm.machine import Machine
 
 STORIES = int(os.environ.get("QUESTDECK_STORIES", "300"))
 SLIPS = {"no-dice", "unset-flag", "unused-variable"}
@@ -51,7 +51,8 @@ def each_engine(request, monkeypatch):
         monkeypatch.setattr(transitions.Transitions, "width", lambda *_: 0)
     if request.param != "listed":
         monkeypatch.setattr(
-            "questdeck_compiler.checking.explore", lambda *given: engine.explore_sets(*given)[0]
+            "questdeck_compiler.check.findings.explore",
+            lambda *given: engine.explore_sets(*given)[0],
         )
 
 

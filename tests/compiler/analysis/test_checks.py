@@ -10,7 +10,7 @@ from questdeck_compiler.analysis.flow import lower
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.witnesses import Replayer
 from questdeck_dsl.diagnostics import Witness
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 HERE = ("story.quest", 1, 1, 2)
 

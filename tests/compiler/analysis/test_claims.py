@@ -6,9 +6,9 @@ import pytest
 from analysed import compiled, findings, places, story_of
 from rulesets import compile_files
 
-from questdeck_compiler.checking import check_compilation
-from questdeck_runtime.game import Game
-from questdeck_runtime.snapshot import capture
+from questdeck_compiler.check.findings import check_compilation
+from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.snapshot import capture
 
 HEATH = (Path(__file__).parent / "heath.quest").read_text(encoding="utf-8")
 WELL = """\

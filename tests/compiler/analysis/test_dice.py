@@ -5,7 +5,7 @@ import pytest
 
 from questdeck_compiler.analysis.dice import Roller
 from questdeck_compiler.analysis.limits import Budget
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 
 @pytest.mark.parametrize(("count", "sides"), [(1, 1), (3, 1), (1, 6), (2, 6), (4, 3)])

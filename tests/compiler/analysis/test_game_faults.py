@@ -8,7 +8,7 @@ from rulesets import compile_files
 from questdeck_compiler.analysis.game import findings
 from questdeck_compiler.analysis.game.reach import Reach, reach
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.machine import Machine
+from questdeck_runtime.vm.machine import Machine
 
 RULES = """
 ruleset tower

@@ -7,9 +7,9 @@ from analysed import compiled
 from random_stories import BruteForce, RandomStory
 
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.analysis.questions.claims import false_claims
-from questdeck_compiler.analysis.questions.probes import Setting
-from questdeck_compiler.analysis.questions.why import why_chapter
+from questdeck_compiler.analysis.queries.claims import false_claims
+from questdeck_compiler.analysis.queries.probes import Setting
+from questdeck_compiler.analysis.queries.why import why_chapter
 from questdeck_compiler.analysis.symbolic import engine
 
 STORIES = 40
@@ -19,7 +19,7 @@ STORIES = 40
 def each_engine(request, monkeypatch):
     if request.param == "as sets":
         monkeypatch.setattr(
-            "questdeck_compiler.analysis.questions.probes.explore",
+            "questdeck_compiler.analysis.queries.probes.explore",
             lambda *given: engine.explore_sets(*given)[0],
         )
 

@@ -5,12 +5,12 @@ from functools import cache
 import pytest
 
 from questdeck_compiler.analysis.game.reach import reach
-from questdeck_compiler.compilation import compile_project
-from questdeck_compiler.projects import bundled
-from questdeck_runtime.bots.chance import choose_at_random
-from questdeck_runtime.bots.unattended import play_unattended
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.things import Thing
+from questdeck_compiler.lower.compilation import compile_project
+from questdeck_compiler.project.discovery import bundled
+from questdeck_runtime.bots.autoplay import play_unattended
+from questdeck_runtime.bots.random_bot import choose_at_random
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.things import Thing
 
 
 @cache

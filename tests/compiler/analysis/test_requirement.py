@@ -1,6 +1,6 @@
 from rulesets import compile_files
 
-from questdeck_compiler.checking import check_compilation
+from questdeck_compiler.check.findings import check_compilation
 
 RULES = """
 ruleset shop

@@ -10,7 +10,7 @@ from rulesets import compile_files
 
 from questdeck.commands.odds import command as odds_command
 from questdeck_compiler.analysis.ruled.odds import ruled_odds
-from questdeck_compiler.checking import check_compilation
+from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.errors import QuestdeckError
 
 FEN = """\

@@ -13,10 +13,10 @@ from rulesets import compile_files
 from questdeck.commands.check import command as check_command
 from questdeck.commands.odds import command as odds_command
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.checking import check_compilation
+from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.game import Game
-from questdeck_runtime.machine import Machine
+from questdeck_runtime.session.session import Game
+from questdeck_runtime.vm.machine import Machine
 
 HEATH = (Path(__file__).parent / "heath.quest").read_text(encoding="utf-8")
 
@@ -275,7 +275,7 @@ def random_story(chance):
 
 
 def check_against_play(seed, monkeypatch):
-    monkeypatch.setattr("questdeck_runtime.state.STEP_BUDGET", 300)
+    monkeypatch.setattr("questdeck_runtime.vm.state.STEP_BUDGET", 300)
     chance = random.Random(seed)
     compilation = compiled(random_story(chance))
     found = check_compilation(compilation)

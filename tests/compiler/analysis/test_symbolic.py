@@ -14,7 +14,7 @@ from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.symbolic.arithmetic import Arithmetic, Number, constant
 from questdeck_compiler.analysis.symbolic.diagrams import Diagrams
 from questdeck_compiler.analysis.symbolic.engine import explore_sets
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 
 def hoard(flags, *last):
@@ -120,7 +120,7 @@ def test_a_small_story_never_loads_the_library(tmp_path):
     path = tmp_path / "small.quest"
     path.write_text(hoard(3, "    if not (ALL)", "      end ended"))
     script = (
-        "import sys; from questdeck.checking import check_paths;"
+        "import sys; from questdeck_compiler.check.report import check_paths;"
         " assert check_paths(sys.argv[1:]).diagnostics and 'oxidd' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, str(path)], check=True)

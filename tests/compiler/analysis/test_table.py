@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from rulesets import compile_files
 
 import questdeck
-from questdeck.check_formats.advice import replay_command
 from questdeck.main import cli
-from questdeck_compiler.checking import check_compilation
+from questdeck.output.check.advice import replay_command
+from questdeck_compiler.check.findings import check_compilation
 
 CODES = {"setup-fails", "short-deck", "unreachable-place", "inescapable-place", "duplicate-number"}
 DEAL = """ruleset deal

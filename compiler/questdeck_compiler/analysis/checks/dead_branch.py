@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from questdeck_compiler.analysis.exploration import Exploration
 from questdeck_compiler.analysis.flow import Fork
-from questdeck_compiler.analysis.wording import (
+from questdeck_compiler.analysis.messages import (
     values_there,
 )
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 
 def dead_branches(seen: Exploration) -> Iterator[Diagnostic]:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from questdeck_compiler.analysis.exploration import Exploration
 from questdeck_compiler.analysis.flow import FallOff
-from questdeck_compiler.analysis.witnesses import Witnesses
-from questdeck_compiler.analysis.wording import (
+from questdeck_compiler.analysis.messages import (
     chapter_name,
     missing_witness,
     when,
 )
+from questdeck_compiler.analysis.witnesses import Witnesses
 from questdeck_dsl.diagnostics import Diagnostic, Span
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from questdeck_compiler.analysis.exploration import Exploration
 from questdeck_compiler.analysis.flow import Ask
-from questdeck_compiler.analysis.wording import (
+from questdeck_compiler.analysis.messages import (
     values_there,
 )
 from questdeck_dsl.diagnostics import Diagnostic, Span

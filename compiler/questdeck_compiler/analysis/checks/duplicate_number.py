@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from questdeck_compiler.analysis.blame import blame, in_mission
 from questdeck_dsl.diagnostics import Diagnostic
-from questdeck_runtime import graph as g
-from questdeck_runtime.edition import Edition
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
 
 if TYPE_CHECKING:
-    from questdeck_compiler.compilation import Compilation
+    from questdeck_compiler.lower.compilation import Compilation
 
 
 class _Run(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 _FIRST, _LAST = 0, -1
 

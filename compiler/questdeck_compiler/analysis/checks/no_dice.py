@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 # A ruleset's phrases bring their own dice, and a local may hold a condition that does.
 _MAY_ROLL = (g.Dice, g.Call, g.Builtin, g.Deferred, g.Local)

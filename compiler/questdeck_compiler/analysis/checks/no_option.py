@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from questdeck_compiler.analysis.exploration import Exploration
 from questdeck_compiler.analysis.flow import Ask
-from questdeck_compiler.analysis.witnesses import Witnesses
-from questdeck_compiler.analysis.wording import (
+from questdeck_compiler.analysis.messages import (
     missing_witness,
     when,
 )
+from questdeck_compiler.analysis.witnesses import Witnesses
 from questdeck_dsl.diagnostics import Diagnostic, Span
 
 

@@ -9,15 +9,15 @@ from questdeck_compiler.analysis.blame import blame, in_mission
 from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.machines import table
 from questdeck_dsl.diagnostics import Diagnostic
-from questdeck_runtime import graph as g
-from questdeck_runtime.board import NO_ROUTE
 from questdeck_runtime.errors import PlayError
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.things import Thing
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.board import NO_ROUTE
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.things import Thing
 
 if TYPE_CHECKING:
-    from questdeck_compiler.compilation import Compilation
+    from questdeck_compiler.lower.compilation import Compilation
 
 _MOST_NAMED = 4
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis.blame import blame, in_mission
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_runtime import graph as g
 from questdeck_runtime.errors import PlayError, RuleError
+from questdeck_runtime.graph import nodes as g
 
 if TYPE_CHECKING:
-    from questdeck_compiler.compilation import Compilation
-    from questdeck_runtime.machine import Machine
-    from questdeck_runtime.state import State
-    from questdeck_runtime.things import Thing
+    from questdeck_compiler.lower.compilation import Compilation
+    from questdeck_runtime.vm.machine import Machine
+    from questdeck_runtime.vm.state import State
+    from questdeck_runtime.vm.things import Thing
 
 Breach = tuple[str, Diagnostic]  # the key of the card at fault, if any
 
@@ -45,8 +45,8 @@ def broken_requirements(compilation: Compilation) -> Iterator[Diagnostic]:
 def _breaches(
     machine: Machine, requirement: g.Requirement, compilation: Compilation
 ) -> Iterator[Breach]:
-    from questdeck_runtime.narration import plainly
-    from questdeck_runtime.state import STEP_BUDGET, State
+    from questdeck_runtime.vm.narration import plainly
+    from questdeck_runtime.vm.state import STEP_BUDGET, State
 
     state, world = State(machine, 0, (), False), machine.world
     setting = in_mission(machine.mission)

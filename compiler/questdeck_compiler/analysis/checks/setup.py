@@ -11,11 +11,11 @@ from questdeck_compiler.analysis.blame import blame, in_mission
 from questdeck_compiler.analysis.machines import table
 from questdeck_compiler.analysis.setups import Mishap, mishaps
 from questdeck_dsl.diagnostics import Diagnostic, Witness
-from questdeck_runtime import graph as g
 from questdeck_runtime.errors import PlayError
+from questdeck_runtime.graph import nodes as g
 
 if TYPE_CHECKING:
-    from questdeck_compiler.compilation import Compilation
+    from questdeck_compiler.lower.compilation import Compilation
 
 # A game with fewer things is so quick to set up that it gets more seeds, at every size of table.
 _SMALL = 100

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from questdeck_compiler.analysis.exploration import Exploration, Trap
 from questdeck_compiler.analysis.flow import Ask, Enter, Flow, Fork
-from questdeck_compiler.analysis.witnesses import Witnesses
-from questdeck_compiler.analysis.wording import (
+from questdeck_compiler.analysis.messages import (
     chapter_name,
     listed,
     missing_witness,
     when,
 )
+from questdeck_compiler.analysis.witnesses import Witnesses
 from questdeck_dsl.diagnostics import Diagnostic, Span
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from questdeck_compiler.analysis.exploration import Exploration, Fault, Trap
 from questdeck_compiler.analysis.flow import Ask, Enter, FallOff
-from questdeck_compiler.analysis.wording import chapter_name
+from questdeck_compiler.analysis.messages import chapter_name
 from questdeck_dsl.diagnostics import Diagnostic, Span
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from questdeck_compiler.analysis.exploration import Exploration
-from questdeck_compiler.analysis.wording import (
+from questdeck_compiler.analysis.messages import (
     chapter_name,
 )
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 
 def unreachable_chapters(seen: Exploration) -> Iterator[Diagnostic]:

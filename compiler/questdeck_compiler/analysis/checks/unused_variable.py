@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from questdeck_compiler.analysis.flow import inputs_of
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 
 def unused_variables(

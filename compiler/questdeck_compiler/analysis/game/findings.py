@@ -10,11 +10,11 @@ from questdeck_compiler.analysis.game.loops import trigger_loops
 from questdeck_compiler.analysis.game.reach import Reach, reach
 from questdeck_compiler.analysis.game.reach_atoms import PLAYER, YES, union
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 if TYPE_CHECKING:
     from questdeck_compiler.analysis.game.reach_reasons import Site, Step
-    from questdeck_compiler.compilation import Compilation
+    from questdeck_compiler.lower.compilation import Compilation
 
 # Proving a lock means working the whole game out again.
 _MOST_LOCKS = 12

@@ -6,7 +6,7 @@ from questdeck_compiler.analysis.game.reach import Reach
 from questdeck_compiler.analysis.game.reach_atoms import ANY_NUMBER, YES, union
 from questdeck_compiler.analysis.game.reach_flow import Flow
 from questdeck_compiler.analysis.game.reach_reasons import Site
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 
 def lock_on_card(possible: Reach, card_id: str) -> Site | None:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.game.reach import Reach
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 _DEEPEST = 20
 _MOVES = frozenset({"move", "move-top", "move-at", "remove", "shuffle-into", "read"})

@@ -19,8 +19,8 @@ from questdeck_compiler.analysis.game.reach_atoms import (
 )
 from questdeck_compiler.analysis.game.reach_facts import OutOfWork
 from questdeck_compiler.analysis.game.reach_flow import Flow
-from questdeck_runtime import graph as g
-from questdeck_runtime.edition import Edition
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
 
 if TYPE_CHECKING:
     from questdeck_compiler.analysis.game.reach_reasons import Reasons

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from math import inf
 from typing import Any
 
-from questdeck_runtime import graph as g
-from questdeck_runtime.edition import Edition
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
 
 NOTHING, YES, NO, ANY_NUMBER, ANY_TEXT, LIST, NESTED = (1 << place for place in range(7))
 EITHER = YES | NO

@@ -14,7 +14,7 @@ from questdeck_compiler.analysis.game.reach_atoms import (
 )
 from questdeck_compiler.analysis.game.reach_facts import Locals
 from questdeck_compiler.analysis.game.reach_values import JUDGED, Outcomes, Values
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 _ORDERINGS = frozenset({"<", "<=", ">", ">="})
 

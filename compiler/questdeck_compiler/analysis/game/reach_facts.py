@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from questdeck_compiler.analysis.game.reach_atoms import ANY_NUMBER, NOTHING, Atoms, Groups, union
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 Locals = dict[str, int]
 # Deeper than this, a routine's answer is waited for, to keep Python's stack short.

@@ -17,7 +17,7 @@ from questdeck_compiler.analysis.game.reach_atoms import (
 from questdeck_compiler.analysis.game.reach_conditions import Conditions, joined
 from questdeck_compiler.analysis.game.reach_facts import Locals
 from questdeck_compiler.analysis.game.reach_values import CHAPTERS_READ
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 MAIN = g.Call("play the game", ())
 _ANSWER, _ADDRESSEES, _VERSION = "#answer", "#addressees", "#version"

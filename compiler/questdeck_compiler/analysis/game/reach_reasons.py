@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from questdeck_compiler.analysis.game.reach_atoms import YES, union
-from questdeck_compiler.rules_text.phrasing import Phrasing
-from questdeck_compiler.rules_text.pieces import plain, spaced
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_compiler.english.expressions import Phrasing
+from questdeck_compiler.english.pieces import plain, spaced
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 if TYPE_CHECKING:
     from questdeck_compiler.analysis.game.reach import Reach

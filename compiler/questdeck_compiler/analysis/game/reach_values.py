@@ -23,8 +23,8 @@ from questdeck_compiler.analysis.game.reach_atoms import (
     union,
 )
 from questdeck_compiler.analysis.game.reach_facts import Facts, Locals
-from questdeck_runtime import graph as g
-from questdeck_runtime.builtins import BUILTINS
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.builtins import BUILTINS
 
 # The locals if a condition holds, and if it does not; None for what cannot happen.
 Outcomes = tuple[Locals | None, Locals | None]

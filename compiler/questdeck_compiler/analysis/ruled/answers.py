@@ -12,11 +12,11 @@ from functools import cached_property
 from msgspec import Struct
 
 from questdeck_compiler.analysis.ruled import ranges as r
+from questdeck_compiler.analysis.ruled.effects import Keys, Surroundings, disturbs, key_of
 from questdeck_compiler.analysis.ruled.extents import extents_of
 from questdeck_compiler.analysis.ruled.ranges import COMPARISONS, NOTHING, Range
-from questdeck_compiler.analysis.ruled.surroundings import Keys, Surroundings, disturbs, key_of
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 Locals = dict[str, Range]  # one that is missing may be anything
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 from typing import Any
 
 from questdeck_compiler.analysis.ruled import ranges as r
+from questdeck_compiler.analysis.ruled.effects import key_of
 from questdeck_compiler.analysis.ruled.knowledge import Knowledge
 from questdeck_compiler.analysis.ruled.names import name_of
 from questdeck_compiler.analysis.ruled.ranges import Range
 from questdeck_compiler.analysis.ruled.steps import Lowered
-from questdeck_compiler.analysis.ruled.surroundings import key_of
 from questdeck_compiler.analysis.ruled.terms import NOTHING
 from questdeck_dsl.diagnostics import Premise
-from questdeck_runtime import graph as g
-from questdeck_runtime import operations
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.state import State
-from questdeck_runtime.things import Thing, Zone
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm import operations
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing, Zone
 
 # A printed field is no part of a game's state, so changes to them are listed, to be undone.
 Reprints = dict[tuple[Thing, str], Any]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from questdeck_compiler.analysis.machines import table
-from questdeck_runtime import graph as g
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.state import State
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import State
 
 _READERS = "whoever may read <story>"
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import lru_cache
 
 from questdeck_compiler.analysis.ruled import ranges as r
+from questdeck_compiler.analysis.ruled.effects import Surroundings, key_of
 from questdeck_compiler.analysis.ruled.ranges import Range
-from questdeck_compiler.analysis.ruled.surroundings import Surroundings, key_of
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 _ZERO = r.only(0)
 _NOBODY: frozenset[str] = frozenset()

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from questdeck_compiler.analysis.flow import Ask, Enter
 from questdeck_compiler.analysis.limits import Budget
 from questdeck_compiler.analysis.ruled import ranges as r
+from questdeck_compiler.analysis.ruled.effects import EVERYTHING, Keys, disturbs, key_of
 from questdeck_compiler.analysis.ruled.ranges import Range
 from questdeck_compiler.analysis.ruled.steps import Act, Lowered, Store, Wait
-from questdeck_compiler.analysis.ruled.surroundings import EVERYTHING, Keys, disturbs, key_of
 from questdeck_compiler.analysis.ruled.terms import NOTHING, All, Formula, Not, Sum, Test
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 # The values that each quantity may have. One that is missing may have any within its bounds.
 Facts = dict[int, Range]

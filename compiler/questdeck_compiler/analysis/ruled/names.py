@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from questdeck_compiler.analysis.ruled.surroundings import Surroundings, key_of
-from questdeck_runtime import graph as g
+from questdeck_compiler.analysis.ruled.effects import Surroundings, key_of
+from questdeck_runtime.graph import nodes as g
 
 
 def name_of(node: g.Expression, around: Surroundings) -> str:

@@ -17,13 +17,13 @@ from questdeck_compiler.analysis.limits import (
 from questdeck_compiler.analysis.machines import table
 from questdeck_compiler.analysis.odds import Odds, solved
 from questdeck_compiler.analysis.ruled.cast import defined, home_mission
-from questdeck_runtime import graph as g
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.narration import plainly
-from questdeck_runtime.routines import Block
-from questdeck_runtime.state import DEEPEST, State
-from questdeck_runtime.things import Thing
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.narration import plainly
+from questdeck_runtime.vm.routines import Block
+from questdeck_runtime.vm.state import DEEPEST, State
+from questdeck_runtime.vm.things import Thing
 
 _REHEARSE = "rehearse <story> with <thing> at level <number>"
 # A state and a stretch of play here cost about as much as this many of a story that stands alone.

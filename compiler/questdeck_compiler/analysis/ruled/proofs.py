@@ -11,15 +11,15 @@ from questdeck_compiler.analysis.exploration import Exploration, Fault, Route, T
 from questdeck_compiler.analysis.flow import Ask, FallOff, Flow, Variable
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.ruled import ranges as r
+from questdeck_compiler.analysis.ruled.effects import Surroundings, key_of
 from questdeck_compiler.analysis.ruled.names import name_of
 from questdeck_compiler.analysis.ruled.search import Leg, Search
 from questdeck_compiler.analysis.ruled.steps import Lowered, Wait
-from questdeck_compiler.analysis.ruled.surroundings import Surroundings, key_of
 from questdeck_compiler.analysis.ruled.terms import quantities_in
 from questdeck_compiler.analysis.witnesses import Evidence
-from questdeck_runtime import graph as g
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 if TYPE_CHECKING:
     from questdeck_compiler.analysis.ruled.replay import Replay

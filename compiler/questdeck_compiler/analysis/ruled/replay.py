@@ -15,17 +15,17 @@ from msgspec.structs import replace
 from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Fork
 from questdeck_compiler.analysis.ruled import ranges as r
 from questdeck_compiler.analysis.ruled.assumptions import Reprints, Table
+from questdeck_compiler.analysis.ruled.effects import disturbs
 from questdeck_compiler.analysis.ruled.knowledge import Facts
 from questdeck_compiler.analysis.ruled.search import Leg, Search
 from questdeck_compiler.analysis.ruled.steps import Lowered, Store, Wait
-from questdeck_compiler.analysis.ruled.surroundings import disturbs
 from questdeck_dsl.diagnostics import Premise, Witness
-from questdeck_runtime import graph as g
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.letters import letter
-from questdeck_runtime.machine import Machine
-from questdeck_runtime.state import State
-from questdeck_runtime.things import Thing
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing
 
 _MARK = "\0step"
 # Stretches of play, from one decision to the next, tried for one route and for one story.

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.flow import Ask, FallOff, Fork
 from questdeck_compiler.analysis.limits import LimitReached, Limits, too_many_situations
+from questdeck_compiler.analysis.ruled.effects import LEAVES
 from questdeck_compiler.analysis.ruled.knowledge import Facts, Knowledge
 from questdeck_compiler.analysis.ruled.steps import Act, Lowered, Store, Wait
-from questdeck_compiler.analysis.ruled.surroundings import LEAVES
 from questdeck_compiler.analysis.ruled.terms import quantities_in
 
 # A state here costs about as much as this many of a story that stands alone.

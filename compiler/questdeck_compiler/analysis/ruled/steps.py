@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Fork, Inputs, Step
 from questdeck_compiler.analysis.ruled import ranges as r
-from questdeck_compiler.analysis.ruled.simplifying import Names, exactly, simplified
-from questdeck_compiler.analysis.ruled.surroundings import LEAVES, Keys, Surroundings, key_of
+from questdeck_compiler.analysis.ruled.effects import LEAVES, Keys, Surroundings, key_of
+from questdeck_compiler.analysis.ruled.normal_form import Names, exactly, simplified
 from questdeck_compiler.analysis.ruled.terms import (
     ALWAYS,
     NOTHING,
@@ -20,7 +20,7 @@ from questdeck_compiler.analysis.ruled.terms import (
     any_of,
     is_condition,
 )
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 _NONE = Inputs()
 # After these words in a gate, a condition is what the chapter waits for.

@@ -11,11 +11,11 @@ from msgspec import Struct
 from questdeck_compiler.analysis.ruled import ranges as r
 from questdeck_compiler.analysis.ruled.answers import Answer, Answers
 from questdeck_compiler.analysis.ruled.cast import readers
-from questdeck_compiler.analysis.ruled.obtaining import why_never
+from questdeck_compiler.analysis.ruled.effects import Keys, Surroundings, disturbs, key_of
+from questdeck_compiler.analysis.ruled.obtainable import why_never
 from questdeck_compiler.analysis.ruled.ranges import COMPARISONS, Range
-from questdeck_compiler.analysis.ruled.surroundings import Keys, Surroundings, disturbs, key_of
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 NOTHING = r.NOTHING
 _TRUE = COMPARISONS["!="]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from questdeck_compiler.analysis.symbolic.diagrams import Diagrams, States
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 
 class Number(NamedTuple):

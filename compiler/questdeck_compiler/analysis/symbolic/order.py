@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from questdeck_compiler.analysis.flow import Ask, Flow, Fork, Step, Update, inputs_of
 from questdeck_compiler.analysis.liveness import Liveness
-from questdeck_runtime import graph as g
+from questdeck_runtime.graph import nodes as g
 
 
 def variable_groups(flow: Flow, liveness: Liveness) -> list[list[str]]:

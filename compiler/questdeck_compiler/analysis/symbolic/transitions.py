@@ -15,8 +15,8 @@ from questdeck_compiler.analysis.liveness import find_liveness
 from questdeck_compiler.analysis.symbolic.arithmetic import Arithmetic, Number, constant
 from questdeck_compiler.analysis.symbolic.diagrams import Diagrams, States
 from questdeck_compiler.analysis.symbolic.order import conditions_of, variable_groups
-from questdeck_runtime import graph as g
-from questdeck_runtime.walk import walk
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 _AND = BooleanOperator.AND
 # The library recurses once for each bit, on a stack that may be as small as a megabyte.

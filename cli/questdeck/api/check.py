@@ -1,0 +1,15 @@
+"""Finding the faults in content."""
+
+from __future__ import annotations
+
+from questdeck.api.paths import Paths, path_list
+from questdeck_compiler.check.report import check_paths
+from questdeck_compiler.diagnostics import Diagnostic
+
+
+def check(paths: Paths) -> list[Diagnostic]:
+    """Every fault that `questdeck check` finds in a file or folder, or in several.
+
+    Raises `QuestdeckError` only when nothing could be checked, as when a path does not exist.
+    """
+    return check_paths(path_list(paths)).diagnostics

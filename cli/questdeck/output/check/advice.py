@@ -1,0 +1,47 @@
+"""What a designer can do next about a fault."""
+
+from __future__ import annotations
+
+import shlex
+
+from questdeck_compiler.diagnostics import Diagnostic
+from questdeck_runtime.text import shell_path
+
+
+def replay_command(diagnostic: Diagnostic) -> str:
+    """The command that plays the fault's witness, or nothing if no command can."""
+    witness = diagnostic.witness
+    if witness is None or witness.assumes:
+        return ""
+    words = ["questdeck play", shell_path(diagnostic.file)]
+    if witness.story:
+        words += ["--story", shlex.quote(witness.story)]
+    if witness.players is not None:
+        words += ["--players", str(witness.players)]
+    if witness.seed is not None:
+        words += ["--seed", str(witness.seed)]
+    if witness.mission:
+        words += ["--mission", shlex.quote(witness.mission)]
+    if witness.choices:
+        words += ["--choices", ",".join(witness.choices)]
+    if witness.rolls:
+        words += ["--rolls", ",".join(map(str, witness.rolls))]
+    return " ".join(words)
+
+
+def assumptions(diagnostic: Diagnostic) -> str:
+    """The play that shows the fault, if it needs something of the rest of the game."""
+    witness = diagnostic.witness
+    if witness is None or not witness.assumes:
+        return ""
+    lists = (("choices", witness.choices), ("rolls", witness.rolls))
+    play = " and ".join(f"{name} {','.join(map(str, each))}" for name, each in lists if each)
+    facts = ", and that ".join(witness.assumes)
+    return f"This assumes that {facts}." + (f" It then happens with {play}." if play else "")
+
+
+def sentences(diagnostic: Diagnostic) -> list[str]:
+    """The message and its advice, for formats that have one field for them all."""
+    command = replay_command(diagnostic)
+    parts = [diagnostic.message, diagnostic.suggestion, command and f"To see it happen: {command}"]
+    return [part for part in (*parts, assumptions(diagnostic)) if part]

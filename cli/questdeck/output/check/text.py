@@ -1,0 +1,86 @@
+"""Faults for a person: a sentence, the line with a caret under the cause, and what to do."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from questdeck.output.check.advice import assumptions, replay_command
+from questdeck_compiler.diagnostics import Diagnostic
+from questdeck_runtime.text import counted
+from questdeck_workbench.console.screen import Screen
+
+if TYPE_CHECKING:
+    from questdeck_compiler.check.report import Report
+
+# Characters kept before the cause and from its start, so that a paragraph on one line stays short.
+_KEPT_BEFORE = 60
+_KEPT_AFTER = 100
+
+
+def show(report: Report) -> None:
+    screen = Screen(sys.stdout)
+    show_diagnostics(screen, report.diagnostics)
+    show_summary(screen, report)
+
+
+def show_diagnostics(screen: Screen, diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        screen.line(
+            screen.paint(f"{diagnostic.severity}[{diagnostic.code}]", diagnostic.severity),
+            screen.paint(f": {diagnostic.message}", "strong"),
+        )
+        _show_source(screen, diagnostic)
+        if diagnostic.suggestion:
+            screen.say(diagnostic.suggestion)
+        if command := replay_command(diagnostic):
+            screen.line("To see it happen: ", screen.paint(command, "accent"))
+        if assumed := assumptions(diagnostic):
+            screen.say(assumed)
+        screen.line()
+
+
+def show_summary(screen: Screen, report: Report) -> None:
+    errors, warnings = report.count("error"), report.count("warning")
+    checked = f"Checked {counted(report.files, 'file')}"
+    silenced = f" ({report.silenced:,} silenced)" if report.silenced else ""
+    if report.diagnostics:
+        counts = ((errors, "error"), (warnings, "warning"))
+        found = " and ".join(counted(count, noun) for count, noun in counts if count)
+        screen.say(f"{checked}: {found}{silenced}.", "error" if errors else "warning")
+        screen.say(f"To learn more: questdeck explain {report.diagnostics[0].code}", "faint")
+    else:
+        screen.say(f"{checked}: no faults{silenced}.", "good")
+    if report.elsewhere:
+        screen.say(
+            f"The project's other files have {counted(report.elsewhere, 'fault')} not shown here. "
+            "Check its folder to see everything."
+        )
+
+
+def _show_source(screen: Screen, diagnostic: Diagnostic) -> None:
+    before, cause, after = _excerpt(diagnostic)
+    number = f" {diagnostic.line} "
+    margin = " " * len(number)
+    bar = screen.paint("|", "accent")
+    place = f" {diagnostic.file}:{diagnostic.line}:{diagnostic.column}"
+    carets = "^" * max(screen.width_of(cause), 1)
+    screen.line(margin[1:], screen.paint("-->", "accent"), screen.paint(place))
+    screen.line(margin, bar)
+    screen.line(
+        screen.paint(number, "accent"), bar, screen.paint(f" {before}{cause}{after}").rstrip()
+    )
+    screen.line(
+        margin, bar, " " * (screen.width_of(before) + 1), screen.paint(carets, diagnostic.severity)
+    )
+
+
+def _excerpt(diagnostic: Diagnostic) -> tuple[str, str, str]:
+    """The line in three parts: before the cause, the cause, and after it."""
+    line, start = diagnostic.source_line, diagnostic.column - 1
+    first, last = max(start - _KEPT_BEFORE, 0), start + _KEPT_AFTER
+    end = min(diagnostic.end_column - 1, last)
+    before = ("..." if first else "") + line[first:start]
+    after = line[end:last] + ("..." if len(line) > last else "")
+    return before, line[start:end], after

@@ -1,0 +1,195 @@
+"""The summary of a simulation, for a terminal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from questdeck_runtime.simulation import results as r
+from questdeck_runtime.simulation.statistics import tidy, wilson
+from questdeck_runtime.text import counted
+from questdeck_workbench.console.screen import Screen, Style
+
+_BAR_CELLS = 30
+_MOST_ROWS = 8
+_VERDICTS = {"high": "too often", "low": "too seldom", "even": ""}
+
+
+def show_simulation(screen: Screen, found: r.Simulation) -> None:
+    _show_heading(screen, found)
+    if found.finished:
+        _show_wins(screen, found)
+    if found.length is not None:
+        _show_length(screen, found.length)
+    if found.cards:
+        _show_cards(screen, found)
+    if found.stories and found.games:
+        _show_stories(screen, found)
+    _show_faults(screen, found.faults, "Games that did not finish")
+    if found.comparison is not None:
+        _show_faults(screen, found.comparison.before.faults, "Games that did not finish before")
+        _show_comparison(screen, found.comparison)
+
+
+def _show_heading(screen: Screen, found: r.Simulation) -> None:
+    setup = found.setup
+    screen.say(": ".join(filter(None, (setup.title, setup.mission_title))), "accent")
+    table = [] if setup.story else [counted(setup.players, "player")]
+    bots = " and ".join(dict.fromkeys(setup.bots))
+    table += [f"{bots} bot" if setup.story else f"{bots} bots", f"seed {setup.seed}"]
+    table += [f"{name}={value}" for name, value in setup.settings.items()]
+    table += found.comparison.changes if found.comparison else ()
+    screen.paragraph(f"{counted(found.games, 'game')}, {', '.join(table)}.")
+    outcomes = {"stalled": found.stalled, "stuck": found.stuck, "failed": found.failed}
+    troubles = "".join(f", {games:,} {status}" for status, games in outcomes.items() if games)
+    screen.say(f"{found.finished:,} finished{troubles}.", "warning" if troubles else "plain")
+    if found.interrupted:
+        screen.say(f"Interrupted after {found.games:,} of {setup.games:,} games.", "warning")
+
+
+def _show_wins(screen: Screen, found: r.Simulation) -> None:
+    is_solo = len(found.seats) == 1
+    if is_solo or found.cooperative:
+        wins = found.finished - found.no_winner
+        low, high = map(tidy, wilson(wins, found.finished))
+        verb = "Completed" if found.setup.story else "Won" if is_solo else "Won together"
+        _section(screen, f"{verb} in {wins / found.finished:.1%} ({low:.1%} to {high:.1%})")
+    else:
+        _section(screen, f"Wins: a fair share is {found.fair_share:.1%}")
+        odd = {"a shared win": found.shared_wins, "no winner": found.no_winner}
+        for what, games in odd.items():
+            if games:
+                screen.say(f"  {counted(games, 'game')} had {what}.")
+    seats = () if is_solo or found.cooperative else found.seats
+    groups = {"character": found.characters, "seat": seats, "bot": found.bots}
+    rows: list[Sequence[str]] = []
+    for heading, rates in groups.items():
+        if rates:
+            rows += [[""] * 6] * bool(rows)
+            rows.append((heading, "games", "wins", "rate", "95% interval", ""))
+            rows += [
+                (w.name, f"{w.games:,}", f"{w.wins:,}", f"{w.rate:.1%}",
+                 f"{w.low:.1%} to {w.high:.1%}", _VERDICTS[w.verdict])
+                for w in rates
+            ]  # fmt: skip
+    _show_table(screen, rows)
+
+
+def _show_length(screen: Screen, length: r.Length) -> None:
+    usual = f"mostly {length.p10:,} to {length.p90:,}"
+    spread = f"median {length.median:,}, {usual}" if length.p10 < length.p90 else length.median
+    _section(screen, f"Length in {length.unit}: {spread}")
+    tallest = max(each.games for each in length.histogram)
+    rows = []
+    for each in length.histogram:
+        span = f"{each.first:,}" + f" to {each.last:,}" * (each.last > each.first)
+        rows.append((span, f"{each.games:,}", "#" * -(-each.games * _BAR_CELLS // tallest)))
+    _show_table(screen, rows, headed=False)
+
+
+def _show_cards(screen: Screen, found: r.Simulation) -> None:
+    used = sum(1 for card in found.cards if card.games)
+    _section(screen, f"Cards: {used:,} of {len(found.cards):,} were drawn or played")
+    # Those surest to matter first: by how far the interval keeps from zero.
+    shifts = [(card, card.when_drawn) for card in found.cards if card.when_drawn]
+    shifts.sort(key=lambda pair: -max(pair[1].low, -pair[1].high))
+    rows = [("card", "drawn", "played", "shift", "95% interval", "")]
+    rows += [
+        (card.name, f"{card.drawn:,}", f"{card.played:,}", _points(shift.shift),
+         f"{_points(shift.low)} to {_points(shift.high)}", "more than noise" * shift.significant)
+        for card, shift in shifts[:_MOST_ROWS]
+    ]  # fmt: skip
+    if shifts:
+        _show_table(screen, rows)
+        _note(
+            screen,
+            "Shift: the win rate of seats that drew it less that of the others, in points. "
+            "It is a correlation: whoever is winning may draw more.",
+        )
+    _list(screen, "Never drawn", [card.name for card in found.cards if not card.games])
+
+
+def _show_stories(screen: Screen, found: r.Simulation) -> None:
+    chapters = [(story, each) for story in found.stories for each in story.chapters]
+    endings = [each for story in found.stories for each in story.endings]
+    _section(
+        screen,
+        f"Stories: {sum(each.games > 0 for _, each in chapters):,} of "
+        f"{counted(len(chapters), 'chapter')} and {sum(each.games > 0 for each in endings):,} of "
+        f"{counted(len(endings), 'ending')} were seen",
+    )
+    rows: list[Sequence[str]] = [("story", "games", "completed", "ended", "failed", "")]
+    for story in sorted(found.stories, key=lambda story: -story.games)[:_MOST_ROWS]:
+        games: Counter[str] = Counter()
+        for each in story.endings:
+            games[each.ending] += each.games
+        counts = (story.games, games["completed"], games["ended"], games["failed"])
+        rows.append((story.name, *(f"{n:,}" for n in counts), ""))
+    _show_table(screen, rows)
+    if len(found.stories) > _MOST_ROWS:
+        _note(screen, f"And {len(found.stories) - _MOST_ROWS:,} more, which --report lists.")
+    _list(screen, "Never seen", [f"{s.id}/{each.label}" for s, each in chapters if not each.games])
+
+
+def _show_faults(screen: Screen, faults: Sequence[r.Fault], heading: str) -> None:
+    if faults:
+        _section(screen, heading)
+    for fault in faults:
+        place = f" at {fault.file}:{fault.line}" if fault.file else ""
+        screen.say(f"  {fault.games:,} {fault.status}{place}: {fault.message}", "warning")
+        if fault.replays:
+            screen.say(f"    {fault.replays[0].command}")
+        if len(fault.replays) > 1:
+            screen.say(f"    and {counted(len(fault.replays) - 1, 'more replay')} there", "faint")
+
+
+def _show_comparison(screen: Screen, comparison: r.Comparison) -> None:
+    before = f"`{comparison.ref}`" if comparison.ref else "the content as written"
+    real = sum(each.significant for each in comparison.differences)
+    _section(screen, f"Compared with {before}, on the same seeds")
+    rows = [("", "before", "after", "change", "95% interval", "")]
+    endings = sum(each.topic == "ending" for each in comparison.differences)
+    for each in comparison.differences:
+        if each.topic == "ending" and endings > _MOST_ROWS and not each.significant:
+            continue
+        scale, unit = (1, "") if each.topic == "length" else (100, "%")
+        old, new = (f"{n * scale:.1f}{unit}" for n in (each.before, each.after))
+        change, low, high = (f"{n * scale:+.1f}" for n in (each.change, each.low, each.high))
+        verdict = "more than noise" * each.significant
+        rows.append((each.name, old, new, change, f"{low} to {high}", verdict))
+    _show_table(screen, rows)
+    tested = counted(len(comparison.differences), "difference")
+    if real:
+        screen.say(f"  {real:,} of {tested} {'is' if real == 1 else 'are'} more than noise.")
+    else:
+        screen.say("  No difference is more than noise. More games would show smaller ones.")
+
+
+def _points(shift: float) -> str:
+    return f"{shift * 100:+.1f}"
+
+
+def _section(screen: Screen, heading: str) -> None:
+    screen.line()
+    screen.say(heading, "accent")
+
+
+def _note(screen: Screen, text: str, style: Style = "faint") -> None:
+    screen.paragraph(text, style, label="  ")
+
+
+def _list(screen: Screen, label: str, names: Sequence[str]) -> None:
+    if names:
+        more = f" and {len(names) - _MOST_ROWS:,} more" * (len(names) > _MOST_ROWS)
+        _note(screen, f"{label}: {', '.join(names[:_MOST_ROWS])}{more}.", "plain")
+
+
+def _show_table(screen: Screen, rows: Sequence[Sequence[str]], headed: bool = True) -> None:
+    """Names on the left, then figures, then a remark. A heading follows each empty row."""
+    widths = [max(map(screen.width_of, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        pads = [" " * (w - screen.width_of(cell)) for cell, w in zip(row, widths, strict=True)]
+        figures = [pad + cell for pad, cell in zip(pads[1:-1], row[1:-1], strict=True)]
+        text = "  ".join(["", row[0] + pads[0], *figures, row[-1]]).rstrip()
+        screen.say(text, "strong" if headed else "plain")
+        headed = not text

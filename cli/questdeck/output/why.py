@@ -1,0 +1,91 @@
+"""The answer to `questdeck why`, as JSON and as sentences."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec import to_builtins
+
+from questdeck.targets import Target
+from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
+from questdeck_compiler.analysis.queries.probes import Setting
+from questdeck_compiler.analysis.queries.why import Play, why_card, why_chapter, why_ending
+from questdeck_compiler.load import Opened
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.text import shell_path
+from questdeck_workbench.console.screen import Screen
+
+_HEADINGS = {
+    "reached": "Play can reach the {kind} `{target}`.",
+    "unreachable": "No play reaches the {kind} `{target}`.",
+    "unknown": "Play may or may not reach the {kind} `{target}`.",
+}
+
+
+def answer(opened: Opened, path: str, target: Target) -> dict[str, Any]:
+    setting = Setting(opened.graph, target.mission, DEFAULT_LIMITS.times(opened.effort))
+    name: Any = target.name
+    if isinstance(target.owner, g.Card):
+        why = why_card(target.owner, setting)
+    else:
+        why = (why_chapter if target.kind == "chapter" else why_ending)(target.owner, name, setting)
+    return {
+        "kind": target.kind,
+        "target": target.path,
+        "mission": target.mission,
+        "verdict": why.verdict,
+        "reason": why.reason,
+        "shortest": why.shortest,
+        "play": to_builtins(why.play),
+        "command": _command(path, target, why.play) if why.play and not why.play.assumes else None,
+        "conditions": [_condition(opened, origin) for origin in why.conditions],
+    }
+
+
+def show(found: dict[str, Any]) -> None:
+    screen, play = Screen(sys.stdout), found["play"]
+    screen.say(_HEADINGS[found["verdict"]].format(**found), "strong")
+    screen.say(found["reason"])
+    for each in found["conditions"]:
+        screen.say(f"  {each['file']}:{each['line']}: {each['text']}".rstrip(": "))
+    if play is None:
+        return
+    for number, step in enumerate(play["steps"], 1):
+        screen.say(f"  {number}. {step}")
+    if play["assumes"]:
+        screen.say(f"This assumes that {', and that '.join(play['assumes'])}.")
+        for name in filter(play.get, ("choices", "rolls")):
+            screen.say(f"  {name}: {','.join(map(str, play[name]))}")
+        return
+    if not play["steps"]:
+        screen.say("  It takes no choice and no roll.")
+    screen.say(f"To see it happen: {found['command']}")
+
+
+def _command(path: str, target: Target, play: Play) -> str:
+    story = target.owner if isinstance(target.owner, g.Story) else None
+    options = {
+        "--story": story and story.id,
+        "--mission": None if story and story.stands_alone else target.mission,
+        "--players": play.players,
+        "--seed": play.seed,
+        "--choices": ",".join(play.choices) or None,
+        "--rolls": ",".join(map(str, play.rolls)) or None,
+    }
+    given = [f"{k} {shlex.quote(str(value))}" for k, value in options.items() if value is not None]
+    return " ".join(["questdeck play", shell_path(path), *given])
+
+
+def _condition(opened: Opened, origin: g.Origin) -> dict[str, Any]:
+    """A built graph has no source, so its conditions have a place but no text."""
+    name, line, column, end = origin
+    text = ""
+    if name in opened.files:
+        with suppress(OSError, UnicodeError, IndexError):
+            lines = Path(opened.files[name]).read_text(encoding="utf-8-sig").split("\n")
+            text = lines[line - 1][column - 1 : end - 1]
+    return {"file": opened.files.get(name, name), "line": line, "text": text}

@@ -1,0 +1,80 @@
+"""The file that `export --to po` writes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from questdeck.language import parse_po, shown_path, translations_root
+from questdeck_compiler.i18n import files
+from questdeck_compiler.i18n.messages import Message
+from questdeck_compiler.i18n.original import Original, interface_message
+from questdeck_compiler.i18n.po_writer import write_po
+from questdeck_compiler.load import Opened
+from questdeck_runtime.atomic import refuse_linked_folder, write_output
+from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.text import counted
+
+# `_("…")` or `gettext("…")`, in Python or a template.
+_MARKED = re.compile(r"""(?:\b_|\bgettext|\.fixed)\(\s*(?:"([^"\\\n]+)"|'([^'\\\n]+)')\s*[,)]""")
+
+
+def export_po(opened: Opened, language: str | None, out: Path | None) -> str:
+    """Write or update the file, and say how far the translation has come."""
+    opened.refuse_errors("The texts cannot be listed yet")
+    if out is not None and out.suffix.lower() not in (".po", ".pot"):
+        raise QuestdeckError(f"{out} is not a .po or .pot file. Try --out translations/fr.po.")
+    if out and not language and out.suffix.lower() == ".po":
+        language = out.stem if files.LANGUAGE_CODE.fullmatch(out.stem) else None
+    source = None
+    if language and (opened.root or not out):
+        root = translations_root(opened, language)
+        own = files.file_for(root, language) or root / files.FOLDER / f"{language}.po"
+        if out is None or not out.exists():
+            source = files.read_in_project(own, root, shown_path(own)) if own.exists() else None
+        if out is None and not files.is_inside(own, root):
+            raise QuestdeckError(f"{shown_path(own)} leads outside its project. Remove the link.")
+        out = out or Path(shown_path(own))
+    out = out or Path("build/export/texts.pot")
+    refuse_linked_folder(out.parent)
+    if source is None and out.exists() and not out.is_symlink():  # A link is replaced, unread.
+        source = files.read_source(out)
+    old = parse_po(source, language or "en") if source else None
+    _refuse_other_language(old, language)
+    original = Original(opened.graph, opened.title, opened.description)
+    messages = original.with_interface(None, _interface())
+    written = write_po(opened.graph.name, messages, language, old)
+    write_output(out, written.text.encode())
+    state = f"{written.missing} to translate, {written.outdated} to revise"
+    return f"Wrote {counted(written.total, 'text')} to {out}: {state}."
+
+
+def _refuse_other_language(old: files.PoFile | None, language: str | None) -> None:
+    stated = old.headers.get("Language", "") if old else ""
+    tongues = {files.same_language(code).partition("-")[0] for code in (stated, language) if code}
+    if old and len(tongues) > 1:
+        raise QuestdeckError(
+            f"{old.source.path} says that its language is `{stated}`, not `{language}`. "
+            f"Name another file, or correct its `Language` line."
+        )
+
+
+def _interface() -> Iterator[Message]:
+    """Questdeck's own words, wherever its source marks them."""
+    import questdeck_runtime
+    import questdeck_site
+    from questdeck_site.search_index import COMMON_FIELDS
+    from questdeck_workbench import terminal
+
+    for folder, note in (
+        (Path(questdeck_runtime.__file__).parent, "Shown in play."),
+        (Path(terminal.__file__).parent, "Shown in play."),
+        (Path(questdeck_site.__file__).parent, "Shown on the site or in print."),
+    ):
+        sources = (file for file in folder.rglob("*") if file.suffix in (".py", ".html", ".svg"))
+        marked = (_MARKED.findall(file.read_text(encoding="utf-8")) for file in sources)
+        for words in sorted({"".join(groups) for found in marked for groups in found}):
+            yield interface_message(words, note)
+    for name in COMMON_FIELDS:
+        yield interface_message(name.capitalize(), "A column of the site's table of cards.")

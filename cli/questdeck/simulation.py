@@ -1,0 +1,170 @@
+"""From what was asked for on the command line to a finished simulation."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from questdeck_compiler.diagnostics import ContentError
+from questdeck_compiler.load import Opened, open_paths
+from questdeck_runtime.bots import BOTS
+from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.nodes import Graph
+from questdeck_runtime.simulation import results, workers
+from questdeck_runtime.simulation.comparison import differences
+from questdeck_runtime.simulation.fingerprint import fingerprint
+from questdeck_runtime.simulation.plan import Plan
+from questdeck_runtime.simulation.replays import Replayer
+from questdeck_runtime.simulation.summary import findings
+from questdeck_runtime.text import counted
+from questdeck_workbench.console.progress import progress
+from questdeck_workbench.console.screen import Screen
+
+_USUAL_PLAYERS = 4
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    paths: tuple[str, ...]
+    mission: str | None
+    story: str | None
+    players: int | None
+    games: int
+    seed: int
+    bot: str | None
+    settings: dict[str, str]  # and changes to cards, whose names have a dot
+    ref: str | None
+    max_turns: int
+    replays: Path
+    max_replays: int
+    jobs: int | None
+    scheduler: str | None
+
+    @property
+    def changes(self) -> dict[str, str]:
+        return {name: value for name, value in self.settings.items() if "." in name}
+
+
+def simulate(request: Request) -> results.Simulation:
+    opened = open_paths(request.paths)
+    plan = _plan(request, opened)
+    machines = [plan.machine(graph) for graph in plan.graphs]
+    with progress("Playing", request.games) as report:
+        totals = workers.run(
+            plan, request.games, report, jobs=request.jobs, scheduler=request.scheduler
+        )
+    found = []
+    for machine, tally, suffix in zip(machines, totals.tallies, ("", "-before"), strict=False):
+        replayer = Replayer(plan, machine, opened.files, request.replays, _warn, suffix)
+        found.append(findings(plan, machine, tally, replayer.faults(tally)))
+    comparison = None
+    if len(found) == 2:
+        comparison = results.Comparison(
+            ref=request.ref,
+            changes=tuple(f"{name}={value}" for name, value in request.changes.items()),
+            before=found[1],
+            differences=differences(totals, found[1], found[0]),
+        )
+    return results.Simulation(
+        format="questdeck-simulation",
+        version=results.SIMULATION_VERSION,
+        setup=_setup(plan, opened, machines[0].edition, request.games),
+        interrupted=totals.games < request.games,
+        comparison=comparison,
+        **asdict(found[0]),
+    )
+
+
+def _plan(request: Request, opened: Opened) -> Plan:
+    graph = opened.graph
+    story = opened.story_to_play(request.story, at_table=bool(request.mission or request.players))
+    mission = request.mission or graph.default_mission
+    fewest, most = Edition(graph, mission).players
+    # A story has no score to be greedy for, and greedy would step round its dead ends.
+    usual = "random" if story and story.stands_alone else "greedy"
+    bots = tuple(name.strip() for name in (request.bot or usual).split(","))
+    seats = len(bots) if len(bots) > 1 else fewest if story else _USUAL_PLAYERS
+    players = request.players or min(max(fewest, seats), most)
+    plan = Plan(
+        graphs=(graph,),
+        mission=mission,
+        story=story.id if story else None,
+        players=players,
+        settings={k: v for k, v in request.settings.items() if k not in request.changes},
+        bots=(),
+        seed=request.seed,
+        max_turns=request.max_turns,
+        max_replays=request.max_replays,
+    )
+    plan.machine(graph)  # It refuses a number of players or a setting that does not fit.
+    plan = replace(plan, bots=_seated(bots, players))
+    if request.ref is not None:
+        return replace(plan, graphs=(_changed(request, plan), _earlier(request, opened, plan)))
+    return replace(plan, graphs=(_changed(request, plan), graph)) if request.changes else plan
+
+
+def _seated(bots: tuple[str, ...], players: int) -> tuple[str, ...]:
+    for name in bots:
+        if name not in BOTS:
+            raise QuestdeckError(
+                f"There is no bot called `{name}`. Choose from: {', '.join(BOTS)}."
+            )
+    if len(bots) not in (1, players):
+        raise QuestdeckError(
+            f"--bot names {len(bots)} bots for {counted(players, 'seat')}. "
+            "Name one for them all, or one for each."
+        )
+    return bots * (players // len(bots))
+
+
+def _changed(request: Request, plan: Plan) -> Graph:
+    from questdeck_compiler.project.overrides import changed
+
+    graph = plan.graphs[0]
+    for target, value in request.changes.items():
+        graph = changed(graph, plan.mission, target, value)
+    return graph
+
+
+def _earlier(request: Request, opened: Opened, plan: Plan) -> Graph:
+    from questdeck_compiler.project.revisions import paths_at
+
+    with paths_at(request.ref or "", request.paths, opened.root) as paths:
+        if not paths:
+            raise QuestdeckError(f"This content did not exist at `{request.ref}`. Try a later one.")
+        try:
+            then = open_paths(paths)
+            then.story_to_play(plan.story, at_table=True)
+            plan.machine(then.graph)
+        except QuestdeckError as error:
+            reason = error.diagnostics[0].message if isinstance(error, ContentError) else error
+            raise QuestdeckError(
+                f"The version at `{request.ref}` cannot be played: {reason}"
+            ) from None
+    return then.graph
+
+
+def _setup(plan: Plan, opened: Opened, edition: Edition, games: int) -> results.Setup:
+    titles = {layer.role: layer.title or layer.id for layer in edition.layers}
+    story_title = edition.stories[plan.story].title or plan.story if plan.story else ""
+    return results.Setup(
+        game=opened.graph.name,
+        title=story_title or opened.title or titles.get("ruleset", opened.graph.name),
+        mission=plan.mission,
+        mission_title=titles.get("mission"),
+        story=plan.story,
+        players=plan.players,
+        bots=plan.bots,
+        settings=dict(sorted(plan.settings.items())),
+        seed=plan.seed,
+        games=games,
+        max_turns=plan.max_turns,
+        fingerprint=fingerprint(opened.graph, plan.mission),
+    )
+
+
+def _warn(message: str) -> None:
+    Screen(sys.stderr).say(message, "warning")

@@ -1,0 +1,139 @@
+"""`false-claim`: an `always`, a `never` or a bound on odds does not hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from questdeck_compiler.analysis.flow import inputs_of
+from questdeck_compiler.analysis.messages import missing_witness, when
+from questdeck_compiler.analysis.queries.probes import Answer, Setting, probe, rewritten, search
+from questdeck_dsl.diagnostics import Diagnostic, Span
+from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
+
+if TYPE_CHECKING:
+    from questdeck_compiler.analysis.odds import Odds
+
+_PLAYERS = {
+    "best": "seeks that ending",
+    "worst": "avoids that ending",
+    "random": "picks at random",
+}
+_LONGEST_FRACTION = 10**200
+
+
+def false_claims(story: g.Story, setting: Setting) -> Iterator[Diagnostic]:
+    yield from _conditions(story, [c for c in story.claims if isinstance(c, g.Claim)], setting)
+    yield from _bounds(story, [c for c in story.claims if isinstance(c, g.OddsClaim)], setting)
+
+
+def _conditions(story: g.Story, claims: list[g.Claim], setting: Setting) -> Iterator[Diagnostic]:
+    """One search proves any number of true claims. A false one hides those after it, so halve."""
+    if not claims:
+        return
+    answer = search(_probed(story, claims), setting)
+    if not (answer.evidence or answer.doubt):
+        return
+    if len(claims) > 1:
+        yield from _conditions(story, claims[: len(claims) // 2], setting)
+        yield from _conditions(story, claims[len(claims) // 2 :], setting)
+    elif answer.evidence:
+        yield _refutation(claims[0], answer)
+    else:
+        message = f"It is undecided whether `{claims[0].wording}` is true, because {answer.doubt}."
+        fix = "Claim it of the story's own flags and counters, and keep their ranges small."
+        yield Diagnostic.warning("unknown", Span(*claims[0].origin), message, fix)
+
+
+def _probed(story: g.Story, claims: Sequence[g.Claim]) -> g.Story:
+    throughout = [claim for claim in claims if not claim.within]
+    reads = {claim: inputs_of([claim.condition]).reads for claim in throughout}
+    impersonal = [claim for claim in throughout if g.Local(g.YOU) not in walk(claim.condition)]
+
+    def upset_by(node: Any, as_reader: bool) -> list[g.Claim]:
+        """The claims on the whole story to test after a line, or at the top of its block."""
+        if not story.stands_alone:
+            idle = isinstance(node, g.Prose | g.Goto | g.End)
+            return [] if idle else throughout if as_reader else impersonal
+        if isinstance(node, g.Assign) and isinstance(node.target, g.Variable):
+            return [claim for claim in throughout if node.target.id in reads[claim]]
+        return throughout if node.origin == story.chapters[0].origin else []
+
+    def edit(opener: Any, body: g.Block, as_reader: bool) -> list[g.Statement]:
+        lines: list[g.Statement | g.Claim] = [c for c in claims if c.within == opener.origin[1]]
+        edited = [probe(opener.origin, claim.condition) for claim in upset_by(opener, as_reader)]
+        for line in sorted([*body, *lines], key=lambda each: each.origin[1]) if lines else body:
+            if isinstance(line, g.Claim):
+                edited.append(probe(line.origin, line.condition))
+            else:
+                after = upset_by(line, as_reader)
+                edited += [line, *[probe(line.origin, claim.condition) for claim in after]]
+        return edited
+
+    return rewritten(story, edit)
+
+
+def _refutation(claim: g.Claim, answer: Answer) -> Diagnostic:
+    assert answer.evidence is not None and answer.origin is not None
+    values = when(answer.flow, answer.evidence.values, inputs_of([claim.condition]).reads)
+    place = "get here" if claim.within else f"get past line {answer.origin[1]}"
+    return Diagnostic.error(
+        "false-claim",
+        Span(*claim.origin),
+        f"`{claim.wording}` is false: a player can {place}{values or ' when it does not hold'}."
+        f"{missing_witness(answer.evidence)}",
+        "Change the story so that this play is ruled out, or correct the claim.",
+        answer.evidence.witness,
+    )
+
+
+def _bounds(story: g.Story, claims: list[g.OddsClaim], setting: Setting) -> Iterator[Diagnostic]:
+    known: dict[tuple[str | None, int], tuple[dict[g.Ending, Odds], Sequence[str]] | str] = {}
+    for claim in claims:
+        who, span = (claim.character, claim.level), Span(*claim.origin)
+        if who not in known:
+            try:
+                known[who] = _odds(story, claim, setting)
+            except QuestdeckError as error:
+                known[who] = str(error)
+        found = known[who]
+        if isinstance(found, str):
+            message = "It is undecided whether this claim is true: its odds cannot be worked out."
+            yield Diagnostic.warning("unknown", span, message, found)
+            continue
+        odds, assumptions = found
+        chance, bound = getattr(odds[claim.ending], claim.player), Fraction(claim.part, claim.whole)
+        if chance < bound if claim.at_least else chance > bound:
+            yield Diagnostic.error(
+                "false-claim",
+                span,
+                f"This claim is false: for a player who {_PLAYERS[claim.player]}, the chance of"
+                f" `end {claim.ending}` is {_figure(chance)}."
+                + "".join(f" {each.rstrip('.')}." for each in assumptions),
+                "Change the story's checks, or the claim. `questdeck odds` shows every chance.",
+            )
+
+
+def _odds(
+    story: g.Story, claim: g.OddsClaim, setting: Setting
+) -> tuple[dict[g.Ending, Odds], Sequence[str]]:
+    if story.stands_alone:
+        from questdeck_compiler.analysis.odds import story_odds
+
+        return story_odds(story, setting.limits), ()
+    from questdeck_compiler.analysis.ruled.odds import ruled_odds
+
+    return ruled_odds(
+        setting.graph, story, claim.character, claim.level, setting.mission, setting.limits
+    )
+
+
+def _figure(chance: Fraction) -> str:
+    percent = chance * 100
+    if percent.denominator == 1:
+        return f"exactly {percent}%"
+    about = f"about {float(percent):.6g}%"
+    return f"exactly {chance}, {about}" if chance.denominator < _LONGEST_FRACTION else about

@@ -1,0 +1,144 @@
+"""Copies of a story with probes in them, and the search for a play that meets one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from questdeck_compiler.analysis.exploration import Exploration, Fault
+from questdeck_compiler.analysis.explorer import explore
+from questdeck_compiler.analysis.flow import Ask, Flow, Step, lower
+from questdeck_compiler.analysis.limits import Limits
+from questdeck_compiler.analysis.witnesses import Evidence, Replayer, Witnesses
+from questdeck_runtime.graph import nodes as g
+
+_PROBE = "#probe"
+
+# From a node with a block, that block, and whether `you` is still the reader, to a new block.
+Edit = Callable[[Any, g.Block, bool], Sequence[g.Statement]]
+
+
+class Setting(Struct, frozen=True):
+    """The game that a story belongs to."""
+
+    graph: g.Graph
+    mission: str | None
+    limits: Limits
+
+    def graph_with(self, story: g.Story) -> g.Graph:
+        if story.stands_alone:
+            return g.Graph(story.id, (g.Layer(story.id, "project", stories=(story,)),))
+        layers = [
+            replace(
+                layer,
+                stories=tuple(story if s.origin == story.origin else s for s in layer.stories),
+            )
+            for layer in self.graph.layers
+        ]
+        return replace(self.graph, layers=tuple(layers))
+
+
+class Answer(Struct, frozen=True):
+    """With neither `evidence` nor a `doubt`, it is proved that no play meets a probe."""
+
+    flow: Flow
+    evidence: Evidence | None = None
+    origin: g.Origin | None = None  # of the probe that is met
+    doubt: str = ""  # completes the sentence "It is undecided, because ..."
+
+
+def offer(origin: g.Origin, name: str, *options: tuple[g.Expression | None, g.Block]) -> g.Choice:
+    made = [
+        g.Option(origin, f"{name}/{index}", g.Text("", ("",)), condition, body)
+        for index, (condition, body) in enumerate(options)
+    ]
+    return g.Choice(origin, name, tuple(made))
+
+
+def probe(origin: g.Origin, unless: g.Expression | None = None) -> g.Statement:
+    stop = offer(origin, f"{_PROBE}:{origin[1]}", (g.Constant(False), ()))
+    if unless is None:
+        return stop
+    return g.If(origin, (g.Branch(origin, g.Unary("not", unless), (stop,)),))
+
+
+def rewritten(story: g.Story, edit: Edit) -> g.Story:
+    """The story with every block of its chapters edited, the innermost first."""
+
+    def inside(node: Any, as_reader: bool) -> Any:
+        match node:
+            case g.If():
+                return replace(node, branches=tuple(inside(b, as_reader) for b in node.branches))
+            case g.Choice():
+                return replace(node, options=tuple(inside(o, as_reader) for o in node.options))
+            case g.Check():
+                success, failure = (inside(b, as_reader) for b in (node.success, node.failure))
+                return replace(node, success=success, failure=failure)
+        if not hasattr(node, "body"):
+            return node
+        as_reader = as_reader and not isinstance(node, g.As)
+        body = tuple(inside(each, as_reader) for each in node.body)
+        return replace(node, body=tuple(edit(node, body, as_reader)))
+
+    return replace(story, chapters=tuple(inside(chapter, True) for chapter in story.chapters))
+
+
+def search(story: g.Story, setting: Setting) -> Answer:
+    """The play with the fewest assumptions, and then the fewest choices, that meets a probe."""
+    seen, witnesses = _explored(story, setting)
+    met = [(witnesses.evidence(fault), fault) for fault in _probes(seen, seen.empty_choices)]
+    if met:
+        evidence, fault = min(met, key=lambda pair: _length(pair[0]))
+        step = seen.flow.steps[fault.step]
+        assert isinstance(step, Ask)
+        return Answer(seen.flow, evidence, step.choice.origin)
+    if not seen.complete:
+        return Answer(seen.flow, doubt=f"the story is too big: {seen.limit}")
+    if _probes(seen, seen.doubts):
+        doubt = "it depends on the rest of the game, and no play was found that settles it"
+        return Answer(seen.flow, doubt=doubt)
+    return Answer(seen.flow)
+
+
+def may_be_met(story: g.Story, setting: Setting) -> bool | None:
+    """Quicker than `search`, as nothing is replayed. None if the story is too big to tell."""
+    if story.stands_alone:
+        seen = explore(lower(story), setting.limits)
+        return True if _probes(seen, seen.empty_choices) else False if seen.complete else None
+    from questdeck_compiler.analysis.ruled.effects import Surroundings
+    from questdeck_compiler.analysis.ruled.search import Search
+    from questdeck_compiler.analysis.ruled.steps import Lowered
+
+    lowered = Lowered(story, Surroundings(setting.graph_with(story)))
+    found = Search(lowered, setting.limits)
+    if any(states and _is_probe(lowered.steps[at]) for at, states in found.stops.items()):
+        return True
+    return None if found.limit else False
+
+
+def _explored(story: g.Story, setting: Setting) -> tuple[Exploration, Witnesses]:
+    if story.stands_alone:
+        seen = explore(lower(story), setting.limits)
+        return seen, Replayer(seen.flow, setting.limits)
+    from questdeck_compiler.analysis.ruled.effects import Surroundings
+    from questdeck_compiler.analysis.ruled.proofs import RuledProofs
+
+    around = Surroundings(setting.graph_with(story))
+    proofs = RuledProofs(story, around, setting.mission, setting.limits)
+    return proofs.seen, proofs
+
+
+def _is_probe(step: Step) -> bool:
+    return isinstance(step, Ask) and step.choice.id.startswith(_PROBE)
+
+
+def _probes(seen: Exploration, faults: Sequence[Fault]) -> list[Fault]:
+    return [fault for fault in faults if _is_probe(seen.flow.steps[fault.step])]
+
+
+def _length(evidence: Evidence) -> tuple[int, ...]:
+    play = evidence.witness
+    return (0, len(play.assumes), len(play.choices), len(play.rolls)) if play else (1,)

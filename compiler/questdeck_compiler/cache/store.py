@@ -1,0 +1,100 @@
+"""Where shelves are kept: in memory, and perhaps as one file for each project."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from questdeck_compiler.cache import digests
+from questdeck_compiler.cache.shelf import Shelf
+from questdeck_compiler.project.folders import real_path
+from questdeck_runtime.atomic import write_atomically
+from questdeck_runtime.errors import QuestdeckError
+
+if TYPE_CHECKING:
+    from questdeck_compiler.project.discovery import Project
+
+SWITCH = "QUESTDECK_NO_CACHE"
+MOST_BYTES = 256 * 2**20  # in the folder; one project may have a quarter
+MOST_FILES = 500
+MOST_IN_MEMORY = 16  # projects
+_HEADING = b"questdeck check cache 1"
+
+
+class Cache:
+    """Without a `folder`, it lasts as long as the object. Use it from one thread at a time."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        self._shelves: dict[str, Shelf] = {}
+
+    @contextmanager
+    def shelf(self, project: Project) -> Iterator[Shelf]:
+        name = digests.digest(str(project.root), project.name)
+        file = self.folder / name if self.folder and _is_apart(self.folder, project) else None
+        shelf = self._shelves.pop(name, None) or Shelf(_read(file) if file else None)
+        self._shelves = dict([*self._shelves.items(), (name, shelf)][-MOST_IN_MEMORY:])
+        yield shelf
+        shelf.tidy()
+        if file and shelf.changed:
+            _write(file, shelf)
+            shelf.changed = False
+
+
+def users_cache() -> Cache | None:
+    """None if the user has turned it off, or has no home."""
+    if os.environ.get(SWITCH, "") not in ("", "0"):
+        return None
+    from platformdirs import user_cache_path
+
+    try:
+        folder = user_cache_path("questdeck") / "checks"
+    except RuntimeError:
+        return None
+    return Cache(folder) if folder.is_absolute() else None
+
+
+def _is_apart(folder: Path, project: Project) -> bool:
+    """Whoever can send files for a project must not be able to send its verdicts too."""
+    return not real_path(folder).is_relative_to(project.root)
+
+
+def _seal(payload: bytes) -> bytes:
+    """Fits only this payload, as written by this very program."""
+    return b"%b %b" % (_HEADING, digests.digest(digests.of_program(), payload).encode())
+
+
+def _read(file: Path) -> dict[str, bytes] | None:
+    with suppress(OSError, ValueError):
+        status = file.stat()
+        if stat.S_ISREG(status.st_mode) and status.st_size <= MOST_BYTES:
+            seal, _, payload = file.read_bytes().partition(b"\n")
+            if seal == _seal(payload):
+                return msgspec.msgpack.decode(payload, type=dict[str, bytes])
+    return None
+
+
+def _write(file: Path, shelf: Shelf) -> None:
+    with suppress(OSError, QuestdeckError):
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        payload = msgspec.msgpack.encode(shelf.encoded(MOST_BYTES // 4))
+        write_atomically(file, b"%b\n%b" % (_seal(payload), payload))
+        _make_room(file.parent)
+
+
+def _make_room(folder: Path) -> None:
+    """Remove the files that were written longest ago."""
+    files = [(file.lstat(), file) for file in folder.iterdir()]
+    files.sort(key=lambda each: -each[0].st_mtime_ns)
+    total = 0
+    for count, (status, file) in enumerate(files, 1):
+        total += status.st_size
+        if total > MOST_BYTES or count > MOST_FILES:
+            with suppress(OSError):
+                file.unlink()

@@ -1,0 +1,69 @@
+"""The rules text of a card: its standing modifiers, then its triggers."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from questdeck_compiler.english.expressions import Phrasing, Value
+from questdeck_compiler.english.pieces import (
+    Line,
+    Words,
+    capitalised,
+    joined,
+    sentence,
+    words,
+)
+from questdeck_compiler.english.statements import headed
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
+
+
+def card_text(graph: g.Graph, card_id: str, mission: str | None = None) -> list[str]:
+    edition = Edition(graph, mission)
+    return [str(line) for line in card_lines(edition, edition.cards[card_id].behaviour)]
+
+
+def card_lines(edition: Edition, behaviour: g.Behaviour) -> list[Line]:
+    phrasing = Phrasing(edition)
+    lines = []
+    for condition, modifiers in groupby(behaviour.modifiers, lambda each: each.condition):
+        said = sentence(joined([_modifier(each, phrasing) for each in modifiers]))
+        heading = phrasing.say("While {0}", phrasing.condition(condition)) if condition else ()
+        lines.append(Line(0, words(heading, ": ", said) if heading else said))
+    for trigger in behaviour.triggers:
+        heading = trigger_heading(trigger, phrasing)
+        if trigger.says is not None:
+            lines.append(Line(0, words(heading, ": ", sentence(phrasing.text(trigger.says)))))
+        else:
+            lines += headed(heading, trigger.body, phrasing)
+    return lines
+
+
+def _modifier(modifier: g.Modifier, phrasing: Phrasing) -> Words:
+    target, value = modifier.target, modifier.value
+    yours = isinstance(target, g.Member) and target.owner == g.Local(g.YOU)
+    name = words(phrasing.speech.name(target.field).title()) if isinstance(target, g.Member) else ()
+    if isinstance(value, g.Constant) and isinstance(value.value, bool):
+        keyword = name if value.value else phrasing.say("no {0}", name)
+        return keyword if yours else phrasing.condition(target, not value.value)
+    if modifier.operator == "=":
+        return phrasing.say("{0} is {1}", phrasing.of(target), phrasing.of(value))
+    amount = (
+        phrasing.of(value) if isinstance(value, g.Constant) else words("(", phrasing.of(value), ")")
+    )
+    change = words(modifier.operator[0], amount)
+    if yours:
+        return words(change, " ", name)
+    return phrasing.say("{0} to {1}", change, phrasing.of(target))
+
+
+def trigger_heading(trigger: g.Trigger, phrasing: Phrasing) -> Words:
+    moment = phrasing.edition.moments[trigger.moment]
+    details = [
+        phrasing.value(wanted) if wanted else Value(phrasing.one(parameter.name))
+        for parameter, wanted in zip(moment.signature.parameters, trigger.filters, strict=True)
+    ]
+    heading = words("" if moment.says else "when ", phrasing.phrase(moment, details))
+    if trigger.condition is not None:
+        heading = phrasing.say("{0}, if {1}", heading, phrasing.condition(trigger.condition))
+    return capitalised(heading)

@@ -1,0 +1,280 @@
+"""An expression in words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from questdeck_compiler.english.pieces import (
+    Piece,
+    Words,
+    filled,
+    joined,
+    plain,
+    spaced,
+    with_article,
+    words,
+)
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.builtins import BUILTINS
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.terms import plural_form
+
+_OPERATORS = {
+    "==": ("is", "is not"),
+    "!=": ("is not", "is"),
+    "<": ("is less than", "is at least"),
+    "<=": ("is at most", "is more than"),
+    ">": ("is more than", "is at most"),
+    ">=": ("is at least", "is less than"),
+}
+_TIGHTNESS = {"or": 0, "and": 1, "+": 3, "-": 3, "*": 4}
+# Where the wording that is typed would read badly. A second form is the negative.
+_READINGS = {
+    "count": ("the number of {0}",),
+    "any": ("there are any {0}", "there are no {0}"),
+    "empty": ("there are no {0}", "there are any {0}"),
+    "first": ("the first of {0}",),
+    "random": ("a random one of {0}",),
+    "highest": ("the highest of {0}",),
+    "lowest": ("the lowest of {0}",),
+    "sum": ("the sum of {0}",),
+    "steps": ("the distance from {0} to {1}",),
+    "contents": ("{0}",),
+    "just": ("{0}",),
+    "in-words": ("{0}",),
+    "joined": ("{0} and {1}",),
+    "without": ("{0} other than {1}",),
+    "either": ("{1} if {0}, or else {2}",),
+}
+_YOU = g.Local(g.YOU)
+
+
+class Value(NamedTuple):
+    """What a name stands for: its words, and its expression where that is known."""
+
+    words: Words
+    known: g.Expression | None = None
+
+
+class Phrasing:
+    def __init__(self, edition: Edition, names: Mapping[str, Value] | None = None) -> None:
+        self.edition = edition
+        self.speech = edition.speech
+        self.names = names or {}
+
+    def say(self, template: str, *values: str | Words) -> Words:
+        """Connecting words go through here whole, so that a translation can reorder them."""
+        return filled(self.speech.fixed(template), *values)
+
+    def the(self, name: str) -> Words:
+        return self.say("the {0}", self.speech.name(name))
+
+    def one(self, name: str) -> Words:
+        if self.speech.is_translated:
+            return self.say("a {0}", self.speech.name(name))
+        return words(with_article(name))
+
+    def listed(self, items: Sequence[g.Expression], last: str) -> Words:
+        return joined([self.of(item) for item in items], last=f" {self.speech.fixed(last)} ")
+
+    def knowing(self, **names: Value) -> Phrasing:
+        return Phrasing(self.edition, {**self.names, **names})
+
+    def value(self, node: g.Expression) -> Value:
+        return Value(self.of(node), self._known(node))
+
+    def of(self, node: g.Expression) -> Words:
+        match node:
+            case g.Constant(value=bool() as value):
+                return self.say("yes" if value else "no")
+            case g.Constant(value=str() as value):
+                return words(self.speech.value(value if " " in value else spaced(value)))
+            case g.Constant(value=value):
+                return self.say("nothing") if value is None else words(str(value))
+            case g.Dice(count, sides):
+                return words(f"{count if count > 1 else ''}d{sides}")
+            case g.Local(name) if name in self.names:
+                return self.names[name].words
+            case g.Local(name) if name in (g.YOU, g.THIS, "it"):
+                return self.say(name)
+            case g.Local(name) | g.Variable(name):
+                return self.the(name.rpartition("/")[2])
+            case g.Named(key):
+                return self._named(key)
+            case g.Member(owner, field):
+                return self._owned(owner, self.speech.name(field))
+            case g.Unary("-", operand):
+                return words("-", self.of(operand))
+            case g.Binary(operator, left, right) if operator in ("+", "-", "*"):
+                sign = "×" if operator == "*" else operator
+                return words(self._side(left, operator), f" {sign} ", self._side(right, operator))
+            case g.Unary() | g.Binary():
+                return self.condition(node)
+            case g.Items(items):
+                return self.listed(items, "and") or self.say("none")
+            case g.Each():
+                return self._each(node)
+            case g.OfKind(kind, source):
+                if source:
+                    return self.say("every {0} in {1}", self.speech.name(kind), self.of(source))
+                return self.say("every {0}", self.speech.name(kind))
+            case g.Builtin():
+                return self._builtin(node, False)
+            case g.Call():
+                procedure = self.edition.procedures[node.procedure][-1]
+                return self.phrase(procedure, [self.value(each) for each in node.arguments])
+            case g.Responds(card, moment, _):
+                return self.say("{0} can respond to “{1}”", self.of(card), moment)
+            case g.Deferred():
+                return self.condition(node.condition)
+            case g.Text():
+                return self.text(node)
+        raise AssertionError(node)
+
+    def condition(self, node: g.Expression, negated: bool = False) -> Words:
+        match node:
+            case g.Unary("not", operand):
+                return self.condition(operand, not negated)
+            case g.Binary("and" | "or" as operator, left, right):
+                word = {"and": "or", "or": "and"}[operator] if negated else operator
+                sides = [self._side(each, operator, negated) for each in (left, right)]
+                return joined(sides, f" {self.speech.fixed(word)} ")
+            case g.Binary("==" | "!=" as operator, g.Member(owner, field), g.Constant(None)):
+                return self._having(owner, (operator == "==") != negated, self.one(field), field)
+            case g.Binary(operator, left, right) if operator in _OPERATORS:
+                return self._being(left, _OPERATORS[operator][negated], self.of(right))
+            case g.Member(owner, field):
+                return self._being(owner, "is not" if negated else "is", self.speech.name(field))
+            case g.Variable() | g.Local():
+                return self._being(node, "is not" if negated else "is", self.say("set"))
+            case g.Builtin():
+                return self._builtin(node, negated)
+        return self._negative(self.of(node)) if negated else self.of(node)
+
+    def phrase(self, declared: g.Procedure | g.Moment, values: Sequence[Value]) -> Words:
+        """By its `says` text if it has one, and otherwise by its own wording."""
+        names = (parameter.name for parameter in declared.signature.parameters)
+        inside = Phrasing(self.edition, dict(zip(names, values, strict=True)))
+        if g.YOU in self.names:
+            inside = inside.knowing(you=self.names[g.YOU])
+        if declared.says is not None:
+            said = inside.text(declared.says)
+        else:
+            parts = declared.signature.parts
+            each = (
+                part if isinstance(part, str) else inside.names[part.name].words for part in parts
+            )
+            said = joined([words(part) for part in each], " ")
+        return tuple(p if p.phrase or p.card else p._replace(phrase=declared.id) for p in said)
+
+    def text(self, text: g.Text) -> Words:
+        parts: list[str | Words] = []
+        for part in text.parts:
+            if isinstance(part, g.Plural):
+                count = self._known(part.count)
+                parts.append(plural_form(part, isinstance(count, g.Constant) and count.value))
+            elif isinstance(part, str):
+                parts.append(part)
+            elif self.speech.is_translated:
+                parts.append(self.of(part))
+            else:
+                said = self.of(part)
+                # `the {faction}` must not print as "the the faction".
+                if parts and isinstance(parts[-1], str) and plain(said).startswith("the "):
+                    parts[-1] = parts[-1].removesuffix("the ")
+                if parts and isinstance(parts[-1], str) and plain(said).startswith(tuple("aeiou")):
+                    parts[-1] = re.sub(r"\ba $", "an ", parts[-1])
+                parts.append(said)
+        return words(*parts)
+
+    def holds_a_place(self, field_id: str) -> bool:
+        place = g.Type("thing", self.edition.board_kind or "#none")
+        declared = (field for kind in self.edition.kinds.values() for field in kind.fields)
+        return any(field.id == field_id and field.type == place for field in declared)
+
+    def _known(self, node: g.Expression) -> g.Expression | None:
+        if isinstance(node, g.Local) and node.name in self.names:
+            return self.names[node.name].known
+        return node
+
+    def _named(self, key: str) -> Words:
+        sort, _, name = key.partition(":")
+        if sort == "story":
+            return words(self.edition.stories[name].title)
+        if sort == "chapter":
+            return self.say("chapter {0}", name.rpartition("/")[2])
+        return (Piece(self.edition.cards[key].title, card=key),)
+
+    def _owned(self, owner: g.Expression, field: str) -> Words:
+        known = self._known(owner)
+        if known == _YOU:
+            return self.say("your {0}", field)
+        if known in (g.Local(g.THIS), g.Local("it")):
+            return self.say("its {0}", field)
+        return self.say("{0}'s {1}", self.of(owner), field)
+
+    def _side(self, node: g.Expression, operator: str, negated: bool = False) -> Words:
+        said = self.condition(node, negated) if operator in ("and", "or") else self.of(node)
+        inner = _TIGHTNESS.get(node.operator, 9) if isinstance(node, g.Binary) else 9
+        mixed = inner < _TIGHTNESS[operator] or (inner == 1 and operator == "or")
+        return words("(", said, ")") if mixed else said
+
+    def _being(self, subject: g.Expression, verb: str, rest: str | Words) -> Words:
+        if self._known(subject) == _YOU:
+            return self.say(f"you {verb.replace('is', 'are', 1)} {{0}}", rest)
+        return self.say(f"{{0}} {verb} {{1}}", self.of(subject), rest)
+
+    def _having(self, owner: g.Expression, lacks: bool, some: Words, field: str) -> Words:
+        what = self.speech.name(field) if lacks else some
+        if self._known(owner) == _YOU:
+            return self.say("you have no {0}" if lacks else "you have {0}", what)
+        return self.say("{0} has no {1}" if lacks else "{0} has {1}", self.of(owner), what)
+
+    def _negative(self, said: Words) -> Words:
+        """Turn round the phrase's first verb, if it has one that is known."""
+        verbs = {"is": "is not", "are": "are not", "may": "may not", "can": "cannot"}
+        verbs |= {"have lost": "have not lost", "have": "do not have", "has": "does not have"}
+        for index, piece in enumerate(() if self.speech.is_translated else said):
+            found = None if piece.card else re.search(rf"\b({'|'.join(verbs)})\b", piece.text)
+            if found:
+                text = piece.text[: found.start()] + verbs[found[0]] + piece.text[found.end() :]
+                return (*said[:index], piece._replace(text=text), *said[index + 1 :])
+        return self.say("it is not so that {0}", said)
+
+    def _each(self, node: g.Each) -> Words:
+        inside = self.knowing(**{node.name: Value(self.say("it"), g.Local("it"))})
+        chosen = self.of(node.source)
+        if node.condition is not None:
+            chosen = self.say("{0} (each only if {1})", chosen, inside.condition(node.condition))
+        if node.value == g.Local(node.name):
+            return chosen
+        return self.say("{0} for each of {1}", inside.of(node.value), chosen)
+
+    def _builtin(self, node: g.Builtin, negated: bool) -> Words:
+        first = node.arguments[0] if node.arguments else _YOU
+        verb = "is not" if negated else "is"
+        match node.name, node.arguments:
+            case "any" | "empty", (g.Builtin("contents", (g.Member(owner, field),)),):
+                lacks = (node.name == "empty") != negated
+                some = self.say("any {0}", self.speech.name(field))
+                return self._having(owner, lacks, some, field)
+            case "count", (
+                g.Each(name, source, g.Binary("==", g.Local(tested), g.Named() as card)),
+            ) if tested == name:
+                return self.say("the number of {0} cards in {1}", self.of(card), self.of(source))
+            case "is-a", (_, g.Constant(value=str() as kind)):
+                return self._being(first, verb, self.one(kind))
+            case "contains", (_, g.Items(items)):
+                return self._being(first, verb, self.listed(items, "or"))
+            case "contains", (_, among):
+                return self._being(first, verb, self.say("among {0}", self.of(among)))
+        said = [self.of(each) for each in node.arguments]
+        if node.name == "either":
+            said[0] = self.condition(first)
+        forms = _READINGS.get(node.name) or BUILTINS[node.name].wordings[:1]
+        holes = iter(range(len(said)))
+        form = re.sub(r"<\w+>", lambda _: f"{{{next(holes)}}}", forms[-1 if negated else 0])
+        whole = self.say(form, *said)
+        return self._negative(whole) if negated and len(forms) == 1 else whole

@@ -1,0 +1,56 @@
+"""Finds the words that a project's generated text needs, by generating all of it once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from questdeck_compiler.english import card_lines
+from questdeck_compiler.english.expressions import Phrasing
+from questdeck_compiler.english.pieces import Line, words
+from questdeck_compiler.english.statements import headed
+from questdeck_compiler.lower.properties import EVERY_CARD_HAS
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.terms import Speech
+
+
+class Needs(Speech):
+    """Stands in for a translation, and notes what it is asked for."""
+
+    def __init__(self, graph: g.Graph) -> None:
+        super().__init__(g.Translation(""))
+        self.terms: dict[tuple[g.TermSort, str], None] = {}
+        self.phrases: set[str] = set()
+        for mission in (None, *graph.missions):
+            edition = Edition(graph, mission.id if mission else None)
+            edition.speech = self
+            for layer in [mission] if mission else edition.layers:
+                self._names(layer)
+                lines = _lines(layer, edition)
+                self.phrases.update(piece.phrase for line in lines for piece in line.words)
+
+    def look_up(self, sort: g.TermSort, source: str) -> str:
+        self.terms[sort, source] = None
+        return source
+
+    def _names(self, layer: g.Layer) -> None:
+        for kind in layer.kinds:
+            self.name(kind.id)
+        for field in (*layer.fields, *(each for kind in layer.kinds for each in kind.fields)):
+            self.name(field.name)
+        for card in layer.cards:
+            for stated in card.properties:
+                if stated.name not in EVERY_CARD_HAS:
+                    self.name(stated.name)
+        for story in layer.stories:
+            for name in [v.name for v in story.variables] + [p.name for p in story.properties]:
+                self.name(name)
+
+
+def _lines(layer: g.Layer, edition: Edition) -> Iterator[Line]:
+    for cards in (layer.cards, layer.kinds, layer.stories):
+        for card in cards:
+            yield from card_lines(edition, card.behaviour)
+    for story in layer.stories:
+        for chapter in () if story.faulty else story.chapters:
+            yield from headed(words("-"), chapter.body, Phrasing(edition))

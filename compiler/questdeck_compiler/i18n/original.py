@@ -1,0 +1,84 @@
+"""All that a project says in the language it was written in, and the same in another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import cast, get_args
+
+from msgspec.structs import replace
+
+from questdeck_compiler.i18n.files import PoFile
+from questdeck_compiler.i18n.generated import Needs
+from questdeck_compiler.i18n.matching import is_outdated, matched
+from questdeck_compiler.i18n.messages import LoneBrace, Message, holes, placeholder_fault
+from questdeck_compiler.i18n.texts import Rewording
+from questdeck_runtime.graph import nodes as g
+
+_NOTES = {
+    "name": "The name of a kind, field or variable.",
+    "value": "A value in generated rules text.",
+    "fixed": "Connecting words of generated rules text.",
+}
+
+
+class Original:
+    def __init__(self, graph: g.Graph, title: str = "", description: str = "") -> None:
+        self.graph = graph
+        self._needs = needs = Needs(graph)
+        self._about = (
+            Message("project/title", title, "The title of the project."),
+            Message("project/description", description, "The description of the project."),
+        )
+        found = [message for message in self._about if message.source]
+        walk = Rewording(found.append, needs.phrases)
+        walk.graph(graph)
+        found += walk.values.values()
+        for sort, source in sorted(needs.terms):
+            if any(map(str.isalpha, source)):
+                found.append(Message(sort, source, _NOTES[sort], has_holes=sort == "fixed"))
+        self.messages = _distinct(found)
+
+    def with_interface(self, po: PoFile | None, more: Iterable[Message] = ()) -> list[Message]:
+        """The words of the site and of `play` are not known here, so a file's own are believed."""
+        own = (e for e in (po.entries if po else ()) if e.id == "fixed" and not e.retired)
+        believed = (interface_message(entry.source) for entry in own)
+        return _distinct([*self.messages, *more, *believed])
+
+    def translated(self, po: PoFile, language: str) -> tuple[g.Graph, str, str]:
+        """The graph, the title and the description."""
+        usable = {
+            message.key: entry.text
+            for message, entry in matched(self.with_interface(po), po.entries).items()
+            if entry.text
+            and not is_outdated(message, entry)
+            and not placeholder_fault(message, entry.text, po.plurals.forms)
+        }
+        walk = Rewording(lambda each: usable.get(each.key), self._needs.phrases, po.plurals.picks)
+        terms = tuple(
+            g.Term(cast("g.TermSort", sort), source, text)
+            for (sort, source), text in sorted(usable.items())
+            if sort in get_args(g.TermSort)
+        )
+        title, description = (usable.get(each.key, each.source) for each in self._about)
+        graph = replace(
+            walk.graph(self.graph),
+            translation=g.Translation(language, terms),
+            title=title,
+            description=description,
+        )
+        return graph, title, description
+
+
+def interface_message(source: str, note: str = "") -> Message:
+    try:
+        holes(source)
+    except LoneBrace:
+        return Message("fixed", source, note)
+    return Message("fixed", source, note, has_holes=True)
+
+
+def _distinct(messages: Iterable[Message]) -> list[Message]:
+    first: dict[tuple[str, str], Message] = {}
+    for message in messages:
+        first.setdefault(message.key, message)
+    return list(first.values())

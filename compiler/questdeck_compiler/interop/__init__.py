@@ -1,0 +1,1 @@
+"""Cards and stories from other tools as `.quest` text, and stories written out for those tools."""

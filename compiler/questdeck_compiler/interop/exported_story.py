@@ -1,0 +1,98 @@
+"""What the writers of ink and of Twee both need to know about a story."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from questdeck_compiler.interop.infix import span_of
+from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
+
+Arm = tuple[g.Expression | None, g.Block]
+
+
+def identifier(name: str) -> str:
+    """In ASCII, which every version of both tools accepts."""
+    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    plain = "".join(c if c.isascii() else f"u{ord(c):x}" for c in letters)
+    return re.sub(r"\W", "_", plain)
+
+
+def arms(node: g.If | g.Check) -> list[Arm]:
+    """The condition and block of each branch. An `else` has no condition."""
+    if isinstance(node, g.If):
+        return [(branch.condition, branch.body) for branch in node.branches]
+    failure = node.failure.body if node.failure else ()
+    if node.success is None:
+        return [(g.Unary("not", node.condition), failure)]
+    return [(node.condition, node.success.body), *([(None, failure)] if failure else [])]
+
+
+def holds(node: g.Statement, *kinds: type) -> bool:
+    return any(isinstance(each, kinds) for each in walk(node))
+
+
+def leaves(body: g.Block) -> bool:
+    """Whether every way through the block meets a `goto` or an `end`."""
+    for node in body:
+        match node:
+            case g.Goto() | g.End():
+                return True
+            case g.Choice() if all(leaves(option.body) for option in node.options):
+                return True
+            case g.If() | g.Check() if arms(node)[-1][0] is None:
+                if all(leaves(block) for _, block in arms(node)):
+                    return True
+    return False
+
+
+def shown(part: g.Plural | g.Expression) -> tuple[g.Expression, tuple[str, str] | None]:
+    """A value in a text; or a condition, with the words for when it holds and when not."""
+    if isinstance(part, g.Plural):
+        return g.Binary("==", part.count, g.Constant(1)), (part.forms[0], part.forms[-1])
+    return part, None
+
+
+class Variables:
+    def __init__(self, story: g.Story) -> None:
+        self._story = story
+        self._fields = {field.id: field for field in story.variables}
+
+    def starts(self) -> Iterator[tuple[str, g.Expression]]:
+        for key, field in self._fields.items():
+            yield key, field.initial or g.Constant(False if field.low is None else field.low)
+
+    def assigned(self, node: g.Assign) -> tuple[str, g.Expression, tuple[int, int] | None]:
+        """The variable, its new value, and the bounds to keep that within."""
+        assert isinstance(node.target, g.Variable)
+        key, value = node.target.id, node.value
+        if node.operator != "=":
+            value = g.Binary("+" if node.operator == "+=" else "-", node.target, value)
+        low, high = self._bounds(key)
+        least, most = span_of(value, self._bounds)
+        fits = self._fields[key].low is None or low <= least <= most <= high
+        return key, value, None if fits else (low, high)
+
+    def refuse_beyond(self, limit: int, tool: str) -> None:
+        origin = self._story.origin
+        for node in walk(self._story):
+            origin = getattr(node, "origin", origin)
+            if isinstance(node, g.Field):
+                node = g.Variable(node.id)
+            elif isinstance(node, g.Assign):
+                node = self.assigned(node)[1]
+            if (
+                isinstance(node, g.Variable | g.Constant | g.Binary)
+                and max(map(abs, span_of(node, self._bounds))) > limit
+            ):
+                raise QuestdeckError(
+                    f"{origin[0]}:{origin[1]}: A number here can pass {limit:,}, which is the "
+                    f"most that {tool} holds. Use smaller numbers or narrower counters."
+                )
+
+    def _bounds(self, key: str) -> tuple[int, int]:
+        field = self._fields[key]
+        return field.low or 0, 1 if field.high is None else field.high

@@ -1,0 +1,85 @@
+"""Expressions and names of a story that stands alone, written out in some language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+
+from msgspec import Struct
+
+from questdeck_runtime.graph import nodes as g
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+RANKS = {"or": 1, "and": 2, **dict.fromkeys(COMPARISONS, 3), "+": 4, "-": 4, "*": 5}
+
+
+class Infix(Struct, frozen=True):
+    """`die` is the call for one roll of `{}` sides. Without `ranks`, no precedence is assumed."""
+
+    names: Mapping[str, str]
+    die: str = "d{}"
+    ranks: Mapping[str, int] = {}
+    words: Mapping[str, str] = {}  # for the operators that are spelled another way
+
+    def __call__(self, node: g.Expression) -> str:
+        match node:
+            case g.Constant(value):
+                return str(value).lower()
+            case g.Variable(key):
+                return self.names[key]
+            case g.Dice(count, sides):
+                return " + ".join([self.die.format(sides)] * count)
+            case g.Unary(operator, operand):
+                return ("not " if operator == "not" else "-") + self._side(operand, "", False)
+            case g.Binary(operator, left, right):
+                halves = self._side(left, operator, True), self._side(right, operator, False)
+                return f" {self.words.get(operator, operator)} ".join(halves)
+        raise AssertionError(node)
+
+    def _side(self, node: g.Expression, outer: str, is_left: bool) -> str:
+        match node:
+            case g.Binary(inner):
+                chained = is_left and inner == outer and outer not in COMPARISONS
+                bare = chained or self.ranks.get(inner, 0) > self.ranks.get(outer, 9)
+            case g.Unary():
+                bare = bool(self.ranks) and outer in ("and", "or")
+            case g.Dice(count):
+                bare = count == 1
+            case _:
+                bare = not self(node).startswith("-")
+        return self(node) if bare else f"({self(node)})"
+
+
+def span_of(node: g.Expression, variable: Callable[[str], tuple[int, int]]) -> tuple[int, int]:
+    """Bounds on a number, given those of each variable. A condition counts as 0 or 1."""
+    match node:
+        case g.Constant(int(value)):
+            return value, value
+        case g.Variable(key):
+            return variable(key)
+        case g.Dice(count, sides):
+            return count, count * sides
+        case g.Unary("-", operand):
+            low, high = span_of(operand, variable)
+            return -high, -low
+        case g.Binary("+" | "-" | "*" as operator, left, right):
+            (a, b), (c, d) = span_of(left, variable), span_of(right, variable)
+            if operator == "*":
+                return min(a * c, a * d, b * c, b * d), max(a * c, a * d, b * c, b * d)
+            return (a + c, b + d) if operator == "+" else (a - d, b - c)
+    return 0, 1
+
+
+class Names:
+    """Hands out each name once, by numbering those that are taken."""
+
+    def __init__(self, joiner: str, reserved: Iterable[str] = ()) -> None:
+        self._joiner, self._taken = joiner, set(reserved)
+        self._counts: dict[str, int] = {}
+
+    def fresh(self, wanted: str) -> str:
+        name = wanted
+        while name in self._taken:
+            self._counts[wanted] = self._counts.get(wanted, 1) + 1
+            name = f"{wanted}{self._joiner}{self._counts[wanted]}"
+        self._taken.add(name)
+        return name

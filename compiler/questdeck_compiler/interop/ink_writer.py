@@ -1,0 +1,148 @@
+"""A story as ink source, written as an author of ink would write it.
+
+Options are sticky (`+`), as Questdeck's are, so ink has no visits to count.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from questdeck_compiler.interop.exported_story import (
+    Arm,
+    Variables,
+    arms,
+    holds,
+    identifier,
+    leaves,
+    shown,
+)
+from questdeck_compiler.interop.infix import Infix, Names
+from questdeck_runtime.graph import nodes as g
+
+_LARGEST = 2**31 - 1
+_RESERVED = re.findall(
+    r"\w+",
+    """true false not and or mod has hasnt return else temp function ref stopping cycle shuffle
+    once VAR CONST LIST INCLUDE EXTERNAL TODO END DONE MIN MAX POW FLOOR CEILING INT FLOAT RANDOM
+    SEED_RANDOM CHOICE_COUNT TURNS TURNS_SINCE READ_COUNT LIST_VALUE LIST_RANDOM LIST_RANGE
+    LIST_COUNT LIST_MIN LIST_MAX LIST_ALL LIST_INVERT""",
+)
+# Comments are cut out before escapes are read, so it is their second sign that takes the escape.
+_MARKUP = re.compile(r"[\\{}|#\[\]<]|-(?=>|$)|(?:(?<=/)|^)[/*]|^[-+=~>]")
+_KEYWORD = re.compile(r"VAR|CONST|LIST|INCLUDE|EXTERNAL|TODO")
+
+
+class InkSource:
+    """`die` is ink's call for a roll of `{}` sides.
+
+    `bare` leaves out what a reader of the story never sees: layout, title and kind of ending.
+    """
+
+    def __init__(self, story: g.Story, die: str = "RANDOM(1, {})", *, bare: bool = False) -> None:
+        self._story, self._bare, self._variables = story, bare, Variables(story)
+        self._variables.refuse_beyond(_LARGEST, "ink")
+        self._names = names = Names("_", _RESERVED)
+        self._ending = "" if bare else names.fresh("ending")
+        self._value = Infix({f.id: names.fresh(identifier(f.name)) for f in story.variables}, die)
+        self._knots = {
+            each.label: names.fresh("chapter_" + identifier(each.label)) for each in story.chapters
+        }
+
+    def text(self) -> str:
+        story, value = self._story, self._value
+        lines = [f"VAR {value.names[key]} = {value(at)}" for key, at in self._variables.starts()]
+        if not self._bare:
+            title = f"# title: {_escaped(story.title or story.id)}"
+            lines = [title, "", f'VAR {self._ending} = ""', *lines, ""]
+        lines.append(f"-> {self._knots[story.chapters[0].label]}")
+        for chapter in story.chapters:
+            lines += [] if self._bare else [""]
+            lines.append(f"=== {self._knots[chapter.label]} ===")
+            lines += [_escaped(chapter.title)] if chapter.title else []
+            lines += self._block(chapter.body, 1)
+            lines += [] if leaves(chapter.body) else ["-> DONE"]
+        return "\n".join(lines) + "\n"
+
+    def _block(self, body: g.Block, depth: int) -> Iterator[str]:
+        for node in body:
+            match node:
+                case g.Prose():
+                    yield self._words(node.text)
+                case g.Goto():
+                    yield f"-> {self._knots[node.chapter]}"
+                case g.End():
+                    if not self._bare:
+                        yield f'~ {self._ending} = "{node.ending}"'
+                    yield "-> END"
+                case g.Assign():
+                    key, value, bounds = self._variables.assigned(node)
+                    code = self._value(value)
+                    code = f"MIN(MAX({code}, {bounds[0]}), {bounds[1]})" if bounds else code
+                    yield f"~ {self._value.names[key]} = {code}"
+                case g.If() | g.Check() if holds(node, g.Choice):
+                    yield from self._diverted(arms(node), depth)
+                case g.If() | g.Check():
+                    yield from self._conditional(
+                        [(test, self._block(then, depth)) for test, then in arms(node)]
+                    )
+                case g.Choice():
+                    yield from self._choice(node, depth)
+            if leaves((node,)):
+                return
+
+    def _choice(self, choice: g.Choice, depth: int) -> Iterator[str]:
+        for option in choice.options:
+            test = f"{{ {self._value(option.condition)} }} " if option.condition else ""
+            # With no words at all, ink would take the option by itself.
+            words = self._words(option.text).strip() or '{" "}'
+            yield f"{'+ ' * depth}{test}[{words}]"
+            yield from self._indented(self._block(option.body, depth + 1))
+        if not leaves((choice,)):
+            yield ("- " * depth).strip()
+
+    def _conditional(self, parts: list[tuple[g.Expression | None, Iterable[str]]]) -> Iterator[str]:
+        is_chain = len(parts) > 1 and parts[1][0] is not None
+        if is_chain:
+            yield "{"
+        for index, (test, lines) in enumerate(parts):
+            opening = "-" if index or is_chain else "{"
+            yield f"{opening} {self._value(test) if test else 'else'}:"
+            yield from self._indented(lines)
+        yield "}"
+
+    def _diverted(self, parts: list[Arm], depth: int) -> Iterator[str]:
+        """Ink cannot gather options inside a conditional, so each block follows under a label."""
+        labels = [self._names.fresh("branch") for _ in parts]
+        after = self._names.fresh("onward")
+        yield from self._conditional(
+            [(test, [f"-> {label}"]) for (test, _), label in zip(parts, labels, strict=True)]
+        )
+        yield f"-> {after}"
+        for (_, body), label in zip(parts, labels, strict=True):
+            yield f"{'- ' * depth}({label})"
+            yield from self._indented(self._block(body, depth))
+            if not leaves(body):
+                yield f"-> {after}"
+        yield f"{'- ' * depth}({after})"
+        if parts[-1][0] is None and all(leaves(body) for _, body in parts):
+            yield "-> DONE"  # Never reached, but ink would warn of a loose end.
+
+    def _indented(self, lines: Iterable[str]) -> Iterable[str]:
+        return lines if self._bare else (f"    {line}" for line in lines)
+
+    def _words(self, text: g.Text) -> str:
+        written = ""
+        for part in text.parts:
+            if isinstance(part, str):
+                written += _escaped(part if written else part.lstrip())
+                continue
+            value, forms = shown(part)
+            either = ":" + "|".join(_escaped(form) or '{""}' for form in forms) if forms else ""
+            written += f"{{{self._value(value)}{either}}}"
+        return written
+
+
+def _escaped(words: str) -> str:
+    escaped = _MARKUP.sub(r"\\\g<0>", words)
+    return "\\" + escaped if _KEYWORD.match(escaped) else escaped

@@ -1,0 +1,162 @@
+"""A story as Twee 3 for SugarCube 2.
+
+Twine shows a passage whole, and then waits. So a chapter is cut into passages at each choice, and
+`goto` becomes an `<<include>>` at the very end of one: `<<goto>>` would wipe the unread text.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import uuid
+from collections import deque
+from collections.abc import Iterator
+
+from questdeck_compiler.interop.exported_story import (
+    Variables,
+    arms,
+    holds,
+    identifier,
+    leaves,
+    shown,
+)
+from questdeck_compiler.interop.infix import RANKS, Infix, Names
+from questdeck_runtime.graph import nodes as g
+
+_LARGEST = 2**53 - 1
+_OPERATORS = {"==": "is", "!=": "isnot", "<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
+_MARKUP = re.compile(r"""[<>\[\]{}$_\\&@`|]|([/'"=~^-])(?=\1)|/(?=[*%])|:(?=\S)|^[!*#:-]""")
+_MAP_COLUMNS, _MAP_STEP = 8, 150
+
+
+class TweeSource:
+    def __init__(self, story: g.Story) -> None:
+        self._story, self._variables = story, Variables(story)
+        self._variables.refuse_beyond(_LARGEST, "Twine")
+        names = Names("_")
+        variables = {
+            field.id: "$" + names.fresh(re.sub("^_", "v_", identifier(field.name)))
+            for field in story.variables
+        }
+        self._value = Infix(variables, "random(1, {})", RANKS, _OPERATORS)
+        self._names = Names(".")
+        self._chapters = {c.label: self._names.fresh(f"Chapter {c.label}") for c in story.chapters}
+        self._chapter = ""
+        self._waiting: deque[tuple[str, g.Block, str | None]] = deque()
+        self._endings: dict[str, str] = {}
+
+    def text(self) -> str:
+        story = self._story
+        data = {
+            "ifid": _ifid(story),
+            "format": "SugarCube",
+            "format-version": "2.37.3",
+            "start": self._chapters[story.chapters[0].label],
+        }
+        starts = [
+            f"<<set {self._value.names[key]} to {self._value(value)}>>"
+            for key, value in self._variables.starts()
+        ]
+        title = re.sub("^::", r"\\::", story.title or story.id)
+        written = [f":: StoryTitle\n{title}\n", f":: StoryData\n{json.dumps(data, indent=2)}\n"]
+        for index, (header, lines) in enumerate([("StoryInit", starts), *self._passages()]):
+            row, column = divmod(index, _MAP_COLUMNS)
+            place = f'{{"position":"{(column + 1) * _MAP_STEP},{(row + 1) * _MAP_STEP}"}}'
+            written.append("\n".join([f":: {header} {place}", *lines, ""]))
+        return "\n".join(written)
+
+    def _passages(self) -> Iterator[tuple[str, list[str]]]:
+        """With `nobr`, only a `<br>` breaks a line, so the lines of macros leave no gaps."""
+        for chapter in self._story.chapters:
+            self._chapter = self._chapters[chapter.label]
+            heading = [f"<h2>{_escaped(chapter.title)}</h2>"] if chapter.title else []
+            yield f"{self._chapter} [nobr]", [*heading, *self._block(chapter.body, None)]
+            while self._waiting:
+                name, body, after = self._waiting.popleft()
+                yield f"{name} [nobr]", list(self._block(body, after))
+        for ending, name in self._endings.items():
+            yield f"{name} [{ending}]", ["The end."]
+
+    def _passage(self, body: g.Block, after: str | None) -> str:
+        """The name of a passage that plays `body`, and then the passage `after`."""
+        match body:
+            case (g.Goto(chapter=label), *_):
+                return self._chapters[label]
+            case (g.End(ending=ending), *_):
+                return self._endings.setdefault(ending, f"Ending {ending}")
+            case () if after:
+                return after
+        name = self._names.fresh(self._chapter)
+        self._waiting.append((name, body, after))
+        return name
+
+    def _block(self, body: g.Block, after: str | None) -> Iterator[str]:
+        for index, node in enumerate(body):
+            match node:
+                case g.Prose():
+                    yield f"<p>{self._words(node.text)}</p>"
+                case g.Assign():
+                    key, value, bounds = self._variables.assigned(node)
+                    code = self._value(value)
+                    code = f"Math.clamp({code}, {bounds[0]}, {bounds[1]})" if bounds else code
+                    yield f"<<set {self._value.names[key]} to {code}>>"
+                case g.If() | g.Check() if not holds(node, g.Choice, g.Goto, g.End):
+                    yield from self._conditional(node, None)
+                case g.If() | g.Check() | g.Choice():
+                    rest = body[index + 1 :]
+                    if leaves((node,)):
+                        after = None
+                    elif rest:
+                        after = self._passage(rest, after)
+                    if isinstance(node, g.Choice):
+                        yield from (self._link(option, after) for option in node.options)
+                    else:
+                        yield from self._conditional(node, after)
+                    return
+                case _:
+                    after = self._passage((node,), None)
+                    break
+        if after:
+            yield f'<<include "{after}">>'
+
+    def _conditional(self, node: g.If | g.Check, after: str | None) -> Iterator[str]:
+        parts = arms(node)
+        if after and parts[-1][0] is not None:
+            parts.append((None, ()))
+        for index, (test, body) in enumerate(parts):
+            yield f"<<{'elseif' if index else 'if'} {self._value(test)}>>" if test else "<<else>>"
+            yield from (f"  {line}" for line in self._block(body, after))
+        yield "<</if>>"
+
+    def _link(self, option: g.Option, after: str | None) -> str:
+        target, words = self._passage(option.body, after), self._words(option.text)
+        # SugarCube tries the words of a `[[link]]` as JavaScript, so only plain ones go there.
+        if re.fullmatch(r"[A-Z][a-z]*( [\w ,.!?']*\w)?", words) and "  " not in words:
+            link = f"[[{words}->{target}]]<br>"
+        else:
+            link = f'<a data-passage="{target}">{words}</a><br>'
+        return f"<<if {self._value(option.condition)}>>{link}<</if>>" if option.condition else link
+
+    def _words(self, text: g.Text) -> str:
+        written = ""
+        for part in text.parts:
+            if isinstance(part, str):
+                written += _escaped(part)
+                continue
+            value, forms = shown(part)
+            if forms:
+                one, other = map(_escaped, forms)
+                written += f"<<if {self._value(value)}>>{one}<<else>>{other}<</if>>"
+            else:
+                written += f"<<= {self._value(value)}>>"
+        return written
+
+
+def _escaped(words: str) -> str:
+    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", words)
+
+
+def _ifid(story: g.Story) -> str:
+    """The same at each export, so that Twine knows the story again."""
+    named = uuid.uuid5(uuid.NAMESPACE_OID, f"{story.id} {story.title}")
+    return str(uuid.UUID(bytes=named.bytes, version=4)).upper()

@@ -1,0 +1,122 @@
+"""The most that a piece of code might do, judged from its text alone."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct, field
+
+from questdeck_compiler.interop.twine.archives import Passage
+from questdeck_compiler.interop.twine.expressions import STRING, VARIABLE, string_of
+from questdeck_compiler.interop.twine.markup import LINK, is_computed, link_parts
+
+_LEADS = re.compile(
+    r"\((?:[\w-]*go-?to|redirect|display|link-?storylet)\s*:|<<(?:goto|include|display)\b"
+    rf"|<<(?:link|button|click)\s+(?:{STRING}|`[^`]*`|[$_][\w.]+)(?=\s+[^\s>])"
+    r"|\b(?:Engine\.play|(?:story|state)\.(?:show|render|display)|[gG]oToPassage|go)\("
+    r"|data-passage[\"']?\s*[=,:]|\b(?:link to|embed passage):",
+    re.I,
+)
+_NAMED = re.compile(
+    rf"\s*(?:\[\[|(?:\(either:|`?either\()?(?:\s*(?:{STRING})\s*,?)++\s*(?:[)>}}/]|[\w-]+\s*[=:]))"
+)
+_PICTURE_LINK = re.compile(r"img\[[^\]\n]*+\]\[([^\]\n]++)\]")
+_ONLY_VALUES = re.compile(
+    r"(?s)\((?:set|put|if|else-?if|unless|print):"
+    r"|<<(?:(?:set|if|elseif|print)\s|[=-]|run\s+\$)(?!.*<<)"
+)
+_COMPUTES = re.compile(r"(?:@|sc-eval:)data-passage|navigation\.override|data-passage=.[$_]")
+_BACK = re.compile(
+    r"<<(?:back|return)\b|previous\(\)|\([\w-]*undo:|\(history:\s*\)'s last|Engine\.backward"
+    r"|\{back link"
+)
+_BACK_AS_TARGET = re.compile(r"""\s*(?:"[^"]*",\s*)?`?(?:previous\(\)|\(history:\s*\)'s last)""")
+_INCLUDES = re.compile(r"(?:display|include|render|embed)\b|Story\.get|\(passage:", re.I)
+_WRITES = re.compile(
+    r"\b(?:to|into|2?bind|delete)\b|(?<![=!<>])=(?!=)|\+\+|--|[\"']\$"
+    r"|<<(?![=/-]|print\b|if\b|else|goto\b)"
+)
+_SCRIPTED = re.compile(r"\bvariables\b|\bsetVar\b")
+_ANY_VARIABLE = re.compile(r"\]\s*(?:[-+*]?=(?!=)|\+\+|--)|Object\.assign|setVar\(\s*[^\"'\s]")
+# Apostrophes in prose would throw a scan for whole strings out of step, so try every quote.
+_QUOTED = re.compile(r"""(?=((["'`])(?:(?!\2)[^\\\n]|\\.){1,200}+\2))""")
+
+
+class Guess(Struct):
+    targets: dict[str, str] = field(default_factory=dict)  # passages, with the words of the link
+    leads_on: bool = False  # whether it surely holds some way to another passage
+    anywhere: bool = False
+    back: bool = False
+    variables: set[str] = field(default_factory=set)
+    any_variable: bool = False
+
+
+def goes_back(source: str) -> bool:
+    return bool(_BACK.search(source))
+
+
+class Guesser:
+    def __init__(self, passages: Mapping[str, Passage], widgets: Mapping[str, str]) -> None:
+        self._passages, self._widgets = passages, widgets
+        self._known: dict[str, Guess] = {}
+
+    def __call__(self, source: str) -> Guess:
+        if source not in self._known:
+            self._known[source] = guess = Guess()
+            sources, seen = [source], {source}
+            for each in sources:  # grows by the widgets and passages that it may run
+                more = [self._widgets.get(name, "") for name in re.findall(r"<<([\w-]+)", each)]
+                more += self._ways(each, guess)
+                self._writes(each, guess)
+                sources += [text for text in dict.fromkeys(more) if text not in seen]
+                seen.update(more)
+        return self._known[source]
+
+    def _ways(self, source: str, guess: Guess) -> list[str]:
+        """Gives the texts of the passages that it may include."""
+        named: dict[str, str] = {}
+        for link in re.finditer(LINK, source):
+            words, target, _ = link_parts(link["inside"])
+            named[target] = words
+            guess.leads_on |= target in self._passages
+            if target not in self._passages and is_computed(target):
+                guess.anywhere |= not _BACK_AS_TARGET.match(target)
+        for quoted in _QUOTED.finditer(source):
+            name = html.unescape(string_of(quoted[1]) or quoted[1][1:-1])
+            named.setdefault(name, name)
+        for word in re.findall(r"<<[\w-]+\s+(\w+)\s*>>", source):
+            named.setdefault(word, word)
+        for target in _PICTURE_LINK.findall(source):
+            named.setdefault(target, target)
+            guess.leads_on = True
+            guess.anywhere |= target not in self._passages and is_computed(target)
+        for way in _LEADS.finditer(source):
+            guess.leads_on = True
+            if not (_NAMED.match(source, way.end()) or _BACK_AS_TARGET.match(source, way.end())):
+                guess.anywhere = True
+                guess.any_variable |= bool(_INCLUDES.search(way[0]))
+        guess.anywhere |= bool(_COMPUTES.search(source))
+        guess.back |= goes_back(source)
+        guess.leads_on |= guess.back or guess.anywhere
+        includes = bool(_INCLUDES.search(source))
+        if _ONLY_VALUES.match(source) and not (guess.leads_on or includes):
+            return []  # A name that is only a value leads nowhere until other code follows it.
+        named = {name: words for name, words in named.items() if name in self._passages}
+        guess.targets = named | guess.targets
+        return (
+            [self._passages[name].text for name in named] if includes or not guess.leads_on else []
+        )
+
+    def _writes(self, source: str, guess: Guess) -> None:
+        if _SCRIPTED.search(source):
+            guess.variables.update(re.findall(r"\w+", source))
+            guess.any_variable |= bool(_ANY_VARIABLE.search(source))
+        elif _WRITES.search(source):
+            # Copying a variable into another leaves it as it was.
+            only = re.fullmatch(
+                rf"(?:\(set:|<<set)\s*({VARIABLE}|_\w+)[^=$]*?(?:\bto\b|=)(.*)", source
+            )
+            written = only[1] if only and not _WRITES.search(only[2]) else source
+            guess.variables.update(name[1:] for name in re.findall(VARIABLE, written))

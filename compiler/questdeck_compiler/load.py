@@ -1,0 +1,149 @@
+"""From the paths that a user names to one graph, and to the stories meant by them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+
+from questdeck_compiler.diagnostics import ContentError, Diagnostic, locate
+from questdeck_dsl.spelling import did_you_mean
+from questdeck_runtime.errors import QuestdeckError, RuleError
+from questdeck_runtime.graph.nodes import Graph, Story
+from questdeck_runtime.text import counted
+
+
+class Opened(Struct, frozen=True):
+    """A graph, which may have faulty parts, and the errors of syntax, name and type in it."""
+
+    graph: Graph
+    stories: tuple[Story, ...]  # those in the files that the user named
+    errors: tuple[Diagnostic, ...] = ()
+    first_story: str | None = None  # that the project file names
+    files: Mapping[str, str] = {}  # from the names in the graph to the paths that the user knows
+    is_part: bool = False  # whether only some of the project's files were named
+    effort: int = 1  # what the project multiplies the limits of the analysis by
+    root: Path | None = None  # the project's folder; a built graph has none
+    title: str = ""
+    description: str = ""
+
+    def story_to_play(self, wanted: str | None, *, at_table: bool = False) -> Story | None:
+        """None means the whole game. `at_table` says that players or a mission were asked for."""
+        apart = self.is_part and self.stories and all(each.stands_alone for each in self.stories)
+        if (
+            wanted is None
+            and self.graph.has_rules
+            and (at_table or not (self.first_story or apart))
+        ):
+            self.refuse_errors("The game cannot be played yet")
+            return None
+        return self.story(wanted)
+
+    def refuse_errors(self, consequence: str) -> None:
+        if self.errors:
+            errors = counted(len(self.errors), "error")
+            raise ContentError(f"{consequence}: fix the {errors} above.", self.errors)
+
+    def story(self, wanted: str | None) -> Story:
+        """The healthy story with this id or, given none, the only one that the user can mean."""
+        story = self._only_story() if wanted is None else self._story_called(wanted)
+        if story.faulty:
+            self.refuse_errors(f"The story `{story.id}` cannot be played yet")
+        return story
+
+    def _only_story(self) -> Story:
+        if len(self.stories) == 1:
+            return self.stories[0]
+        for story in self.stories:
+            if story.id == self.first_story:
+                return story
+        if self.stories:
+            raise QuestdeckError(
+                f"There are {len(self.stories)} stories here. "
+                f"Pick one with --story: {_ids(self.stories)}."
+            )
+        self.refuse_errors("No story could be read")
+        raise QuestdeckError(
+            "There is no story here. A story starts with a line like `story ferry`."
+        )
+
+    def _story_called(self, wanted: str) -> Story:
+        from unicodedata import normalize
+
+        stories = self.graph.stories
+        for story in stories:
+            if story.id == normalize("NFC", wanted):
+                return story
+        self.refuse_errors(f"No story called `{wanted}` could be read")
+        hint = did_you_mean(wanted, (story.id for story in stories))
+        known = f"The stories are: {_ids(stories)}." if stories else "There are no stories here."
+        raise QuestdeckError(f"There is no story called `{wanted}`. {hint or known}")
+
+
+@contextmanager
+def real_paths(files: Mapping[str, str]) -> Iterator[None]:
+    """Have a rule that goes wrong name its file as the user knows it."""
+    try:
+        yield
+    except RuleError as error:
+        if error.origin is None or error.origin[0] not in files:
+            raise
+        origin = (files[error.origin[0]], *error.origin[1:])
+        raise RuleError(error.message, origin, error.callers) from None
+
+
+def names_a_graph(paths: Sequence[str]) -> bool:
+    return len(paths) == 1 and paths[0].lower().endswith(".json") and Path(paths[0]).is_file()
+
+
+def open_paths(paths: Sequence[str]) -> Opened:
+    """Open one project, some loose files, or a graph that `build` wrote."""
+    if names_a_graph(paths):
+        return _open_graph(paths[0])
+    return _open_sources(paths)
+
+
+def _open_graph(path: str) -> Opened:
+    from questdeck_runtime.formats import read_stored
+    from questdeck_runtime.graph.file import load_graph
+
+    graph = load_graph(read_stored(path), path)
+    return Opened(
+        graph,
+        graph.stories,
+        first_story=graph.default_story,
+        title=graph.title,
+        description=graph.description,
+    )
+
+
+def _open_sources(paths: Sequence[str]) -> Opened:
+    from questdeck_compiler.lower.compilation import compile_project
+    from questdeck_compiler.project.discovery import find_projects
+
+    project, *others = find_projects(paths)
+    if others:
+        folders = ", ".join(str(each.root) for each in (project, *others))
+        raise QuestdeckError(
+            f"There are {len(others) + 1} projects here. Name just one: {folders}."
+        )
+    compilation = compile_project(project, tests=False)
+    errors = compilation.errors
+    return Opened(
+        compilation.graph,
+        tuple(story for story in compilation.graph.stories if story.origin[0] in project.selected),
+        tuple(locate(errors, compilation.sources)),
+        project.story,
+        {name: source.path for name, source in compilation.sources.items()},
+        len(project.selected) < len(project.files),
+        project.effort,
+        project.root,
+        project.title,
+        project.description,
+    )
+
+
+def _ids(stories: Sequence[Story]) -> str:
+    return ", ".join(story.id for story in stories)

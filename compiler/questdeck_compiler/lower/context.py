@@ -1,0 +1,102 @@
+"""Where a statement stands: what it can name there, and what it may do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from questdeck_compiler import types
+from questdeck_compiler.lower.scope import Scope
+from questdeck_dsl import syntax
+from questdeck_dsl.diagnostics import Span
+from questdeck_runtime.graph import nodes as g
+
+
+class Typed(Struct, frozen=True, gc=False):
+    value: g.Expression
+    type: g.Type
+
+
+FAULTY = Typed(g.Constant(None), types.UNKNOWN)
+
+# Readings of phrases tried for one line. Real lines need tens; a contrived one must not hang.
+EFFORT = 5000
+
+
+class Resolved(syntax.Node):
+    """A term of a phrase that the compiler itself supplies."""
+
+    typed: Typed
+
+
+class StoryNames(NamedTuple):
+    id: str
+    title: str
+    variables: dict[str, g.Field]
+    chapters: dict[str, Span]
+
+
+class Context:
+    def __init__(
+        self,
+        scope: Scope,
+        owner: str,
+        *,
+        this: str | None = None,
+        story: StoryNames | None = None,
+        core_only: bool = False,
+    ) -> None:
+        self.scope = scope
+        self.report = scope.report
+        self.owner = owner  # the id that those of choices and texts start with
+        self.story = story
+        self.core_only = core_only or not scope.has_rules
+        self.locals: dict[str, g.Type] = {}
+        if not self.core_only:
+            self.locals[g.YOU] = types.thing(scope.you)
+            if this is not None:
+                self.locals[g.THIS] = types.thing(this)
+        self.in_chapter = False
+        self.in_test = scope.for_tests
+        self.procedure: g.Procedure | None = None
+        self.replaces = False
+        self.loops = 0
+        self.effort = EFFORT
+        self.in_ending = False  # where a phrase may name a chapter, as the epilogue
+        self.twins: dict[Span, str] = {}  # names of options, in a routine where some share words
+        self.claims: list[g.Claim] = []
+        self._counts: dict[str, int] = {}
+
+    @property
+    def pure(self) -> bool:
+        return self.procedure is not None and self.procedure.pure
+
+    def numbered(self, prefix: str) -> str:
+        count = self._counts[prefix] = self._counts.get(prefix, 0) + 1
+        return f"{prefix}-{count}"
+
+    @contextmanager
+    def nested(self, **names: g.Type) -> Iterator[None]:
+        outer = self.locals
+        self.locals = outer | names
+        yield
+        self.locals = outer
+
+    def fault(self, code: str, span: Span, message: str, suggestion: str = "") -> Typed:
+        self.report.error(code, span, message, suggestion)
+        return FAULTY
+
+    def chapter_label(self, label: syntax.Label) -> str | None:
+        assert self.story is not None
+        chapters = self.story.chapters
+        if label.text in chapters:
+            return label.text
+        fix = f"Its chapters are {', '.join(list(chapters)[:12])}{', …' * (len(chapters) > 12)}."
+        if meant := self.report.guess(label.text, chapters):
+            fix = f"Did you mean chapter `{meant}`, on line {chapters[meant].line}?"
+        message = f'The story "{self.story.title}" has no chapter called `{label.text}`.'
+        self.report.unknown(label.span, label.text, message, (), fix, "unknown-chapter")
+        return None

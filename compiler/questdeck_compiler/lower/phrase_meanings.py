@@ -1,0 +1,173 @@
+"""What a matched phrase means: its holes are typed, and it becomes a node of the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from questdeck_compiler import types
+from questdeck_compiler.lower import expressions, fields, names, phrases
+from questdeck_compiler.lower.context import FAULTY, Context, Typed
+from questdeck_compiler.lower.vocabulary import Hole, Use, builtin_type
+from questdeck_dsl import syntax
+from questdeck_dsl.diagnostics import Span
+from questdeck_dsl.syntax import Terms
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.builtins import BUILTINS
+
+if TYPE_CHECKING:
+    from questdeck_compiler.lower.phrases import Match
+
+# In a `when` line, a hole that just names its detail accepts any value.
+ANY_VALUE = g.Local("#any")
+_WHERE_ACTIONS_GO = "Put it in a `check`, or keep its result first: `let result = …`."
+
+
+def meaning(context: Context, match: Match, use: Use, span: Span, chance: bool) -> Typed:
+    """For a moment, the value is the `Items` of its details."""
+    pattern = match.pattern
+    if pattern.sort == "special":
+        return _special(context, match, span, chance)
+    single = use != "value"
+    for hole, run in match.holes if use == "moment" else ():
+        if _misnames_detail(context, hole, run):
+            message = f"This moment calls that `{hole.name}`: it reads `{pattern}`."
+            fix = f"Write `{hole.name}` to accept any, or a card's name to wait for just that one."
+            return context.fault("unknown-name", phrases.span_of(run), message, fix)
+    found = [
+        Typed(ANY_VALUE, hole.type)
+        if use == "moment" and _names_detail(hole, run)
+        else _argument(context, hole, run, chance, single)
+        for hole, run in match.holes
+    ]
+    values = tuple(each.value for each in found)
+    if pattern.sort == "moment":
+        return Typed(g.Items(values), types.UNKNOWN)
+    if pattern.sort == "responds":
+        return Typed(g.Responds(values[0], pattern.id, values[1:]), types.FLAG)
+    if pattern.sort == "builtin":
+        return _builtin(context, match, found, span, chance)
+    procedure = context.scope.procedures[pattern.id]
+    if not procedure.pure and not chance:
+        message = f"`{pattern}` is an action, and nothing may happen just here."
+        return context.fault("type", span, message, _WHERE_ACTIONS_GO)
+    return Typed(g.Call(pattern.id, values), procedure.result or types.UNKNOWN)
+
+
+def _names_detail(hole: Hole, run: Terms) -> bool:
+    words = [term.text if isinstance(term, syntax.Name) else "" for term in run]
+    return words[-1] == hole.name and words[:-1] in ([], ["a"], ["an"], ["the"])
+
+
+def _misnames_detail(context: Context, hole: Hole, run: Terms) -> bool:
+    match run:
+        case (syntax.Name(text="a" | "an" | "the"), syntax.Name() as name):
+            return name.text != hole.name and not phrases.has_wording(context, "value", run)
+    return False
+
+
+def _argument(context: Context, hole: Hole, run: Terms, chance: bool, single: bool) -> Typed:
+    node = phrases.as_node(run)
+    if hole.takes:
+        return _named(context, hole, node)
+    is_label = isinstance(node, (syntax.Name, syntax.Number)) and hole.type.kind == "chapter"
+    if is_label and context.in_ending and context.story is not None:
+        label = context.chapter_label(node)  # type: ignore[arg-type]
+        return Typed(g.Named(f"chapter:{context.story.id}/{label}"), hole.type)
+    if hole.type == types.CONDITION and context.in_chapter:
+        return _deferred(context, node)
+    want = None if hole.type == types.UNKNOWN else hole.type
+    found = expressions.infer(context, node, want, chance)
+    return expressions.fitted(context, found, hole.type, node.span, single)
+
+
+def _deferred(context: Context, node: syntax.Node) -> Typed:
+    # It is judged after the chapter is over, when the chapter's locals are gone.
+    outer = context.locals
+    context.locals = {name: outer[name] for name in (g.YOU, g.THIS)}
+    condition = expressions.lower(context, node, types.FLAG)
+    context.locals = outer
+    wording = context.report.wording(node.inner if isinstance(node, syntax.Group) else node)
+    return Typed(g.Deferred(f"{context.owner}/{wording}", condition, wording), types.CONDITION)
+
+
+def _named(context: Context, hole: Hole, node: syntax.Node) -> Typed:
+    scope = context.scope
+    tables: dict[str, Collection[str]] = {"kind": scope.kinds, "words": scope.word_sets}
+    known = tables.get(hole.takes, scope.phases)
+    name = node.text if isinstance(node, syntax.Name) else context.report.quote(node.span)
+    if name not in known:
+        what = "set of words" if hole.takes == "words" else hole.takes
+        fix = f"There are: {', '.join(sorted(known))}."
+        if hole.takes == "kind" and name in scope.cards:
+            known, fix = (), f"That is one card. Test for it with `is {name}`, or list its copies"
+            fix += f" with `copies of {name}`."
+        context.report.unknown(node.span, name, f"No {what} is called `{name}`.", known, fix)
+        return FAULTY
+    if hole.takes == "kind":
+        return Typed(g.Constant(scope.kinds[name]), types.thing(scope.kinds[name]))
+    return Typed(g.Constant(name), scope.word_sets.get(name, types.TEXT))
+
+
+def _builtin(context: Context, match: Match, found: list[Typed], span: Span, chance: bool) -> Typed:
+    name = match.pattern.id
+    builtin = BUILTINS[name]
+    if builtin.effect == "chance" and not chance:
+        message = f"`{match.pattern}` depends on chance, like dice, so it cannot stand here."
+        return context.fault("type", span, message, _WHERE_ACTIONS_GO)
+    if builtin.effect == "test" and not context.in_test:
+        fix = "To share it between tests, put the action in a file that says `for tests only`."
+        return context.fault("syntax", span, f"`{match.pattern}` belongs in a `test`.", fix)
+    by_name = {hole.name: (each, run) for (hole, run), each in zip(match.holes, found, strict=True)}
+    holder = by_name.get("list") or by_name.get("zone")
+    item = types.item_of(holder[0].type) if holder else types.UNKNOWN
+    for contents, wanted in (("item", item), ("things", types.list_of(item))):
+        if holder and contents in by_name:
+            each, run = by_name[contents]
+            if contents == "item" and not context.scope.fits(each.type, wanted):
+                each = expressions.infer(context, phrases.as_node(run), wanted, chance)
+            found[0] = expressions.fitted(context, each, wanted, phrases.span_of(run))
+    results = {"item": item, "list": types.list_of(item)}
+    if builtin.result == "same things":
+        results["same things"] = types.list_of(found[0].type)
+    result = results.get(builtin.result) or builtin_type(builtin.result, context.scope)
+    return Typed(g.Builtin(name, tuple(each.value for each in found)), result)
+
+
+def _special(context: Context, match: Match, span: Span, chance: bool) -> Typed:
+    name, nodes = match.pattern.id, [phrases.as_node(run) for run in match.runs]
+    if name == "usual":
+        return _usual(context, span)
+    if name == "is":
+        return expressions.equality(context, nodes[0], "==", nodes[1], chance)
+    if name == "is-flag":
+        owner = expressions.infer(context, nodes[0], types.THING, chance)
+        if not isinstance(nodes[1], syntax.Name) or owner.type.name not in ("thing", "any"):
+            return expressions.equality(context, nodes[0], "==", nodes[1], chance)
+        field = names.member(context, owner, nodes[1])
+        return expressions.fitted(context, field, types.FLAG, nodes[1].span)
+    if name == "empty-list" and isinstance(nodes[0], syntax.Name):
+        item = fields.type_of(context.scope, syntax.NamedType(span, nodes[0]))
+        return Typed(g.Items(()), types.list_of(item))
+    found = [_argument(context, hole, run, chance, False) for hole, run in match.holes]
+    first = found[0]
+    if name == "is-a":
+        return Typed(g.Builtin("is-a", (first.value, found[1].value)), types.FLAG)
+    items: g.Expression = g.Items(())
+    if name == "every-word":
+        items = g.Items(tuple(g.Constant(word) for word in first.type.words))
+    elif name == "every":
+        items = g.OfKind(first.type.kind)
+    elif name == "every-in":
+        source = expressions.fitted(context, found[1], types.list_of(first.type), nodes[1].span)
+        items = g.OfKind(first.type.kind, source.value)
+    return Typed(items, types.list_of(first.type))
+
+
+def _usual(context: Context, span: Span) -> Typed:
+    procedure = context.procedure
+    if procedure is None or not context.replaces:
+        message = "Only something that replaces a rule has a usual way to fall back on."
+        return context.fault("syntax", span, message, "Start it with `replace`, or remove this.")
+    arguments = tuple(g.Local(each.name) for each in procedure.signature.parameters)
+    return Typed(g.Call(procedure.id, arguments, usual=True), procedure.result or types.UNKNOWN)

@@ -1,0 +1,117 @@
+"""Tables as `.quest` lines, with a kind for those cards that have none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from questdeck_compiler import types
+from questdeck_compiler.lower.sheets.drafts import Draft, Drafter, Kinds
+from questdeck_compiler.lower.texts import fingerprint
+from questdeck_compiler.project.sheets import values
+from questdeck_compiler.project.sheets.tables import Table, slug
+from questdeck_dsl.diagnostics import Diagnostic, Span
+from questdeck_runtime.graph import nodes as g
+
+_COMMON_TYPES = {
+    "copies": types.NUMBER,
+    "number": types.UNKNOWN,
+    "art": types.TEXT,
+    "source": types.TEXT,
+    "ruling": types.list_of(types.TEXT),
+}
+
+
+class Written(NamedTuple):
+    """A line, the cell that it stands for, and that cell's heading."""
+
+    text: str
+    span: Span
+    heading: Span | None = None
+
+
+class Writer:
+    """The tables are taken together, because several may hold cards of one kind."""
+
+    def __init__(
+        self, tables: Sequence[Table], kinds: Kinds, cards: Iterable[str], has_rules: bool
+    ) -> None:
+        self.faults = [fault for table in tables for fault in table.faults]
+        self.lines: dict[str, list[Written]] = {table.source.name: [] for table in tables}
+        self._types = {k: {n: f.type for n, f in fields.items()} for k, fields in kinds.items()}
+        drafts = [each for table in tables for each in Drafter(table, kinds, self.faults).drafts()]
+        self._ids = {card: card for card in cards} | self._named(drafts)
+        for table in tables:
+            start = Span(table.source.name, 1, 1, 1)
+            notes = [line for note in table.notes for line in note.split("\n")]
+            if notes:
+                comments = [Written(f"# {note}".rstrip(), start) for note in notes]
+                self.lines[start.file] += [*comments, Written("", start)]
+        by_kind: dict[str, list[Draft]] = {}
+        for draft in drafts:
+            by_kind.setdefault(draft.kind, []).append(draft)
+        for kind, members in by_kind.items():
+            if kind not in kinds:
+                # In a ruleset, new words could change what a line of the rules means.
+                self.lines[members[0].span.file] += self._kind(kind, members, not has_rules)
+        for draft in drafts:
+            self.lines[draft.span.file] += self._card(draft)
+
+    def _named(self, drafts: list[Draft]) -> dict[str, str]:
+        """Tell apart the cards whose ids only happen to be alike. Gives the ids by title and id."""
+        first: dict[str, Draft] = {}
+        for draft in drafts:
+            if draft.table.is_export and draft.id in first and "mission" in draft.fields:
+                draft.id = f"{slug(draft.fields['mission'][1].text)}-{draft.id}"
+            twin = first.setdefault(draft.id, draft)
+            if not draft.has_own_id and twin.title.casefold() != draft.title.casefold():
+                draft.id += f"-{fingerprint(draft.title)}"
+        by_title = {name: each.id for each in drafts for name in (slug(each.title), each.title)}
+        return by_title | {each.id: each.id for each in drafts}
+
+    def _kind(self, kind: str, members: list[Draft], with_words: bool) -> Iterator[Written]:
+        yield Written(f"kind {kind}", members[0].span)
+        headings = sorted((pair[0].span, n) for each in members for n, pair in each.fields.items())
+        inferred = self._types[kind] = {}
+        for heading, name in headings:
+            if name in inferred or name in _COMMON_TYPES:
+                continue
+            cells = [(d.fields[name][1], d.table.decimal) for d in members if name in d.fields]
+            sound = [each for each in cells if not each[0].fault]
+            of = inferred[name] = values.infer(sound, with_words)
+            if of == values.FRACTIONS:
+                message = f"`{name}` has fractions, so it is kept as text: numbers are whole."
+                fix = "To sort or search it as a number, use a smaller unit."
+                self.faults.append(Diagnostic.warning("sheet", heading, message, fix))
+            elif of == types.TEXT and (odd := values.odd_one_out(sound)):
+                message = f"This is not a number, so the whole of `{name}` is kept as text."
+                fix = "Correct it. If the column is text, declare the kind to say so."
+                self.faults.append(Diagnostic.warning("sheet", odd.span, message, fix))
+            optional = "optional " * (len(cells) < len(members) and of.item is None)
+            yield Written(f"  {name}: {optional}{values.type_text(of)}", heading)
+        yield Written("", members[0].span)
+
+    def _card(self, draft: Draft) -> Iterator[Written]:
+        yield Written(f"{draft.kind} {draft.id} {values.quoted(draft.title)}", draft.span)
+        fields, decimal = self._types[draft.kind], draft.table.decimal
+        for name, (heading, cell) in draft.fields.items():
+            want = fields.get(name) or _COMMON_TYPES.get(name, types.UNKNOWN)
+            text = _stand_in(want) if cell.fault else values.written(cell, want, decimal, self._ids)
+            if (want.name == "number" or want == values.FRACTIONS) and values.is_ambiguous(cell):
+                taken = values.number(cell, decimal)
+                message = f"`{cell.text}` can be read in two ways, and is taken as {taken}."
+                fix = "Write the number in plain digits."
+                self.faults.append(Diagnostic.warning("sheet", cell.span, message, fix))
+            if (name, text) != ("copies", "1") or name in fields:
+                yield Written(f"  {name}: {text}", cell.span, heading.span)
+        if draft.flavour:
+            prose = draft.flavour.text.replace("{", "{{").replace("}", "}}")
+            for index, paragraph in enumerate(filter(None, prose.split("\n"))):
+                yield from [Written("  >", draft.flavour.span)] * bool(index)
+                yield Written(f"  > {paragraph}", draft.flavour.span)
+        yield Written("", draft.span)
+
+
+def _stand_in(want: g.Type) -> str:
+    """For a cell whose fault is reported already."""
+    return {"number": "0", "flag": "no", "word": "".join(want.words[:1])}.get(want.name, '""')

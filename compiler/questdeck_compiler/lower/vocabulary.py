@@ -1,0 +1,133 @@
+"""The phrases in scope, as patterns of fixed words and holes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from questdeck_compiler import types
+from questdeck_compiler.lower.scope import Scope
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.builtins import BUILTINS
+
+Use = Literal["value", "statement", "moment", "announcement"]
+
+
+class Hole(NamedTuple):
+    """Most holes take a value of `type`. One with a `takes` wants a name of that sort instead."""
+
+    name: str
+    type: g.Type
+    takes: Literal["", "kind", "words", "phase", "flag"] = ""
+
+
+class Pattern(NamedTuple):
+    parts: tuple[str | Hole, ...]
+    sort: Literal["builtin", "procedure", "moment", "responds", "special"]
+    id: str
+    depth: int = 0
+
+    @property
+    def words(self) -> list[str]:
+        return [part for part in self.parts if isinstance(part, str)]
+
+    def __str__(self) -> str:
+        return " ".join(p if isinstance(p, str) else f"<{p.name}>" for p in self.parts)
+
+
+_SPECIAL = {
+    "every": "every <kind>",
+    "every-in": "every <kind> in <list>",
+    "every-word": "every <words>",
+    "empty-list": "empty list of <kind>",
+    "is-a": "<thing> is a <kind>",
+    "is-flag": "<thing> is <flag-field>",
+    "is": "<item> is <item>",
+    "usual": "usual answer",
+}
+
+
+def builtin_type(name: str, scope: Scope) -> g.Type:
+    """The type that a word in the table of built-in phrases stands for."""
+    if name in ("numbers", "texts", "things", "players", "places"):
+        return types.list_of(builtin_type(name[:-1], scope))
+    kinds = {"player": "player", "chapter": "chapter", "you": scope.you, "place": scope.board}
+    if name in kinds:
+        return types.thing(kinds[name])
+    plain = {"number": types.NUMBER, "flag": types.FLAG, "text": types.TEXT, "thing": types.THING}
+    plain |= {"list": types.ANY_LIST, "zone": types.ANY_ZONE, "condition": types.CONDITION}
+    return plain.get(name, types.UNKNOWN)
+
+
+def _parts(wording: str, scope: Scope) -> tuple[str | Hole, ...]:
+    def hole(name: str) -> Hole:
+        if name == "flag-field":
+            return Hole("flag", types.FLAG, "flag")
+        if name == "kind" or name == "words" or name == "phase":
+            return Hole(name, types.UNKNOWN, name)  # type: ignore[arg-type, unused-ignore]
+        return Hole(name, builtin_type(name, scope))
+
+    return tuple(hole(word[1:-1]) if word[0] == "<" else word for word in wording.split())
+
+
+def _declared(signature: g.Signature) -> tuple[str | Hole, ...]:
+    return tuple(
+        plain_word(part) if isinstance(part, str) else Hole(part.name, part.type)
+        for part in signature.parts
+    )
+
+
+def plain_word(word: str) -> str:
+    return "a" if word == "an" else word
+
+
+class Vocabulary:
+    def __init__(self, scope: Scope) -> None:
+        self.patterns: dict[Use, list[Pattern]] = {
+            "value": [],
+            "statement": [Pattern(("do", "as", "usual"), "special", "usual")],
+            "moment": [],
+            "announcement": [],
+        }
+        for name, builtin in BUILTINS.items():
+            use: Use = "value" if builtin.result else "statement"
+            for wording in builtin.wordings:
+                self.patterns[use].append(Pattern(_parts(wording, scope), "builtin", name))
+        for name, wording in _SPECIAL.items():
+            self.patterns["value"].append(Pattern(_parts(wording, scope), "special", name))
+        for procedure in scope.procedures.values():
+            depth = scope.depths[procedure.id]
+            pattern = Pattern(_declared(procedure.signature), "procedure", procedure.id, depth)
+            if procedure.result is not None:
+                self.patterns["value"].append(pattern)
+            if not procedure.pure:
+                self.patterns["statement"].append(pattern)
+        for moment in scope.moments.values():
+            self._add_moment(moment, scope.depths[f"moment {moment.id}"])
+        self._by_word: dict[tuple[Use, str], list[tuple[int, frozenset[str], Pattern]]] = {}
+        for use, patterns in self.patterns.items():
+            # A stable sort: the catch-all `<item> is <item>` stays behind its rivals.
+            patterns.sort(key=lambda pattern: (-pattern.depth, -len(pattern.words)))
+            for rank, pattern in enumerate(patterns):
+                entry = (rank, frozenset(pattern.words), pattern)
+                self._by_word.setdefault((use, max(pattern.words, key=len)), []).append(entry)
+
+    def _add_moment(self, moment: g.Moment, depth: int) -> None:
+        parts = _declared(moment.signature)
+        plain = Pattern(parts, "moment", moment.id, depth)
+        directed = plain._replace(parts=(*parts, "to", Hole("cards", types.THINGS)))
+        asked = (Hole("card", types.THING), "responds", "to", *parts)
+        self.patterns["moment"].append(plain)
+        self.patterns["announcement"] += [plain, directed]
+        self.patterns["value"].append(Pattern(asked, "responds", moment.id, depth))
+
+    def candidates(self, use: Use, words: Iterable[str]) -> list[Pattern]:
+        """The patterns whose fixed words are all among these, best first."""
+        present = {form for word in words for form in (word, f"{word}s")}
+        found = [
+            (rank, pattern)
+            for word in present
+            for rank, needed, pattern in self._by_word.get((use, word), ())
+            if needed <= present
+        ]
+        return [pattern for _, pattern in sorted(found, key=lambda each: each[0])]

@@ -1,0 +1,165 @@
+"""Reads a story's map from its graph, and marks it with what the analysis found."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from questdeck_compiler.maps.labels import Wording
+from questdeck_compiler.maps.model import Stop, StoryMap, Way
+from questdeck_dsl.diagnostics import Diagnostic
+from questdeck_runtime.graph import nodes as g
+
+_FAULTS = {"dead-end": "DEAD END", "trap": "TRAP", "no-option": "NO OPTION ON OFFER"}
+_DEAD = {"dead-option": "DEAD OPTION", "dead-branch": "DEAD BRANCH"}
+
+
+class _Part(NamedTuple):
+    """One of the ways through a choice, an `if` or a `check`. It may have no block written."""
+
+    label: str
+    body: g.Block = ()
+    mark: str = ""
+
+
+class _Exit(NamedTuple):
+    statement: g.Goto | g.End
+    labels: tuple[str, ...]
+    dead: bool
+
+
+def story_map(story: g.Story, graph: g.Graph, findings: Iterable[Diagnostic] = ()) -> StoryMap:
+    """`story` is one of `graph.stories`, and not faulty. Findings elsewhere are ignored."""
+    return _Builder(story, graph, findings).build()
+
+
+class _Builder:
+    def __init__(self, story: g.Story, graph: g.Graph, findings: Iterable[Diagnostic]) -> None:
+        self._story = story
+        self._words = Wording(graph, story)
+        self._codes: dict[tuple[str, int], set[str]] = defaultdict(set)
+        for finding in findings:
+            self._codes[finding.span[:2]].add(finding.code)
+        self._index = {chapter.label: index for index, chapter in enumerate(story.chapters)}
+        self._stops = [
+            Stop("chapter", each.label, each.title, index == 0, self._is_unreachable(each))
+            for index, each in enumerate(story.chapters)
+        ]
+        self._ways: dict[tuple[int, int, bool], dict[str, None]] = defaultdict(dict)
+        self._faults: list[str] = []
+        self._notes: list[str] = []
+
+    def build(self) -> StoryMap:
+        for index, chapter in enumerate(self._story.chapters):
+            self._faults, self._notes = self._marks(chapter.origin, _FAULTS), []
+            self._connect(index, list(self._exits(chapter.body, (), self._stops[index].dead)))
+        self._faults, self._notes = [], []
+        exits: list[_Exit] = []
+        for trigger in self._story.behaviour.triggers:
+            exits += self._exits(trigger.body, (self._words.trigger(trigger),), False)
+        if exits:
+            self._stops.append(Stop("triggers", "At any time"))
+            self._connect(len(self._stops) - 1, exits)
+        ways = tuple(
+            Way(source, target, _labels(labels), dead)
+            for (source, target, dead), labels in self._ways.items()
+        )
+        undecided = "unknown" in self._codes[self._story.origin[:2]]
+        return StoryMap(self._story.title or self._story.id, tuple(self._stops), ways, undecided)
+
+    def _is_unreachable(self, chapter: g.Chapter) -> bool:
+        return "unreachable-chapter" in self._codes[chapter.origin[:2]]
+
+    def _marks(self, origin: g.Origin, words: dict[str, str]) -> list[str]:
+        return [word for code, word in words.items() if code in self._codes[origin[:2]]]
+
+    def _connect(self, source: int, exits: list[_Exit]) -> None:
+        stops = self._stops
+        faults, notes = (tuple(dict.fromkeys(each)) for each in (self._faults, self._notes))
+        stops[source] = replace(stops[source], faults=faults, notes=notes)
+        endings: dict[tuple[str, str | None, bool], int] = {}
+        for statement, labels, dead in exits:
+            gate = self._words.gate(statement.gate)
+            if isinstance(statement, g.Goto):
+                self._add_way(source, self._index[statement.chapter], (*labels, gate), dead)
+                continue
+            ending = endings.setdefault((statement.ending, statement.epilogue, dead), len(stops))
+            if ending == len(stops):
+                stops.append(Stop("ending", f"end {statement.ending}", dead=dead))
+            if statement.epilogue is None:
+                self._add_way(source, ending, (*labels, gate), dead)
+            else:
+                self._add_way(source, ending, labels, dead)
+                self._add_way(ending, self._index[statement.epilogue], (gate,), dead)
+
+    def _add_way(self, source: int, target: int, labels: tuple[str, ...], dead: bool) -> None:
+        label = " › ".join(filter(None, labels))
+        self._ways[source, target, dead or self._stops[target].dead][label] = None
+
+    def _exits(self, body: g.Block, above: tuple[str, ...], dead: bool) -> Iterator[_Exit]:
+        """Each is labelled with the blocks around it, and the last fork before it in its own."""
+        since = ""
+        for statement in body:
+            if isinstance(statement, g.Goto | g.End):
+                yield _Exit(statement, (*above, since), dead)
+                dead, since = True, "NEVER RUNS"
+                continue
+            parts = self._parts(statement)
+            for part in parts:
+                label = f"{part.mark}: {part.label}" if part.mark else part.label
+                inner = list(self._exits(part.body, (*above, label), dead or bool(part.mark)))
+                if part.mark and not inner:
+                    self._notes.append(label)
+                yield from inner
+            if isinstance(statement, g.Choice):
+                self._faults += self._marks(statement.origin, _FAULTS)
+            onward = [part.label for part in parts if not part.mark and self._runs_on(part.body)]
+            if parts and not onward:
+                dead, since = True, "NEVER RUNS"
+            elif not dead and (len(onward) < len(parts) or isinstance(statement, g.Choice)):
+                since = "otherwise" if "otherwise" in onward else " / ".join(onward)
+
+    def _runs_on(self, body: g.Block) -> bool:
+        for statement in body:
+            parts = self._parts(statement)
+            if isinstance(statement, g.Goto | g.End) or (
+                parts and not any(not part.mark and self._runs_on(part.body) for part in parts)
+            ):
+                return False
+        return True
+
+    def _parts(self, statement: g.Statement) -> list[_Part]:
+        def part(label: str, block: g.Option | g.Branch | None) -> _Part:
+            if block is None:
+                return _Part(label)
+            return _Part(label, block.body, "".join(self._marks(block.origin, _DEAD)))
+
+        def guard(condition: g.Expression | None) -> str:
+            return f"if {self._words.of(condition)}" if condition else ""
+
+        match statement:
+            case g.Choice(options=options):
+                return [
+                    part(f"{_quoted(o.text.source)} {guard(o.condition)}".strip(), o)
+                    for o in options
+                ]
+            case g.If(branches=branches):
+                parts = [part(guard(each.condition) or "otherwise", each) for each in branches]
+                return [*parts, _Part("otherwise")] if branches[-1].condition else parts
+            case g.Check(success=success, failure=failure):
+                test = self._words.of(statement.condition)
+                return [part(f"pass {test}", success), part(f"fail {test}", failure)]
+            case g.Repeat() | g.ForEach() | g.As() | g.Phase():
+                return [_Part("", statement.body), _Part("")]
+        return []
+
+
+def _quoted(text: str) -> str:
+    return text if text.startswith(("“", '"')) else f"“{text}”"
+
+
+def _labels(labels: dict[str, None]) -> tuple[str, ...]:
+    return () if list(labels) == [""] else tuple(label or "otherwise" for label in labels)

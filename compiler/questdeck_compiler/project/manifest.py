@@ -1,0 +1,191 @@
+"""The project file, `questdeck.yaml`: what it may say, and the faults in what it does say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+from msgspec import Meta
+
+from questdeck_compiler.project.manifest_yaml import Malformed, plain_value, setting_nodes, text_of
+from questdeck_compiler.project.silencers import Silencer, in_setting
+from questdeck_dsl.diagnostics import Diagnostic, Span
+from questdeck_dsl.source import SourceFile
+from questdeck_dsl.spelling import did_you_mean
+
+if TYPE_CHECKING:
+    from questdeck_compiler.project.manifest_yaml import Node
+
+# A project may come from a stranger, so only whoever runs the command can ask for more than this.
+MOST_PROJECT_EFFORT = 10
+MANIFEST_NAME = "questdeck.yaml"
+MANIFEST_VERSION = 1
+SOURCE_ENDINGS = (".csv", ".tsv", ".xlsx", ".yaml", ".yml", ".json")
+# A real project file has a dozen lines.
+MAX_MANIFEST_BYTES = 64_000
+
+_Words = Annotated[str, Meta(min_length=1)]
+
+
+class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A file of cards that is read whenever the project is."""
+
+    file: Annotated[_Words, Meta(description="Its path from the project's folder.")]
+    kind: Annotated[
+        _Words | None, Meta(description="The kind of the cards that do not name their own.")
+    ] = None
+    sheet: Annotated[_Words | None, Meta(description="Just this sheet of a workbook.")] = None
+
+
+class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings of a project. Each is optional."""
+
+    version: Annotated[
+        Annotated[int, Meta(ge=1, le=MANIFEST_VERSION)] | None,
+        Meta(description="The version of this file's format."),
+    ] = None
+    name: Annotated[
+        _Words | None, Meta(description="The project's name. The default is its folder's.")
+    ] = None
+    title: Annotated[str | None, Meta(description="The title that players see.")] = None
+    description: Annotated[str | None, Meta(description="What the project is about.")] = None
+    exclude: Annotated[
+        _Words | tuple[_Words, ...] | None,
+        Meta(description="Files and folders to leave out, such as drafts or **/old-*.quest."),
+    ] = None
+    story: Annotated[
+        _Words | None, Meta(description="The story that `questdeck play` starts by default.")
+    ] = None
+    allow: Annotated[
+        _Words | tuple[_Words, ...] | None,
+        Meta(description="Findings to silence: each is a code, or `CODE in PATTERN`."),
+    ] = None
+    effort: Annotated[
+        Annotated[int, Meta(ge=1, le=MOST_PROJECT_EFFORT)] | None,
+        Meta(description="How many times further than usual `check` goes before it gives up."),
+    ] = None
+    sources: Annotated[
+        _Words | tuple[_Words | Source, ...] | None,
+        Meta(description="Files of cards: CSV, TSV, xlsx, YAML or JSON."),
+    ] = None
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return (self.exclude,) if isinstance(self.exclude, str) else self.exclude or ()
+
+
+class ManifestReading(msgspec.Struct, frozen=True):
+    """The settings that were sound, where their values are, and the faults in the rest."""
+
+    manifest: Manifest = Manifest()
+    spans: dict[str, Span] = {}
+    diagnostics: tuple[Diagnostic, ...] = ()
+    silencers: tuple[Silencer, ...] = ()
+    sources: tuple[tuple[Source, Span], ...] = ()
+
+
+def read_manifest(source: SourceFile) -> ManifestReading:
+    """Read every setting that can be read, and report all the others."""
+    # Without a setting there is no need to spend 20 ms importing the YAML library.
+    if all(line.lstrip()[:1] in ("", "#") for line in source.text.split("\n")):
+        return ManifestReading()
+    try:
+        settings = setting_nodes(source.text)
+    except Malformed as fault:
+        span = Span(source.name, fault.line, fault.column, fault.column + 1)
+        return ManifestReading(diagnostics=(_fault(span, fault.message, fault.suggestion),))
+
+    values: dict[str, object] = {}
+    spans: dict[str, Span] = {}
+    faults = []
+    silencers = []
+    sources = []
+    for key_node, value_node in settings:
+        key = key_node.value if key_node.id == "scalar" else "…"
+        if key not in Manifest.__struct_fields__:
+            faults.append(_unknown_setting(key, _span(source, key_node)))
+        elif key in spans:
+            message = f"`{key}` is already set on line {spans[key].line}."
+            faults.append(_fault(_span(source, key_node), message, "Remove one of the two."))
+        else:
+            spans[key] = _span(source, value_node)
+            try:
+                value = plain_value(value_node)
+                msgspec.convert({key: value}, Manifest)
+                values[key] = value
+                entries = value_node.value if isinstance(value, list) else [value_node]
+                if key == "sources" and value:
+                    sources = [(_source(each), _span(source, each)) for each in entries]
+                if key == "allow" and value:
+                    silencers = [in_setting(text_of(each), _span(source, each)) for each in entries]
+            except (msgspec.ValidationError, ValueError):  # `int` refuses 0x1 and huge numbers
+                faults.append(_fault(spans[key], *_wrong_value(key, value_node)))
+    return ManifestReading(
+        msgspec.convert(values, Manifest), spans, tuple(faults), tuple(silencers), tuple(sources)
+    )
+
+
+def _source(node: Node) -> Source:
+    entry = plain_value(node, inside_list=True)
+    return Source(entry) if isinstance(entry, str) else msgspec.convert(entry, Source)
+
+
+def unknown_story(story: str, span: Span, stories: Iterable[str]) -> Diagnostic:
+    """The fault of a `story` setting that names none of `stories`."""
+    return _fault(
+        span,
+        f"This project has no story called `{story}`.",
+        did_you_mean(story, stories) or "Give the name that follows `story` in a .quest file.",
+    )
+
+
+def _wrong_value(key: str, node: Node) -> tuple[str, str]:
+    if key == "version":
+        return (
+            f"`version` is the version of this file's format, not of your game, "
+            f"and this questdeck reads version {MANIFEST_VERSION}.",
+            f"Write `version: {MANIFEST_VERSION}`, or upgrade questdeck if the project is newer.",
+        )
+    if key == "allow":
+        return (
+            "`allow` must be a list of codes, each one alone or with `in` and a pattern of files.",
+            'Write it like `allow: ["no-dice", "dead-option in drafts/*.quest"]`.',
+        )
+    if key == "sources":
+        return (
+            "`sources` must be a list of files, each alone or as `file` with `kind` or `sheet`.",
+            "Write it like `sources: [items.csv, {file: cards.xlsx, sheet: Foes, kind: enemy}]`.",
+        )
+    if key == "effort":
+        return (
+            f"`effort` must be a whole number from 1 to {MOST_PROJECT_EFFORT}.",
+            "Write it like `effort: 10`. To go further, give `check` the option --effort.",
+        )
+    if key == "exclude":
+        return (
+            "`exclude` must be a list of file or folder patterns, each one a piece of text.",
+            'Write it like `exclude: ["drafts", "old-*.quest"]`.',
+        )
+    if node.id == "scalar" and not node.value:
+        return f"`{key}` is empty.", "Fill it in, or remove the line."
+    return f"`{key}` must be one piece of text.", "Put double quotes round it."
+
+
+def _unknown_setting(key: str, span: Span) -> Diagnostic:
+    known = Manifest.__struct_fields__
+    return _fault(
+        span,
+        f"The project file has no setting called `{key}`.",
+        did_you_mean(key, known) or f"The settings are {', '.join(known)}.",
+    )
+
+
+def _span(source: SourceFile, node: Node) -> Span:
+    start, end = node.start_mark, node.end_mark
+    last = end.column if end.line == start.line else 0
+    return Span(source.name, start.line + 1, start.column + 1, max(last, start.column + 1) + 1)
+
+
+def _fault(span: Span, message: str, suggestion: str) -> Diagnostic:
+    return Diagnostic.error("project", span, message, suggestion)

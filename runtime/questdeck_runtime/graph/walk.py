@@ -1,0 +1,56 @@
+"""Visiting the nodes of a graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from operator import attrgetter
+from typing import Any
+
+from questdeck_runtime.graph.nodes import Node
+
+# Fields that never hold a statement or an expression.
+_LEAVES = frozenset({"origin", "id", "name", "operator", "type", "signature", "result"})
+_SCALARS = frozenset({"str", "int", "bool", "bool | int | str | None"})
+
+
+@cache
+def _branches(node_type: type[Node]) -> Callable[[Any], Any] | None:
+    """Gets a tuple of a node's children, last first."""
+    written = node_type.__annotations__
+    names = [
+        name
+        for name in reversed(node_type.__struct_fields__)
+        if name not in _LEAVES and written.get(name) not in _SCALARS
+    ]
+    if len(names) == 1:  # With one name, attrgetter gives no tuple.
+        return lambda node: (getattr(node, names[0]),)
+    return attrgetter(*names) if names else None
+
+
+def walk(root: object) -> Iterator[Node]:
+    """Yield every graph node in `root` (a node, or a tuple of them), in the order written."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if type(node) is tuple:
+            pending += node[::-1]
+        elif isinstance(node, Node):
+            yield node
+            if children := _branches(type(node)):
+                pending += children(node)
+
+
+def depth(root: Node) -> int:
+    """The most nodes that lie inside one another."""
+    deepest = 0
+    pending: list[tuple[object, int]] = [(root, 1)]
+    while pending:
+        node, level = pending.pop()
+        if type(node) is tuple:
+            pending += ((each, level) for each in node)
+        elif isinstance(node, Node):
+            deepest = max(deepest, level)
+            if children := _branches(type(node)):
+                pending.append((children(node), level + 1))
+    return deepest

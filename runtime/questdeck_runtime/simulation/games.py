@@ -1,0 +1,127 @@
+"""Plays the games of a plan, one version of the content at each table."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from msgspec import Struct
+
+from questdeck_runtime.bots import BOTS
+from questdeck_runtime.bots.autoplay import MOST_DECISIONS, is_stalled
+from questdeck_runtime.errors import RuleError
+from questdeck_runtime.graph.nodes import Graph, Origin
+from questdeck_runtime.simulation.characters import Dealer
+from questdeck_runtime.simulation.plan import Plan
+from questdeck_runtime.simulation.recorder import Reached, Recorder, Use
+from questdeck_runtime.simulation.results import Trouble
+from questdeck_runtime.vm.seats import played_by, winners
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing
+
+_STUCK = {
+    "dead-end": "This chapter runs out, with no `goto` or `end`.",
+    "no-option": "No option is on offer here.",
+    "loop": "The story goes round for ever from here, and asks nothing.",
+}
+
+
+class Mishap(Struct, frozen=True, order=True):
+    """Why a game did not finish. `line` is 0 where no line is to blame."""
+
+    status: Trouble
+    file: str
+    line: int
+    message: str
+
+
+class Seat(Struct, frozen=True):
+    character: str | None
+    bot: str
+    won: bool
+
+
+class Played(Struct, kw_only=True):
+    """One game. Only one that finished has seats and cards."""
+
+    number: int  # from 0
+    choices: list[int]  # the last may be the one that went wrong
+    reached: frozenset[Reached] = frozenset()
+    mishap: Mishap | None = None
+    length: int = 0
+    seats: tuple[Seat, ...] = ()
+    cards: frozenset[str] = frozenset()  # those that were in the game
+    uses: dict[tuple[Use, str, int | None], int] = {}  # by card and seat
+
+
+class Table:
+    def __init__(self, plan: Plan, graph: Graph) -> None:
+        self._plan = plan
+        self._machine = plan.machine(graph)
+        self._recorder = Recorder(self._machine)
+
+    def play(self, number: int) -> Played:
+        game = Played(number=number, choices=[])
+        try:
+            self._judge(game, self._run(game))
+        except RuleError as error:
+            game.mishap = _mishap("failed", error.origin, error.message)
+        game.reached = frozenset(self._recorder.reached)
+        return game
+
+    def _run(self, game: Played) -> State:
+        plan, recorder = self._plan, self._recorder
+        seed, dealer = plan.seed_of(game.number), Dealer(plan.seed, game.number)
+        bots = [BOTS[name] for name in plan.bots_of(game.number)]
+        recorder.begin()
+        state = self._machine.start(story=plan.story, seed=seed, log=False)
+        in_setup = bool(self._machine.world.players)
+        while state.status == "waiting" and not is_stalled(state, plan.max_turns):
+            recorder.pause()
+            in_setup = in_setup and not state.turn
+            index = dealer.deal(state) if in_setup else None
+            if index is None:
+                index = bots[state.seat](state, seed)
+            recorder.resume()
+            game.choices.append(index)
+            state.apply(index)
+        recorder.pause()
+        return state
+
+    def _judge(self, game: Played, state: State) -> None:
+        if state.stuck:
+            game.mishap = _mishap("stuck", state.stuck_at, _STUCK[state.stuck])
+        elif state.status == "waiting":
+            by_turns = state.turn > self._plan.max_turns
+            limit = f"{self._plan.max_turns:,} turns" if by_turns else f"{MOST_DECISIONS:,} choices"
+            game.mishap = _mishap("stalled", None, f"Play was not over after {limit}.")
+        else:
+            self._note_result(game, state)
+
+    def _note_result(self, game: Played, state: State) -> None:
+        bots = self._plan.bots_of(game.number)
+        if state.story is None:
+            game.length, won = state.turn, winners(state)
+        else:
+            bots = bots[:1]  # One reads, whatever the size of the table.
+            game.length, won = state.decisions, [0] * (state.status == "completed")
+        cast = [played_by(state, seat) for seat in range(len(bots))]
+        game.seats = tuple(
+            Seat(_card(who) if who else None, bot, seat in won)
+            for seat, (who, bot) in enumerate(zip(cast, bots, strict=True))
+        )
+        seats: dict[Thing | None, int] = {who: seat for seat, who in enumerate(cast) if who}
+        seats |= {player: seat for seat, player in enumerate(self._machine.world.players)}
+        uses: Counter[tuple[Use, str, int | None]] = Counter()
+        for (use, thing, who), times in self._recorder.uses.items():
+            if thing not in seats:
+                uses[use, _card(thing), seats.get(who)] += times
+        game.uses = uses
+        game.cards = frozenset(map(_card, self._recorder.placed - seats.keys()))
+
+
+def _card(thing: Thing) -> str:
+    return thing.copies[0].key
+
+
+def _mishap(status: Trouble, origin: Origin | None, message: str) -> Mishap:
+    return Mishap(status, origin[0] if origin else "", origin[1] if origin else 0, message)

@@ -1,0 +1,35 @@
+"""What to simulate, as plain data that can be sent to a worker."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from questdeck_runtime.graph.nodes import Graph
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import mixed
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """`graphs` has the version to report on and, in a comparison, then the version before."""
+
+    graphs: tuple[Graph, ...]
+    mission: str | None
+    story: str | None
+    players: int
+    settings: dict[str, str]
+    bots: tuple[str, ...]  # one for each seat
+    seed: int
+    max_turns: int
+    max_replays: int  # of each fault
+
+    def machine(self, graph: Graph) -> Machine:
+        return Machine(graph, mission=self.mission, players=self.players, settings=self.settings)
+
+    def seed_of(self, game: int) -> int:
+        """Runs with neighbouring seeds share no games. 52 bits fit any JSON reader's numbers."""
+        return mixed(mixed(self.seed) + game) >> 12
+
+    def bots_of(self, game: int) -> tuple[str, ...]:
+        """Everyone moves on one seat for each game."""
+        step = -game % len(self.bots)
+        return self.bots[step:] + self.bots[:step]

@@ -1,0 +1,111 @@
+"""Writes the games that did not finish as files that `play` opens at the fault."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from questdeck_runtime.atomic import refuse_linked_folder, write_atomically
+from questdeck_runtime.bots.autoplay import MOST_TURNS
+from questdeck_runtime.errors import QuestdeckError, RuleError
+from questdeck_runtime.graph.file import dump_graph
+from questdeck_runtime.session.saves import Decision, Setup, write_save
+from questdeck_runtime.session.snapshot import capture
+from questdeck_runtime.simulation.games import Mishap
+from questdeck_runtime.simulation.plan import Plan
+from questdeck_runtime.simulation.results import Fault, Replay
+from questdeck_runtime.simulation.tally import Specimen, Tally
+from questdeck_runtime.text import shell_path
+from questdeck_runtime.vm.machine import Machine
+
+
+class Replayer(Struct, frozen=True):
+    plan: Plan
+    machine: Machine
+    files: Mapping[str, str]  # as in `Opened`
+    folder: Path
+    warn: Callable[[str], None]
+    suffix: str = ""
+
+    def faults(self, tally: Tally) -> tuple[Fault, ...]:
+        return tuple(
+            Fault(
+                status=mishap.status,
+                message=mishap.message,
+                file=self.files.get(mishap.file, mishap.file) or None,
+                line=mishap.line or None,
+                games=games,
+                replays=tuple(self._replays(mishap, tally.specimens[mishap])),
+            )
+            for mishap, games in sorted(tally.counts["mishap"].items())
+        )
+
+    def _replays(self, mishap: Mishap, specimens: list[Specimen]) -> Iterator[Replay]:
+        try:
+            for specimen in specimens:
+                yield self._write(mishap, specimen)
+        except (OSError, QuestdeckError) as error:  # The results are worth having without them.
+            reason = f"{error.strerror}." if isinstance(error, OSError) else error
+            advice = "Name another folder with --replays."
+            self.warn(f"No replay in {self.folder}: {reason} {advice}")
+
+    def _write(self, mishap: Mishap, specimen: Specimen) -> Replay:
+        plan, (number, choices) = self.plan, specimen
+        seed, path = plan.seed_of(number), self._path(number)
+        refuse_linked_folder(self.folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            state = self.machine.start(story=plan.story, seed=seed, log=False)
+        except RuleError:
+            # There is no position to save yet, so the replay is the content and its seed.
+            write_atomically(path, dump_graph(self.machine.graph))
+            return _replay(number, seed, path, [str(path), *self._setup_options(seed)])
+        history = []
+        words = ["--load", str(path)]
+        for index in choices:
+            before, key = state, state.key(index)
+            if state.decisions == len(choices) - 1:
+                state = state.copy()
+            try:
+                state.apply(index)
+            except RuleError:
+                state = before
+                # Never a letter, which would mean another option once the content is edited.
+                words += ["--choices", key.replace(",", "\\,")]
+                break
+            history.append(Decision(key))
+        if mishap.status == "stalled" and state.turn >= MOST_TURNS:
+            words += ["--max-turns", str(2 * plan.max_turns)]
+        setup = Setup(plan.story, seed, (), plan.mission, plan.players, dict(plan.settings))
+        write_save(path, self.machine.graph, setup, tuple(history), capture(state))
+        return _replay(number, seed, path, words, state.turn, state.decisions)
+
+    def _path(self, number: int) -> Path:
+        plan = self.plan
+        parts = (self.machine.graph.name, plan.story or plan.mission)
+        name = re.sub(r"\W+", "-", " ".join(dict.fromkeys(filter(None, parts))))[:50].strip("-")
+        return self.folder / f"{name}-seed{plan.seed}-game{number + 1}{self.suffix}.json"
+
+    def _setup_options(self, seed: int) -> list[str]:
+        plan = self.plan
+        options = [("--story", plan.story), ("--mission", plan.mission)]
+        options += [("--players", str(plan.players)), ("--seed", str(seed))]
+        options += [("--set", f"{name}={value}") for name, value in plan.settings.items()]
+        return [word for name, value in options if value for word in (name, value)]
+
+
+def _replay(
+    number: int, seed: int, path: Path, words: list[str], turn: int = 0, decisions: int = 0
+) -> Replay:
+    quoted = (word if re.fullmatch(r"--[a-z-]+", word) else shell_path(word) for word in words)
+    return Replay(
+        game=number + 1,
+        seed=seed,
+        turn=turn,
+        decisions=decisions,
+        file=path.as_posix(),
+        command=" ".join(["questdeck play", *quoted]),
+    )

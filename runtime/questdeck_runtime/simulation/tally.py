@@ -1,0 +1,122 @@
+"""All that is kept of the games: counts, which come to the same in any order."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, get_args
+
+from questdeck_runtime.graph.nodes import Ending
+from questdeck_runtime.simulation.games import Mishap, Played
+from questdeck_runtime.simulation.plan import Plan
+from questdeck_runtime.simulation.recorder import story_of
+from questdeck_runtime.simulation.results import Topic, Trouble
+
+Measure = tuple[Topic, str]
+Specimen = tuple[int, list[int]]  # a game's number and its choices
+
+
+class Tally:
+    """Of one version."""
+
+    def __init__(self, max_replays: int) -> None:
+        self._max_replays = max_replays
+        self.counts: defaultdict[str, Counter[Any]] = defaultdict(Counter)
+        self.specimens: dict[Mishap, list[Specimen]] = {}  # the earliest games
+
+    def add(self, game: Played) -> None:
+        counts = self.counts
+        counts["status"][_status(game)] += 1
+        counts["total"]["decisions"] += len(game.choices)
+        counts["reached"].update(game.reached)
+        counts["story"].update({story_of(chapter) for chapter, _ in game.reached})
+        if game.mishap is not None:
+            counts["mishap"][game.mishap] += 1
+            self._keep(game.mishap, [(game.number, game.choices)])
+            return
+        counts["length"][game.length] += 1
+        counts["winners"][sum(seat.won for seat in game.seats)] += 1
+        for (topic, key), won in _results(game):
+            counts[topic][key, won] += 1
+        counts["in the game"].update(game.cards)
+        counts["used"].update({card for _, card, _ in game.uses})
+        for (use, card, seat), times in game.uses.items():
+            counts[use][card] += times
+            if seat is not None and seat < len(game.seats):
+                counts[f"when {use}"][card, game.seats[seat].won] += 1
+
+    def merge(self, other: Tally) -> None:
+        for name, counter in other.counts.items():
+            self.counts[name].update(counter)
+        for mishap, specimens in other.specimens.items():
+            self._keep(mishap, specimens)
+
+    def _keep(self, mishap: Mishap, more: Iterable[Specimen]) -> None:
+        kept = sorted([*self.specimens.get(mishap, ()), *more])
+        self.specimens[mishap] = kept[: self._max_replays]
+
+
+class Totals:
+    """A tally for each version, and sums over the pairs of games that share a seed."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.games = 0
+        self.tallies = [Tally(plan.max_replays) for _ in plan.graphs]
+        self.paired: defaultdict[Measure, Counter[str]] = defaultdict(Counter)
+
+    def add(self, versions: Sequence[Played]) -> None:
+        self.games += 1
+        for tally, game in zip(self.tallies, versions, strict=True):
+            tally.add(game)
+        if len(versions) == 2:
+            self._pair(*versions)
+
+    def merge(self, other: Totals) -> None:
+        self.games += other.games
+        for mine, theirs in zip(self.tallies, other.tallies, strict=True):
+            mine.merge(theirs)
+        for measure, sums in other.paired.items():
+            self.paired[measure].update(sums)
+
+    def _pair(self, after: Played, before: Played) -> None:
+        now, then = _measures(after), _measures(before)
+        for measure in now.keys() | then.keys():
+            # An ending that is missing was not reached; anything else that is missing is unknown.
+            if measure[0] == "ending" or (measure in now and measure in then):
+                old, new = then.get(measure, 0), now.get(measure, 0)
+                self.paired[measure].update(
+                    pairs=1, before=old, after=new, squares=(new - old) ** 2
+                )
+
+
+def ending_id(chapter: str, ending: Ending) -> str:
+    return f"{story_of(chapter)}:{ending}"
+
+
+def seat_id(seat: int) -> str:
+    return f"seat-{seat + 1}"
+
+
+def _status(game: Played) -> str:
+    return game.mishap.status if game.mishap else "finished"
+
+
+def _results(game: Played) -> Iterator[tuple[Measure, bool]]:
+    for number, seat in enumerate(game.seats):
+        yield ("seat", seat_id(number)), seat.won
+        yield ("bot", seat.bot), seat.won
+        if seat.character is not None:
+            yield ("character", seat.character), seat.won
+
+
+def _measures(game: Played) -> dict[Measure, int]:
+    """Each is 0 or 1, but for the length. A bot in several seats wins if any of them does."""
+    found: dict[Measure, int] = {
+        ("outcome", status): status == _status(game) for status in get_args(Trouble)
+    }
+    found |= {("ending", ending_id(at, ending)): 1 for at, ending in game.reached if ending}
+    if game.mishap is None:
+        found["length", "length"] = game.length
+    for measure, won in _results(game):
+        found[measure] = max(found.get(measure, 0), won)
+    return found

@@ -1,0 +1,100 @@
+"""Runs the batches: in this process, on the machine's cores, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import signal
+import threading
+import warnings
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from types import FrameType
+
+from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.simulation.batches import Batch, Batches, pack, play_batch
+from questdeck_runtime.simulation.plan import Plan
+from questdeck_runtime.simulation.tally import Totals
+
+
+def run(
+    plan: Plan,
+    games: int,
+    report: Callable[[int], object],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Totals:
+    """After Ctrl-C the totals have fewer games: those that had finished."""
+    totals, batches, packed = Totals(plan), Batches(games), pack(plan)
+    if scheduler is not None:
+        from questdeck_runtime.simulation.cluster import on_cluster
+
+        finished = on_cluster(packed, batches, scheduler)
+    else:
+        batches.workers = min(jobs or _cores(), games)
+        finished = (_here if batches.workers == 1 else _on_cores)(packed, batches)
+    pressed = []
+    try:
+        with closing(finished):
+            for batch, seconds in finished:
+                # Half a merge would leave counts that disagree.
+                with _on_interrupt(lambda *_: pressed.append(True)):
+                    totals.merge(batch)
+                if pressed:
+                    break
+                batches.note_pace(batch.games, seconds)
+                report(totals.games)
+    except KeyboardInterrupt:
+        pass
+    return totals
+
+
+def _cores() -> int:
+    from joblib import cpu_count  # It knows a container's limits.
+
+    return int(cpu_count())
+
+
+def _here(packed: bytes, batches: Batches) -> Generator[Batch, None, None]:
+    for numbers in batches:
+        yield play_batch(packed, numbers)
+
+
+def _on_cores(packed: bytes, batches: Batches) -> Generator[Batch, None, None]:
+    from concurrent.futures import BrokenExecutor
+
+    from joblib import Parallel, delayed
+
+    parallel = Parallel(
+        batches.workers,
+        return_as="generator_unordered",
+        batch_size=1,
+        max_nbytes=None,
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
+    # A terminal sends Ctrl-C to the workers too. They inherit this, for the time that they start.
+    with _on_interrupt(signal.SIG_IGN):
+        finished = parallel(delayed(play_batch)(packed, numbers) for numbers in batches)
+    with warnings.catch_warnings(), closing(finished):
+        warnings.filterwarnings("ignore", module="joblib")  # It warns of the batches left undone.
+        try:
+            yield from finished
+        except BrokenExecutor:
+            raise QuestdeckError(
+                "A worker was stopped from outside, perhaps for lack of memory. "
+                "Try again with fewer --jobs."
+            ) from None
+
+
+@contextmanager
+def _on_interrupt(
+    handler: Callable[[int, FrameType | None], object] | signal.Handlers,
+) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # No signal comes here.
+        yield
+        return
+    usual = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -1,0 +1,226 @@
+"""Python for an expression. One that can wait for a player is cut into blocks around the wait."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.builtins import BUILTINS
+from questdeck_runtime.graph.terms import plural_form
+from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.codegen.shortcuts import by_identity, is_plain, is_zone, shortcut
+from questdeck_runtime.vm.codegen.writer import ENTER, LEAVE, Writer
+from questdeck_runtime.vm.routines import Routine
+
+_CHAINS = ({"or"}, {"and"}, {"+", "-"}, {"*"})
+_IDENTITY = {"==": "is", "!=": "is not"}
+_DEEPEST_INLINING = 2
+# For each built-in phrase that takes longer on a longer list, the holes that those lists fill.
+_SCANS = {
+    **dict.fromkeys(("sum", "highest", "lowest", "distinct", "reverse"), (0,)),
+    **dict.fromkeys(("contains", "position", "firsts"), (1,)),
+    **dict.fromkeys(("joined", "without"), (0, 1)),
+}
+
+
+def expression(w: Writer, node: g.Expression) -> str:
+    program = w.program
+    match node:
+        case g.Constant(value):
+            return program.constant(value) if isinstance(value, str) else f"({value!r})"
+        case g.Local(name):
+            return w.local(name)
+        case g.Variable(name):
+            return program.fields.variable(name)
+        case g.Member(owner, field):
+            return program.fields.member(expression(w, owner), field)
+        case g.Named(key):
+            return program.constant(program.world.named(key))
+        case g.Dice(count, sides):
+            return f"s.roll({count:d}, {sides:d})"
+        case g.Unary(operator, operand):
+            return f"({operator} {expression(w, operand)})"
+        case g.Binary("*"):
+            return f"kept{_binary(w, node)}"
+        case g.Binary():
+            return _binary(w, node)
+        case g.Items(items):
+            return as_tuple(in_order(w, items))
+        case g.Each():
+            return _each(w, node)
+        case g.OfKind(kind, None):
+            return program.constant(program.world.of_kind(kind))
+        case g.OfKind(kind, source) if source is not None:
+            things = expression(w, source)
+            return f"tuple([t for t in {things} if {program.constant(kind)} in t.kinds])"
+        case g.Builtin():
+            return _builtin(w, node)
+        case g.Call():
+            return _call(w, node)
+        case g.Responds(card, moment, arguments):
+            thing, *rest = in_order(w, (card, *arguments))
+            name = program.constant(moment)
+            asked = f"responds(s, {thing}, {name}, {w.you}, {as_tuple(rest)})"
+            is_cheap = thing[0] != "(" and all(map(is_plain, (thing, *rest)))
+            return f"({name} in {thing}.listeners and {asked})" if is_cheap else asked
+        case g.Deferred():
+            return program.constant(program.world.handles[f"goal:{node.id}"])
+        case g.Text():
+            return f"spliced(s, {text_parts(w, node)})"
+    raise AssertionError(node)
+
+
+def stored(node: g.Expression, code: str) -> str:
+    """The code for a value that is about to be named, checked if it may have outgrown the limit."""
+    return f"kept({code})" if any(map(_can_double, walk(node))) else code
+
+
+def _can_double(node: g.Node) -> bool:
+    if isinstance(node, g.Binary) and node.operator in ("+", "-"):
+        return not (isinstance(node.left, g.Constant) or isinstance(node.right, g.Constant))
+    return isinstance(node, g.Builtin) and node.name in ("joined", "sum")
+
+
+def as_tuple(codes: Sequence[str]) -> str:
+    return "(" + "".join(f"{code}, " for code in codes) + ")"
+
+
+def text_parts(w: Writer, text: g.Text) -> str:
+    codes, speech = [], w.program.world.edition.speech
+    for part in text.parts:
+        if isinstance(part, str):
+            codes.append(w.program.constant(part))
+        elif isinstance(part, g.Plural) and part.picks:
+            form = w.program.constant(partial(plural_form, part))
+            codes.append(f"{form}({expression(w, part.count)})")
+        elif isinstance(part, g.Plural):
+            forms = w.program.constant((part.forms[0], part.forms[-1]))
+            codes.append(f"{forms}[{expression(w, part.count)} != 1]")
+        elif speech.is_translated:
+            codes.append(f"{w.program.constant(speech.value)}({expression(w, part)})")
+        else:
+            codes.append(expression(w, part))
+    return as_tuple(codes)
+
+
+def in_order(w: Writer, nodes: Sequence[g.Expression]) -> list[str]:
+    """Left to right: a value worked out before a wait is kept in the frame meanwhile."""
+    waits = [w.routine.suspends and w.program.suspension.within(node) for node in nodes[1:]]
+    codes = []
+    for index, node in enumerate(nodes):
+        code = expression(w, node)
+        codes.append(_held(w, code) if any(waits[index:]) else code)
+    return codes
+
+
+def _held(w: Writer, code: str) -> str:
+    held = w.temporary("held")
+    w.line(f"{held} = {code}")
+    return held
+
+
+def _has_copies(w: Writer, node: g.Expression) -> bool:
+    return isinstance(node, g.Named) and len(w.program.world.things[node.id].copies) > 1
+
+
+def _binary(w: Writer, node: g.Binary) -> str:
+    operator = node.operator
+    if operator in ("and", "or") and w.routine.suspends and w.program.suspension.within(node.right):
+        result, after = _held(w, expression(w, node.left)), w.block()
+        w.jump(after, f"not {result}" if operator == "and" else result)
+        w.line(f"{result} = {expression(w, node.right)}")
+        w.continue_at(after)
+        return result
+    left, right = in_order(w, (node.left, node.right))
+    if operator in ("==", "!=") and (_has_copies(w, node.left) or _has_copies(w, node.right)):
+        return f"({'not ' if operator == '!=' else ''}same_card({left}, {right}))"
+    if operator in _IDENTITY and by_identity(w, node):
+        return f"({left} {_IDENTITY[operator]} {right})"
+    # Python refuses brackets nested 200 deep, which a long `a or b or c` would reach.
+    if operator == "*" and isinstance(node.left, g.Binary) and node.left.operator == "*":
+        left = left.removeprefix("kept")
+    if (
+        isinstance(node.left, g.Binary)
+        and left.startswith("(")
+        and any({operator, node.left.operator} <= chain for chain in _CHAINS)
+    ):
+        left = left[1:-1]
+    return f"({left} {operator} {right})"
+
+
+def _each(w: Writer, node: g.Each) -> str:
+    source, item = expression(w, node.source), w.scratch()
+    with w.aliased(node.name, item):
+        test = f" if {expression(w, node.condition)}" if node.condition else ""
+        listed = f"[{expression(w, node.value)} for {item} in visited(s, {source}){test}]"
+    # A zone is often empty, and is quick to look at twice.
+    return f"tuple({listed} if {source} else ())" if is_zone(source) else f"tuple({listed})"
+
+
+def whole_expression(w: Writer, node: g.Expression) -> str:
+    """For all that a statement works out, so that a loop may be written ahead of it.
+
+    Before Python 3.12 a comprehension is a call, which costs more than a short list does.
+    """
+    if not isinstance(node, g.Each) or w.is_deep:
+        return expression(w, node)
+    source, item, found = expression(w, node.source), w.scratch(), w.scratch()
+    w.line(f"{found} = []")
+    w.line(f"{item} = {source}")
+    w.spend(f"len({item})")
+    with w.indented(f"for {item} in {item}:"), w.aliased(node.name, item):
+        test = f"if {expression(w, node.condition)}: " if node.condition else ""
+        w.line(f"{test}{found}.append({expression(w, node.value)})")
+    return f"tuple({found})"
+
+
+def _builtin(w: Writer, node: g.Builtin) -> str:
+    arguments = in_order(w, node.arguments)
+    if node.name == "read":
+        w.line(f"entry, story = s.machine.program.opening({arguments[0]})")
+        w.call("entry", [w.you, "story", "story"], "reading")
+        return "None"
+    for hole in _SCANS.get(node.name, ()):
+        if not _is_paid_for(node.arguments[hole]):
+            arguments[hole] = f"scanned(s, {arguments[hole]})"
+    if node.name == "contains" and _has_copies(w, node.arguments[0]):
+        return f"has_copy({', '.join(arguments)})"
+    return shortcut(w, node, arguments) or BUILTINS[node.name].code.format(*arguments, you=w.you)
+
+
+def _is_paid_for(items: g.Expression) -> bool:
+    """Whether a list is as short as it is written, or was charged for as it was made."""
+    if isinstance(items, g.Builtin):
+        return items.name in ("just", "joined", "without", "range")
+    return isinstance(items, g.Items | g.Each)
+
+
+def _call(w: Writer, node: g.Call) -> str:
+    callee = w.routine.replaces if node.usual else w.program.actions[node.procedure]
+    assert callee is not None
+    arguments = [
+        stored(node, code)
+        for node, code in zip(node.arguments, in_order(w, node.arguments), strict=True)
+    ]
+    frame = [w.you, w.cause, *arguments]
+    if callee.memorable:
+        afresh = f"{callee.name}(s, v, {w.you}, None)"
+        return f"({afresh} if s.memory is None else recall(s, {callee.name}, {w.you}))"
+    if callee.formula and w.inlining < _DEEPEST_INLINING and all(map(is_plain, arguments)):
+        return _in_place(w, callee, callee.formula, arguments)
+    if not callee.suspends:
+        return f"{callee.name}(s, v, {', '.join(frame)})"
+    w.call(callee.name, frame, node.procedure)
+    return "s.result"
+
+
+def _in_place(w: Writer, callee: Routine, formula: g.Expression, arguments: list[str]) -> str:
+    outside = w.aliases
+    w.aliases = {g.YOU: w.you, **dict(zip(callee.parameters, arguments, strict=True))}
+    w.inlining += 1
+    code = expression(w, formula)
+    w.inlining -= 1
+    w.aliases = outside
+    w.inlined.append(callee.body[0].origin)
+    return f"({ENTER}{len(w.inlined) - 1}\n{code}{LEAVE}\n)"

@@ -1,0 +1,252 @@
+"""Python for statements: ordinary `if` and `for` where nothing waits, and blocks elsewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.codegen.decisions import write_choice, write_pick
+from questdeck_runtime.vm.codegen.expressions import (
+    as_tuple,
+    expression,
+    in_order,
+    stored,
+    text_parts,
+    whole_expression,
+)
+from questdeck_runtime.vm.codegen.shortcuts import worth_visiting
+from questdeck_runtime.vm.codegen.writer import Writer
+from questdeck_runtime.vm.coverage import EXPECTED
+from questdeck_runtime.vm.things import IN_PLAY, InPlay
+
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+
+
+class Statements:
+    def __init__(self, writer: Writer) -> None:
+        self.w = writer
+        self._phases = 0
+        # For each loop around here: its exit block (or "" in a Python loop), and the phases open.
+        self._loops: list[tuple[str, int]] = []
+
+    def block(self, body: g.Block) -> None:
+        for statement in body:
+            self.w.origin = statement.origin
+            self._statement(statement)
+
+    def finish(self, value: str = "None") -> None:
+        """Return from the routine."""
+        w = self.w
+        if not w.routine.suspends:
+            w.line(f"return {value}")
+            return
+        w.line(f"s.result = {value}")
+        self._close_phases(0)
+        w.line("s.frames.pop()")
+        w.line("return s.frames[-1][0]")
+
+    def _waits(self, node: object) -> bool:
+        return self.w.routine.suspends and self.w.program.suspension.within(node)
+
+    def _close_phases(self, keep: int) -> None:
+        if self._phases > keep:
+            self.w.line(f"s.phases = s.phases[:-{self._phases - keep}]")
+
+    def _statement(self, node: g.Statement) -> None:
+        w, constant = self.w, self.w.program.constant
+        if isinstance(node, g.End):
+            w.program.write_reach(w, node.ending)
+        match node:
+            case g.Prose():
+                w.line(f"if s.logging: s.say('prose', {text_parts(w, node.text)}, {w.cause})")
+            case g.Assign():
+                self._assign(node)
+            case g.Do():
+                self._do(node.action)
+            case g.If():
+                self._branches([(each.condition, each) for each in node.branches])
+            case g.Check():
+                success = node.success or g.Branch(node.origin, None, ())
+                failure = [(None, node.failure)] if node.failure else []
+                self._branches([(node.condition, success), *failure])
+            case g.Choice():
+                write_choice(w, node, self.block)
+            case g.Pick():
+                write_pick(w, node)
+            case g.Goto(gate=None):
+                assert w.routine.story is not None
+                self._close_phases(0)
+                w.line(f"return {w.program.chapter(w.routine.story, node.chapter).name}")
+            case g.End(gate=None):
+                w.line(f"s.status = {constant(node.ending)}")
+                w.line("return None")
+            case g.Goto(gate=gate) | g.End(gate=gate) if gate is not None:
+                if isinstance(node, g.End) and w.routine.story and w.routine.chapter:
+                    ending = constant((node.ending, w.routine.chapter.label))
+                    w.line(f"if s.story is {constant(w.routine.story)}: s.ended = {ending}")
+                self._do(gate)
+                self.finish()
+            case g.Return():
+                self.finish(whole_expression(w, node.value) if node.value else "None")
+            case g.Repeat() | g.ForEach():
+                self._loop(node)
+            case g.Break():
+                after, phases = self._loops[-1]
+                self._close_phases(phases)
+                w.jump(after) if after else w.line("break")
+            case g.As():
+                who = w.temporary("acting")
+                w.line(f"{who} = {expression(w, node.who)}")
+                with w.aliased(g.YOU, who):
+                    self.block(node.body)
+            case g.Cite():
+                w.line(f"{w.cause} = {constant(node.rule)}")
+                w.program.write_touch(w, constant(f"rule:{node.rule}"))
+            case g.Phase():
+                self._phase(node)
+            case g.Leave():
+                w.line(f"return s.leave({constant(node.name)})")
+            case g.Announce():
+                self._announce(node)
+            case g.Expect():
+                self._expect(node)
+
+    def _do(self, action: g.Expression) -> None:
+        code = expression(self.w, action)
+        if code not in ("s.result", "None"):  # A call that waits has been written already.
+            self.w.line(code)
+
+    def _assign(self, node: g.Assign) -> None:
+        w, target = self.w, node.target
+        value = stored(node.value, whole_expression(w, node.value))
+        if isinstance(target, g.Local):
+            local = w.local(target.name)
+            w.line(f"{local} {node.operator} {value}")
+            if node.operator != "=" and not isinstance(node.value, g.Constant):
+                w.line(f"kept({local})")
+            return
+        # The value comes first, because working it out may change the field.
+        w.line(f"value = {value}")
+        if isinstance(target, g.Member):
+            w.line(f"thing = {expression(w, target.owner)}")
+            place, low, high = w.program.fields.member_place("thing", target.field)
+        else:
+            place, low, high = w.program.fields.variable_place(target.id)
+        if node.operator != "=":
+            total = f"{place} {node.operator[0]} value"
+            w.line(f"value = {total}" if low != "None" and high else f"value = kept({total})")
+        w.line(f"{place} = {w.program.fields.clamped('value', low, high)}")
+
+    def _branches(self, branches: Sequence[tuple[g.Expression | None, g.Branch]]) -> None:
+        w = self.w
+        after = w.block() if self._waits(tuple(branch.body for _, branch in branches)) else ""
+        for index, (condition, branch) in enumerate(branches):
+            w.origin = branch.origin if index else w.origin
+            keyword = "elif" if index else "if"
+            with w.indented(f"{keyword} {expression(w, condition)}:" if condition else "else:"):
+                self.block(branch.body)
+                if after:
+                    w.jump(after)
+        if after:
+            w.continue_at(after)
+
+    def _loop(self, node: g.Repeat | g.ForEach) -> None:
+        w = self.w
+        left, item, condition = "", "", None
+        if isinstance(node, g.ForEach):
+            left, item = (
+                worth_visiting(w, node, whole_expression(w, node.source)),
+                w.local(node.name),
+            )
+        elif node.times is not None:
+            left = expression(w, node.times)
+        else:
+            condition = node.condition
+        if not self._waits(node.body):
+            if left:
+                header = f"for {item} in {left}:" if item else f"for _ in range({left}):"
+            else:
+                header = f"while {expression(w, condition) if condition else True}:"
+            with w.indented(header):
+                w.spend()
+                self._loop_body(node.body, "")
+            return
+        top, after = w.block(), w.block()
+        remaining = w.temporary("loop")
+        w.line(f"{remaining} = {left or None}")
+        w.loops.add(top)
+        w.continue_at(top)
+        if item:
+            w.jump(after, f"not {remaining}")
+            w.line(f"{item}, {remaining} = {remaining}[0], {remaining}[1:]")
+        elif left:
+            w.jump(after, f"{remaining} <= 0")
+            w.line(f"{remaining} -= 1")
+        elif condition:
+            w.jump(after, f"not {expression(w, condition)}")
+        w.spend(f"1 + (len({remaining}) >> 8)" if item else "1")  # The rest was just copied.
+        self._loop_body(node.body, after)
+        w.jump(top)
+        w.begin(after)
+
+    def _loop_body(self, body: g.Block, after: str) -> None:
+        self._loops.append((after, self._phases))
+        self.block(body)
+        self._loops.pop()
+
+    def _phase(self, node: g.Phase) -> None:
+        w = self.w
+        after = w.block(w.numbered(f"after phase {node.name}"))
+        w.line(f"s.phases += (({w.program.constant(node.name)}, len(s.frames), {after}),)")
+        self._phases += 1
+        self.block(node.body)
+        self._phases -= 1
+        w.line("s.phases = s.phases[:-1]")
+        w.continue_at(after)
+
+    def _announce(self, node: g.Announce) -> None:
+        w, program = self.w, self.w.program
+        listeners = program.world.listeners.get(node.moment, ())
+        queue, details = w.temporary("waiting"), w.temporary("details")
+        w.line(f"{details} = {as_tuple(in_order(w, node.arguments))}")
+        if node.to is not None:
+            heard_by = "addressee"
+            moment = program.constant(node.moment)
+            w.line(f"{queue} = {self._addressed(node.to, moment)}")
+        else:
+            heard_by = "you" if program.world.edition.moments[node.moment].personal else "all"
+            table = InPlay((each.thing, each) for each in listeners)
+            playing = f"v[{IN_PLAY}] & {program.constant(table.bits)}"
+            w.line(f"{queue} = {program.constant(table)}[{playing}]")
+        find = f"heard, {queue}, who = next_listener(s, {queue}, '{heard_by}', {w.you}, {details})"
+        frame = ["who", "heard.cause", "heard.thing", f"*{details}"]
+        if not program.suspension.of_moment(node.moment):
+            with w.indented(f"while {queue}:"):
+                w.line(find)
+                w.line(f"if heard: names[heard.run](s, v, {', '.join(frame)})")
+            return
+        top, after = w.block(), w.block()
+        w.kept_apart.add(top)
+        w.jump(top, queue)
+        w.jump(after)
+        w.begin(top)
+        w.line(find)
+        w.jump(after, "not heard")
+        w.call("names[heard.run]", frame, node.moment)
+        w.jump(top, queue)
+        w.continue_at(after)
+
+    def _addressed(self, cards: g.Expression, moment: str) -> str:
+        if isinstance(cards, g.Builtin) and cards.name == "just":
+            self.w.line(f"thing = {expression(self.w, cards.arguments[0])}")
+            return f"() if thing is None else thing.listeners.get({moment}, ())"
+        return f"addressed({expression(self.w, cards)}, {moment})"
+
+    def _expect(self, node: g.Expect) -> None:
+        w, condition = self.w, node.condition
+        found = "()"
+        if isinstance(condition, g.Binary) and condition.operator in _COMPARISONS:
+            found = as_tuple(in_order(w, (condition.left, condition.right)))
+        test = expression(w, condition)
+        w.program.write_touch(w, w.program.constant(EXPECTED))
+        w.line(f"if not {test}: s.disappoint({w.program.constant(node)}, {found})")

@@ -1,0 +1,48 @@
+"""What the prelude's phrases say about each seat: whom it plays, its score, what it is told."""
+
+from __future__ import annotations
+
+from questdeck_runtime.errors import RuleError
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing
+
+_SCORE = g.Call("score of <player>", (g.Local(g.THIS),))
+_PLAYED = g.Call("whoever <player> plays", (g.Local(g.THIS),))
+_DESCRIBE = "describe the table to <player>"
+
+
+def score(state: State, seat: int) -> int:
+    machine = state.machine
+    if not machine.world.players:
+        return 0
+    return machine.evaluate(state, _SCORE, this=machine.world.players[seat]) or 0
+
+
+def played_by(state: State, seat: int) -> Thing | None:
+    """The character that the seat plays, where the ruleset has such and it has been chosen."""
+    machine = state.machine
+    if not machine.world.players:
+        return None
+    player = machine.world.players[seat]
+    played: Thing | None = machine.evaluate(state, _PLAYED, this=player)
+    return None if played is player else played
+
+
+def winners(state: State) -> list[int]:
+    world = state.machine.world
+    won = state.v[world.slots["winners"]] if world.players else ()
+    return [seat for seat, player in enumerate(world.players) if player in won]
+
+
+def table_description(state: State, seat: int) -> list[str]:
+    """The ruleset's own account of the table, a paragraph each. The game is not changed."""
+    machine, twin = state.machine, state.copy()
+    if not machine.world.players:
+        return []
+    twin.log, twin.logging = None, True
+    routine = machine.program.actions[_DESCRIBE]
+    twin.begin(routine, (machine.world.players[seat],))
+    if twin.status == "waiting":
+        raise RuleError("Describing the table must not ask anyone anything.", routine.origin)
+    return [entry.text for entry in twin.read_log(seat)]

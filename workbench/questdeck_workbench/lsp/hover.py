@@ -1,0 +1,124 @@
+"""What is shown over a word: its declaration, its printed text, and a check's odds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+
+from lsprotocol import types as lsp
+
+from questdeck_compiler.english import card_lines
+from questdeck_compiler.english.expressions import Phrasing
+from questdeck_compiler.english.pieces import Line, plain
+from questdeck_compiler.english.statements import simple_step
+from questdeck_dsl import syntax as s
+from questdeck_dsl.diagnostics import Span
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.builtins import BUILTINS
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.walk import walk
+from questdeck_workbench.lsp.markdown import code, escaped
+from questdeck_workbench.lsp.symbols.index import Study
+from questdeck_workbench.lsp.symbols.model import Symbol
+from questdeck_workbench.lsp.workspace import View
+
+_MOST_LINES = 14  # of a declaration's fields
+_MOST_CHARACTERS = 400  # of its prose
+_LISTED = (s.Property, s.PrintedField, s.Says, s.Flags, s.Counter, s.Variable, s.ValueField, s.Zone)
+
+
+def hover(view: View, position: lsp.Position) -> lsp.Hover | None:
+    study, (number, column) = view.study, view.document.place(position)
+    mention = study.mention_at(view.file, number, column)
+    around = study.lines_around(Span(view.file, number, column, column))
+    line = around[-1] if around else None
+    if line is None or line.span.line != number or not line.span.column <= column <= line.span.end:
+        return None
+    parts = [*described(study, mention.symbol)] if mention else []
+    if isinstance(line, s.Check) and (not mention or mention.symbol.sort != "variable"):
+        parts.insert(0, _odds(study, around))
+    elif isinstance(line, s.Command):
+        parts.append(_printed_step(study, line))
+    if not any(parts):
+        return None
+    content = lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join(filter(None, parts)))
+    return lsp.Hover(content, view.document.range(mention.span if mention else line.span))
+
+
+def described(study: Study, symbol: Symbol) -> Iterator[str]:
+    if symbol.span is None:
+        if builtin := BUILTINS.get(symbol.id):
+            yield code("\n".join(builtin.wordings))
+            yield builtin.meaning
+        return
+    around = study.lines_around(symbol.span)
+    if not around:
+        return
+    line = around[-1]
+    if symbol.sort in ("local", "word"):
+        yield code(line.text)
+        return
+    listed = [f"  {each.text}" for each in line.body if isinstance(each, _LISTED)]
+    more = ["  # and more"] * (len(listed) > _MOST_LINES)
+    yield code("\n".join([line.text, *listed[:_MOST_LINES], *more]))
+    if symbol.sort == "card":
+        yield _card_text(study, symbol)
+    if words := _opening_prose(line):
+        yield f"*{words}*" if symbol.sort == "card" else words
+    if isinstance(rule := around[0], s.Rule) and rule is not line:
+        title = f"{rule.name.text} {rule.title.text if rule.title else ''}".strip()
+        yield f"**{escaped(title)}.** {_opening_prose(rule)}"
+
+
+def _opening_prose(line: s.Line) -> str:
+    passed = (*_LISTED, s.When, s.While)
+    body = (each for each in line.body if not isinstance(each, passed))
+    prose = takewhile(lambda each: isinstance(each, s.Prose), body)
+    words = " ".join(" ".join(each.text[1:] for each in prose).split())
+    return escaped(words[:_MOST_CHARACTERS].rstrip() + "…" * (len(words) > _MOST_CHARACTERS))
+
+
+def _edition(study: Study, file: str) -> Edition:
+    layer = study.layer(file)
+    mission = {"mission": layer.id, "tests": layer.mission or None}.get(layer.role)
+    return Edition(study.compilation.graph, mission, layer.id if layer.role == "tests" else "")
+
+
+def _card_text(study: Study, card: Symbol) -> str:
+    assert card.span is not None
+    edition = _edition(study, card.span.file)
+    if card.id not in edition.cards:
+        return ""
+    return _as_list(card_lines(edition, edition.cards[card.id].behaviour))
+
+
+def _as_list(lines: Iterable[Line]) -> str:
+    return "\n".join(f"{'  ' * line.depth}- {escaped(plain(line.words))}" for line in lines)
+
+
+def _lowered(root: object, line: s.Line, sort: type) -> Iterator[g.Node]:
+    return (n for n in walk(root) if type(n) is sort and getattr(n, "origin", None) == line.span)
+
+
+def _printed_step(study: Study, line: s.Command) -> str:
+    file = line.span.file
+    step = next(_lowered(study.layer(file), line, g.Do), None)
+    if not isinstance(step, g.Do):
+        return ""
+    words = simple_step(step, Phrasing(_edition(study, file)))
+    return f"Printed as: *{escaped(plain(words))}*" if words else ""
+
+
+def _odds(study: Study, around: list[s.Line]) -> str:
+    from questdeck_workbench.lsp.odds import check_odds  # The analysis is slow to import.
+
+    line, compilation = around[-1], study.compilation
+    layer = study.layer(line.span.file)
+    story = next((each for each in layer.stories if each.origin == around[0].span), None)
+    check = next(_lowered(story or layer, line, g.Check), None)
+    errors = [each.span for each in compilation.errors]
+    if not isinstance(check, g.Check) or any(span[:2] == line.span[:2] for span in errors):
+        return ""
+    if errors and not (story and story.stands_alone):
+        return "Its odds are shown when the project has no errors."
+    return check_odds(compilation.graph, story, check)

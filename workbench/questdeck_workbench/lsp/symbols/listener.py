@@ -1,0 +1,138 @@
+"""Notes what lowering takes each word of an expression to mean."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from typing import NamedTuple
+
+from questdeck_compiler import types
+from questdeck_compiler.lower.context import Context, Typed
+from questdeck_compiler.lower.declarations import Declarations
+from questdeck_compiler.lower.phrases import Match
+from questdeck_compiler.lower.vocabulary import Pattern
+from questdeck_dsl import syntax
+from questdeck_dsl.diagnostics import Span
+from questdeck_runtime.graph import nodes as g
+from questdeck_workbench.lsp.symbols.model import Sort, Symbol
+from questdeck_workbench.lsp.symbols.tables import Table
+
+_TAKES: dict[str, Sort] = {"kind": "kind", "words": "words", "phase": "phase"}
+
+
+class Reading(NamedTuple):
+    """Its `symbols`; or, for a name that only its story or block knows, its `inner` sort."""
+
+    symbols: tuple[Symbol | None, ...] = ()
+    inner: Sort | None = None
+    value: g.Expression | None = None
+    type: g.Type = types.UNKNOWN
+    locals: dict[str, g.Type] | None = None  # all that are in reach there
+    part: int = 0
+
+
+class Notes:
+    """A `Listener` for the files that are `wanted`."""
+
+    def __init__(self, wanted: Container[str]) -> None:
+        self.tables: dict[str, Table] = {}  # by file
+        self.layers: list[Table] = []
+        # Lowering makes up some names, such as `it`, and lends them the span of other words.
+        self.readings: dict[tuple[Span, str], Reading] = {}
+        self._wanted = wanted
+
+    def declared(self, found: Declarations) -> None:
+        # Each layer is lowered before all that builds on it, and after all that it builds on.
+        depth = found.scope.depth - 1
+        under = next((each for each in reversed(self.layers) if each.scope.depth == depth), None)
+        self.layers.append(Table(found, under))
+        self.tables |= dict.fromkeys(found.scope.files, self.layers[-1])
+
+    def name(self, context: Context, name: syntax.Name, found: Typed) -> None:
+        if name.span.file not in self._wanted:
+            return
+        table, scope, word = self.layers[-1], context.scope, name.text
+        symbol: Symbol | None = None
+        inner: Sort | None = None
+        match found.value:
+            case g.Local():
+                inner = "local"
+            case g.Variable() if context.story and word in context.story.variables:
+                is_own = context.story.variables[word].id == found.value.id
+                inner, symbol = (
+                    ("variable" if is_own else None),
+                    table.field(scope.fields.get(word)),
+                )
+            case g.Variable():
+                symbol = table.field(scope.fields.get(word))
+            case g.Member():
+                symbol = table.field(scope.fields_of(context.locals[g.THIS].kind).get(word))
+            case g.Named(id=key):
+                symbol = table.named("story" if key.startswith("story:") else "card", word)
+            case g.Constant(value=value):
+                symbol = table.named("word", word) if value == word else None
+            case _:
+                return  # A phrase of one word, which has been heard as such.
+        self.readings[name.span, word] = Reading(
+            (symbol,), inner, found.value, found.type, context.locals
+        )
+
+    def member(self, owner: Typed, name: syntax.Name, fields: list[g.Field]) -> None:
+        if name.span.file not in self._wanted:
+            return
+        earlier = self.readings.get((name.span, name.text))
+        if earlier and earlier.value is owner.value:
+            return  # `by player` is lowered as `by player's player`.
+        symbols, of = (
+            tuple(map(self.layers[-1].field, fields)),
+            fields[0].type if fields else types.UNKNOWN,
+        )
+        self.readings[name.span, name.text] = Reading(symbols, type=of)
+
+    def phrase(self, context: Context, match: Match, terms: syntax.Terms) -> None:
+        if terms[0].span.file not in self._wanted:
+            return
+        table, pattern = self.layers[-1], match.pattern
+        in_holes = {id(term) for run in match.runs for term in run}
+        in_holes_at = {term.span for run in match.runs for term in run}
+        fixed = [
+            word
+            for term in terms
+            for word in _words_of(term)
+            if id(word) not in in_holes and (word is term or word.span not in in_holes_at)
+        ]
+        for word, (symbol, part) in zip(fixed, _fixed_words(table, pattern), strict=False):
+            self.readings[word.span, word.text] = Reading((symbol,), part=part)
+        for hole, run in match.holes:
+            for term in run:
+                if not isinstance(term, syntax.Name | syntax.Number):
+                    continue
+                reading = Reading()  # This forgets what a rival phrase made of the word.
+                if hole.takes in _TAKES:
+                    symbol = table.named(_TAKES[hole.takes], term.text)
+                    reading = Reading((symbol or table.named("words", term.text),))
+                elif hole.type.kind == "chapter" and context.in_ending:
+                    reading = Reading(inner="chapter")
+                elif pattern.sort == "moment" and term.text == hole.name:
+                    reading = Reading(inner="local")
+                self.readings[term.span, term.text] = reading
+
+
+def _words_of(term: syntax.Node) -> list[syntax.Name]:
+    if isinstance(term, syntax.PronounMember):
+        pronoun = syntax.Name(term.span._replace(end=term.name.span.column - 1), term.sign)
+        return [pronoun, term.name]
+    return [term] if isinstance(term, syntax.Name) else []
+
+
+def _fixed_words(table: Table, pattern: Pattern) -> list[tuple[Symbol | None, int]]:
+    """What each fixed word belongs to, and which of its words it is."""
+    count = len(pattern.words)
+    if pattern.sort in ("builtin", "special"):
+        return [(Symbol("builtin", pattern.id, None), part) for part in range(count)]
+    if pattern.sort == "procedure":
+        return [(table.symbols.get(("phrase", pattern.id)), part) for part in range(count)]
+    # A moment's own words may have `responds to` before them, or `to` after them.
+    own = sum(isinstance(part, str) for part in table.scope.moments[pattern.id].signature.parts)
+    first = 2 if pattern.sort == "responds" else 0
+    moment = table.symbols.get(("moment", pattern.id))
+    return [(moment if 0 <= at - first < own else None, at - first) for at in range(count)]

@@ -1,0 +1,124 @@
+"""The project as it was at one reading of its files, and all that is drawn from that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+
+from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
+from questdeck_compiler.analysis.queries.claims import false_claims
+from questdeck_compiler.analysis.queries.probes import Setting
+from questdeck_compiler.check.findings import story_findings
+from questdeck_compiler.diagnostics import ContentError, Diagnostic
+from questdeck_compiler.load import open_paths
+from questdeck_compiler.maps.builder import story_map
+from questdeck_compiler.maps.svg import to_svg
+from questdeck_dsl import diagnostics as dsl
+from questdeck_runtime.errors import QuestdeckError, RuleError
+from questdeck_runtime.graph import nodes as g
+from questdeck_site.catalogue import Catalogue
+from questdeck_site.faces import Faces, Picture
+from questdeck_site.reference.board import board_of, board_svg
+from questdeck_workbench.table import messages as m
+
+
+class Content:
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.opened = opened = open_paths(paths)
+        self.graph = opened.graph
+        self.catalogue = Catalogue(
+            opened.graph, title=opened.title, description=opened.description, root=opened.root
+        )
+        self.art: dict[str, Picture] = {}  # of the faces drawn so far
+        self._names = {path: name for name, path in opened.files.items()}
+
+    def story_to_play(self, wanted: str | None, *, at_table: bool) -> g.Story | None:
+        """As `play` decides, but with several stories and none named, the first that is sound."""
+        opened = self.opened
+        if wanted is None and not (self.graph.has_rules or opened.first_story):
+            wanted = next((story.id for story in opened.stories if not story.faulty), None)
+        story = opened.story_to_play(wanted or None, at_table=at_table or wanted == "")
+        if story is not None and not story.stands_alone:
+            opened.refuse_errors(f"The story `{story.id}` cannot be played yet")
+        return story
+
+    def mission_of(self, story: g.Story) -> str:
+        missions = self.graph.missions
+        return next((each.id for each in missions if any(s is story for s in each.stories)), "")
+
+    def explain(self, error: QuestdeckError) -> str:
+        if isinstance(error, ContentError):
+            return error.summary.replace(" above", "").replace("the 1 error", "the error")
+        if isinstance(error, RuleError) and error.origin:
+            name, line = error.origin[:2]
+            return f"{self.opened.files.get(name, name)}:{line}: {error.message}"
+        return str(error)
+
+    def faces(self, ids: Iterable[str], backs: Iterable[str], mission: str) -> m.Faces:
+        cards = {}
+        for card in ids:
+            if entry := self.catalogue.find(card, mission):
+                printed = [f"{value.label}: {value.text}" for value in entry.values]
+                text = "\n".join(filter(None, [*printed, entry.text, *entry.flavour]))
+                cards[card] = m.Face(entry.title, entry.kind, text, self._faces.front(entry).svg)
+        edition, wanted = self.catalogue.edition(mission), set(backs)
+        drawn = {}
+        for entry in self.catalogue.in_mission(mission) if wanted else ():
+            lineage = edition.lineage(edition.cards[entry.id].kind)
+            kind = next((each for each in reversed(lineage) if each.own_back), lineage[0]).id
+            if kind in wanted and kind not in drawn and (face := self._faces.back(entry)):
+                drawn[kind] = face.svg
+        return m.Faces(cards, drawn)
+
+    def board(self, mission: str) -> m.Picture:
+        board = board_of(self.catalogue, mission)
+        return m.Picture(board_svg(board, f"The board of {self.catalogue.title}") if board else "")
+
+    def map(self, story_id: str, diagnostics: Iterable[Diagnostic]) -> m.Picture:
+        story = next((each for each in self.graph.stories if each.id == story_id), None)
+        if story is None:
+            raise QuestdeckError(f"There is no story called `{story_id}`.")
+        if story.faulty or (self.opened.errors and not story.stands_alone):
+            return m.Picture("")
+        found = [
+            dsl.Diagnostic(each.code, each.severity, self._span(each), each.message)
+            for each in diagnostics
+        ]
+        links = {chapter.label: f"#chapter={chapter.label}" for chapter in story.chapters}
+        return m.Picture(to_svg(story_map(story, self.graph, found), links))
+
+    def finding(self, index: int, diagnostic: Diagnostic) -> m.Finding:
+        """A line belongs to the last story, and the last chapter, that began before it."""
+        span = self._span(diagnostic)
+        above = [s for s in self.graph.stories if (span.file, 0) <= s.origin[:2] <= span[:2]]
+        story = max(above, key=lambda each: each.origin, default=None)
+        if story is None:
+            return m.Finding(index, diagnostic, "", "")
+        begun = [each.label for each in story.chapters if each.origin[1] <= span.line]
+        return m.Finding(index, diagnostic, story.id, begun[-1] if begun else "")
+
+    def premises(self, found: Diagnostic) -> tuple[dsl.Premise, ...]:
+        """A report has what a witness assumes only in words, so its story is checked again."""
+        if found.witness is None or not found.witness.assumes:
+            return ()
+        story = self.opened.story(found.witness.story)
+        limits = DEFAULT_LIMITS.times(self.opened.effort)
+        setting = Setting(self.graph, self.mission_of(story) or None, limits)
+        for fault in chain(story_findings(story, self.graph, limits), false_claims(story, setting)):
+            is_same = (fault.code, fault.span[:2]) == (found.code, self._span(found)[:2])
+            if is_same and fault.witness and fault.witness.assumes == found.witness.assumes:
+                return fault.witness.premises
+        raise QuestdeckError("What this finding assumes cannot be brought about at the table.")
+
+    def _span(self, found: Diagnostic) -> dsl.Span:
+        name = self._names.get(found.file, found.file)
+        return dsl.Span(name, found.line, found.column, found.end_column)
+
+    @cached_property
+    def _faces(self) -> Faces:
+        return Faces(self.catalogue, art_href=self._publish)
+
+    def _publish(self, picture: Picture) -> str:
+        self.art[picture.name] = picture
+        return f"/art/{picture.name}"

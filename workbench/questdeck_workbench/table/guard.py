@@ -1,0 +1,95 @@
+"""Keeps other web sites away from the table, which a browser on this machine could reach."""
+
+from __future__ import annotations
+
+import ipaddress
+import json
+import re
+import socket
+
+import msgspec
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from questdeck_workbench.table.messages import Problem
+
+_HOST = re.compile(r"(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d{1,5})?")
+_HEADERS = {
+    "content-security-policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+        "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "x-content-type-options": "nosniff",
+    "cross-origin-resource-policy": "same-origin",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-cache",
+}
+
+
+def as_json(message: object, status: int = 200) -> Response:
+    try:
+        data = msgspec.json.encode(message)
+    except UnicodeError:  # A file's name need not be Unicode.
+        data = json.dumps(msgspec.to_builtins(message)).encode()
+    return Response(data, status, media_type="application/json")
+
+
+def problem(status: int, message: str) -> Response:
+    return as_json(Problem(message), status)
+
+
+def is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host == "localhost"
+
+
+def is_own_host(header: str, listening: str) -> bool:
+    """Any site can point its own name at this machine, but none can pose as a bare address."""
+    found = _HOST.fullmatch(header.lower())
+    if found is None:
+        return False
+    name = found["six"] or found["name"]
+    if is_loopback(name) or name == listening.lower():
+        return True
+    if is_loopback(listening):
+        return False
+    machine = socket.gethostname().lower()
+    return _address(name) is not None or name in (machine, f"{machine}.local")
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, listening: str) -> None:
+        self._app = app
+        self._listening = listening
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, scope: Scope) -> Response | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        if not is_own_host(host, self._listening):
+            return problem(403, "This table has another address. Use the one that `serve` printed.")
+        is_link = scope["method"] == "GET" and scope["path"] == "/"
+        is_foreign = headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
+        own = f"http://{host}"
+        if headers.get("origin", own).lower() != own.lower() or (is_foreign and not is_link):
+            return problem(403, "Only the table's own page may use it.")
+        # No form can send this type, and no other site's script may without asking first.
+        sort = headers.get("content-type", "").partition(";")[0].strip().lower()
+        if scope["method"] == "POST" and sort != "application/json":
+            return problem(415, "Send the request as application/json.")
+        return None

@@ -1,0 +1,50 @@
+"""What can be played in a project, for the page's menus."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from questdeck_runtime.bots import BOTS
+from questdeck_runtime.vm.world import World
+from questdeck_workbench.table import messages as m
+from questdeck_workbench.table.content import Content
+from questdeck_workbench.table.seat_view import variable
+
+
+def describe(content: Content, mission: str) -> m.Project:
+    graph, catalogue = content.graph, content.catalogue
+    titles = {layer.id: layer.title or layer.id for layer in graph.missions}
+    rules = catalogue.edition(mission if mission in titles else "").rules.values()
+    if graph.default_mission is None:
+        titles = {"": catalogue.title} | titles
+    return m.Project(
+        title=catalogue.title,
+        description=catalogue.description,
+        has_rules=graph.has_rules,
+        stories=[
+            m.Story(
+                story.id,
+                story.title or story.id,
+                content.mission_of(story),
+                story.stands_alone,
+                [m.Named(chapter.label, chapter.title) for chapter in story.chapters],
+            )
+            for story in graph.stories
+        ],
+        missions=[
+            m.Mission(key, title, *catalogue.edition(key).players, list(_settings(content, key)))
+            for key, title in titles.items()
+        ],
+        default_mission=graph.default_mission or "",
+        bots=list(BOTS),
+        rules=[m.Rule(r.id, r.title, [p.text.source for p in r.description]) for r in rules],
+    )
+
+
+def _settings(content: Content, mission: str) -> Iterator[m.Variable]:
+    edition = content.catalogue.edition(mission)
+    fields = [field for field in edition.fields.values() if field.role == "setting"]
+    if fields and not content.opened.errors:
+        world = World(edition, edition.players[0], {})
+        for field in fields:
+            yield variable(world, field.name, field, world.initial[world.slots[field.id]])

@@ -1,0 +1,278 @@
+"""What the page and the server say to each other, as JSON. Seats count from 0.
+
+    GET  /api/project              Project
+    GET  /api/table                Table
+    GET  /api/variables            list of Variable
+    GET  /api/report               Report
+    GET  /api/cards?id=A&id=B      Faces; `&back=KIND` adds backs
+    GET  /api/board                Picture
+    GET  /api/map?story=ID         Picture; a chapter is a link to `#chapter=LABEL`
+    GET  /api/save                 a file to download
+    GET  /api/events               server-sent events, each a Pulse; the first comes at once
+
+    POST /api/new       Setup          POST /api/roll      Roll
+    POST /api/choose    Choose         POST /api/set       Assign
+    POST /api/undo      {}             POST /api/jump      Jump
+    POST /api/rewind    Rewind         POST /api/witness   PlayWitness
+    POST /api/bots      Bots           POST /api/load      a saved file, as it is
+
+A POST is `application/json`, and is answered with the Table. A refusal is a Problem, with a status
+from 400 up. `?seat=` says whose eyes a Table or a Variable is for: a seat, `none` for an onlooker,
+or `all`. Without it, that is the only person, or else whoever decides if the game has no secrets,
+or else an onlooker. Only the fields called `svg` are markup. No inline script may run.
+
+The page's own files are under /static/, the site's under /site/ and /theme/, and the fonts of the
+cards come with /fonts.css.
+"""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from questdeck_compiler.diagnostics import Diagnostic
+
+PERSON = "person"
+Plain = bool | int | str | None
+Count = Annotated[int, Meta(ge=0)]
+
+
+class Request(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Setup(Request, frozen=True):
+    """What is left out takes the project's default, and the seed a fresh value."""
+
+    story: str | None = None  # to play alone; "" is the whole game
+    mission: str | None = None
+    seats: tuple[str, ...] = ()  # for each, `PERSON` or the name of a bot
+    seed: int | None = None
+    settings: dict[str, bool | int | str] = {}
+    rolls: tuple[int, ...] = ()  # what the first dice show
+
+
+class Choose(Request, frozen=True):
+    index: Count  # of a Choice
+    step: Count | None = None  # `Table.step`; if play has moved on since, the answer is 409
+
+
+class Rewind(Request, frozen=True):
+    step: Count  # how many steps to keep; up to `Table.step + Table.ahead`, to redo
+
+
+class Roll(Request, frozen=True):
+    rolls: tuple[Annotated[int, Meta(ge=1)], ...]  # one for each of the next dice; none clears
+
+
+class Assign(Request, frozen=True):
+    key: str  # of a Variable
+    value: Plain
+
+
+class Jump(Request, frozen=True):
+    story: str
+    chapter: str  # its label
+
+
+class Bots(Request, frozen=True):
+    action: Literal["play", "pause", "step"]
+
+
+class PlayWitness(Request, frozen=True):
+    index: Count  # in `Report.findings`
+    report: Count | None = None  # `Report.number`; if there is a newer one, the answer is 409
+
+
+class Problem(Struct):
+    error: str
+
+
+class Pulse(Struct, frozen=True):
+    """Each number changes when that part should be fetched again."""
+
+    table: int
+    content: int  # the project, and its faces, board and maps
+    report: int
+
+
+class Named(Struct):
+    id: str
+    title: str
+
+
+class Variable(Struct):
+    key: str
+    name: str
+    owner: str  # the title of a card, player or story; empty for the table's own
+    type: str  # flag, number, word, text, thing or list
+    value: Plain  # a thing is its key; None for a list or a face-down card
+    text: str  # the value in words
+    settable: bool = False
+    low: int | None = None
+    high: int | None = None
+    options: list[Named] = []  # what a word or a thing may be
+
+
+class Story(Struct):
+    id: str
+    title: str
+    mission: str  # that it belongs to, if any
+    stands_alone: bool
+    chapters: list[Named]
+
+
+class Mission(Struct):
+    id: str  # empty for the game with no mission
+    title: str
+    fewest: int
+    most: int
+    settings: list[Variable]
+
+
+class Rule(Struct):
+    id: str
+    title: str
+    text: list[str]
+
+
+class Project(Struct):
+    title: str
+    description: str
+    has_rules: bool  # whether there is a whole game to play
+    stories: list[Story]
+    missions: list[Mission]  # never empty
+    default_mission: str
+    bots: list[str]
+    rules: list[Rule]  # of the game in play
+
+
+class Card(Struct):
+    """A card or piece. Face down, it has nothing but `back`."""
+
+    back: str
+    key: str = ""  # of this copy
+    id: str = ""  # for /api/cards; empty if it has no face, as a story or a player has none
+    title: str = ""
+    kind: str = ""
+    notes: list[str] = []  # its variables that are no longer as they began
+
+
+class Zone(Struct):
+    key: str
+    name: str
+    owner: str  # the key of the card or player that has it; empty for the table's own
+    owner_title: str
+    seat: int | None  # whose it is
+    place: str  # the id of the place that has it, if one does
+    visibility: str  # public, private or hidden
+    cards: list[Card]  # the top one first
+
+
+class Piece(Struct):
+    """Something that stands on the board."""
+
+    place: str  # the `data-key` of a `.qd-place`
+    title: str
+    seat: int | None
+    card: Card | None  # None for a variable of the table that holds a place
+
+
+class Seat(Struct):
+    name: str
+    bot: str  # empty for a person
+    score: int | None  # what bots try to raise; it may count secrets, so only if one sees all
+    winner: bool
+    character: Card | None
+    counters: list[Variable]  # the numbers, words and flags of the player and the character
+
+
+class Choice(Struct):
+    index: int
+    letter: str
+    text: str
+    card: str = ""  # the `Card.key` that it concerns
+    face: str = ""  # that card's `Card.id`, since it may not be on the table
+    place: str = ""
+    zone: str = ""
+
+
+class Line(Struct):
+    """`step` is the one that wrote it, 0 being the setup. To take that back, rewind to one less."""
+
+    step: int
+    kind: Literal["chapter", "prose", "roll", "choice", "designer"]
+    text: str
+    cause: str = ""  # the id of a Rule, or the title of a card or story
+    seat: int | None = None  # who chose
+
+
+class Notice(Struct, frozen=True):
+    number: int  # a new notice has a new number
+    level: Literal["info", "warning", "error"]
+    text: str
+
+
+class Table(Struct, kw_only=True):
+    pulse: Pulse
+    notice: Notice | None = None
+    errors: list[Diagnostic] = []  # in the files as they are now
+    # "none" while the content has never been playable. Else waiting, completed, ended, failed,
+    # stuck, finished or stalled.
+    status: str = "none"
+    outcome: str = ""  # in words, once play has stopped
+    title: str = ""
+    setup: Setup | None = None
+    viewer: int | None = None
+    sees_all: bool = False
+    has_secrets: bool = False
+    step: int = 0
+    ahead: int = 0  # steps that were taken back, and can be redone
+    can_undo: bool = False
+    turn: int = 0
+    phases: list[str] = []
+    deciding: int | None = None
+    bots: Literal["idle", "playing", "paused"] = "idle"
+    story: str = ""  # the id of the one being read
+    chapter: str = ""  # its label
+    prompt: str = ""
+    choices: list[Choice] = []  # only for the seat that decides, or one who sees all
+    rolls: tuple[int, ...] = ()  # forced, and not yet used
+    description: list[str] = []  # the ruleset's own account of the table
+    seats: list[Seat] = []
+    counters: list[Variable] = []  # the table's own, or those of a story that is played alone
+    has_board: bool = False
+    pieces: list[Piece] = []
+    zones: list[Zone] = []  # an empty one only if it is the table's or a seat's
+    log: list[Line] = []  # the latest 400 lines, or as many as `?lines=` says
+    earlier: int = 0  # lines left out before those
+
+
+class Face(Struct):
+    title: str
+    kind: str
+    text: str  # all that is printed on it
+    svg: str
+
+
+class Faces(Struct):
+    cards: dict[str, Face]
+    backs: dict[str, str]  # as SVG; a kind with no printed back is left out
+
+
+class Picture(Struct):
+    svg: str  # empty if there is nothing to draw
+
+
+class Finding(Struct):
+    index: int
+    diagnostic: Diagnostic  # with a `witness` if it can be played
+    story: str  # where it lies, if in a story
+    chapter: str
+
+
+class Report(Struct):
+    number: int
+    checking: bool  # if so, these are the errors of syntax, name and type alone
+    findings: list[Finding]

@@ -1,0 +1,191 @@
+"""A position through one pair of eyes: its cards, variables, pieces and choices."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.narration import Words, as_variable, plainly, put_in_words, read
+from questdeck_runtime.vm.seat_view import hidden_from, view
+from questdeck_runtime.vm.seats import played_by, score, winners
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing, Zone, holder
+from questdeck_runtime.vm.world import World
+from questdeck_workbench.table import messages as m
+from questdeck_workbench.table.steps import allowed_values, is_settable
+from questdeck_workbench.terminal.board import is_position
+from questdeck_workbench.terminal.log import seat_name
+
+Eyes = int | Literal["all", "none"]
+_COUNTED = ("number", "flag", "word")
+
+
+def variable(world: World, key: str, field: g.Field, value: Any, listed: bool = True) -> m.Variable:
+    """Hiding nothing. `listed` adds what it may be set to."""
+    plain = value.key if isinstance(value, Thing) else value
+    options = allowed_values(world, field) if listed and is_settable(field) else {}
+    return m.Variable(
+        key=key,
+        name=field.name,
+        owner="",
+        type=field.type.name,
+        value=plain if isinstance(plain, int | str) else None,
+        text=as_variable(value),
+        settable=is_settable(field),
+        low=field.low,
+        high=field.high,
+        options=[m.Named(name, plainly(each)) for name, each in options.items()],
+    )
+
+
+def _concerned(state: State, index: int) -> object:
+    """What an option is offered for, or else the one thing that its words name."""
+    option, item = state.offered[index]
+    if option.slot or not option.describe:
+        return item
+    describe = state.machine.program.names[option.describe]
+    parts = state.guarded(describe, state, state.v, state.frames[-1].copy())
+    named = {part for part in parts if isinstance(part, Thing | Zone)}
+    return named.pop() if len(named) == 1 else None
+
+
+class Sight:
+    def __init__(self, state: State, eyes: Eyes) -> None:
+        self._state, self._world = state, state.machine.world
+        self.sees_all = eyes == "all"
+        self.seat = eyes if isinstance(eyes, int) else None
+        world = self._world
+        # An onlooker sees what a seat with nothing of its own would.
+        seat = state.machine.players if self.seat is None else self.seat
+        self._hidden = set() if self.sees_all else set(hidden_from(state, seat))
+        keys = list(world.slots if self.sees_all else view(state, seat)["fields"])
+        self.is_reading = state.story is not None and state.story.stands_alone
+        if state.story is not None and self.is_reading:
+            keys = [field.id for field in state.story.variables]
+        self._keys: dict[Thing | None, list[str]] = defaultdict(list)  # of variables, by owner
+        self._zones: list[Zone] = []
+        for key in keys:
+            if key in world.zones:
+                self._zones.append(world.zones[key])
+            else:
+                self._keys[world.slot_owners[world.slots[key]]].append(key)
+        has_board = bool(world.edition.board_kind) and not self.is_reading
+        self.places = set(state.machine.board.exits) if has_board else set()
+        self._played = [played_by(state, number) for number in range(len(world.players))]
+        self._seats = {player: number for number, player in enumerate(world.players)}
+        self._seats |= {t: n for n, t in enumerate(self._played) if t and t not in self._hidden}
+
+    def read(self, words: Words) -> str:
+        if self.sees_all:
+            return "".join(word if isinstance(word, str) else word.text for word in words)
+        return read(words, self.seat)
+
+    def card(self, thing: Thing) -> m.Card:
+        if thing in self._hidden:
+            return m.Card(thing.back)
+        world, notes = self._world, []
+        for key in self._keys.get(thing, ()):
+            value = self._state.v[world.slots[key]]
+            if value != world.initial[world.slots[key]]:
+                shown = self._variable(key)
+                name = shown.name.replace("-", " ")
+                notes.append(name if value is True else f"{name}: {shown.text}")
+        face = thing.copies[0].key if thing.copies[0].key in world.edition.cards else ""
+        return m.Card(thing.back, thing.key, face, thing.title, thing.kind, notes)
+
+    def variables(self) -> list[m.Variable]:
+        stories = self._world.edition.stories.values()
+        tales = {
+            field.id: story.title or story.id for story in stories for field in story.variables
+        }
+        owners = sorted(self._keys, key=lambda owner: (owner is not None, owner not in self._seats))
+        found = [self._variable(key, listed=True) for owner in owners for key in self._keys[owner]]
+        for each in found:
+            each.owner = each.owner or tales.get(each.key, "")
+        return found
+
+    def counters(self, owner: Thing | None) -> list[m.Variable]:
+        keys, edition = self._keys.get(owner, []), self._world.edition
+        if owner is None and not self.is_reading:
+            common = {field.id for field in edition.layers[0].fields}  # as the turn, shown apart
+            own = {key for key, f in edition.fields.items() if f.role == "state"} - common
+            own |= (
+                {field.id for field in self._state.story.variables} if self._state.story else set()
+            )
+            keys = [key for key in keys if key in own]
+        return [each for each in map(self._variable, keys) if each.type in _COUNTED]
+
+    def seats(self, occupants: tuple[str, ...]) -> Iterator[m.Seat]:
+        state, won = self._state, winners(self._state)
+        for number, who in enumerate(occupants):
+            bot = "" if who == m.PERSON else who
+            if self.is_reading:
+                yield m.Seat(f"Player {number + 1}", bot, None, False, None, [])
+                continue
+            played = self._played[number]
+            yield m.Seat(
+                name=seat_name(state, number),
+                bot=bot,
+                score=score(state, number) if self.sees_all else None,
+                winner=number in won,
+                character=self.card(played) if played else None,
+                counters=self.counters(self._world.players[number])
+                + (self.counters(played) if played else []),
+            )
+
+    def zones(self) -> Iterator[m.Zone]:
+        v = self._state.v
+        for zone in self._zones:
+            owner = zone.owner
+            if v[zone.slot] or owner is None or owner in self._seats:
+                keeper = owner if owner in self._seats else holder(v, owner)
+                yield m.Zone(
+                    key=zone.key,
+                    name=plainly(zone),
+                    owner=owner.key if owner else "",
+                    owner_title=owner.title if owner else "",
+                    seat=self._seats.get(keeper) if keeper else None,
+                    place=owner.key if owner in self.places and owner else "",
+                    visibility=zone.field.visibility,
+                    cards=[self.card(thing) for thing in v[zone.slot]],
+                )
+
+    def pieces(self) -> Iterator[m.Piece]:
+        world, v = self._world, self._state.v
+        for owner, keys in self._keys.items():
+            for slot in map(world.slots.__getitem__, keys):
+                field, place = world.slot_fields[slot], v[slot]
+                stands = place in self.places and place not in self._hidden
+                if not (stands and field.role == "state" and is_position(world, slot)):
+                    continue
+                if owner is None:
+                    yield m.Piece(place.key, field.name.replace("-", " "), None, None)
+                else:
+                    yield m.Piece(place.key, owner.title, self._seats.get(owner), self.card(owner))
+
+    def choices(self) -> Iterator[m.Choice]:
+        state = self._state
+        for index, offer in enumerate(state.choices()):
+            choice = m.Choice(index, offer.letter, self.read(state.option_words(index)))
+            item = _concerned(state, index)
+            if isinstance(item, Zone) and item.owner not in self._hidden:
+                choice.zone = item.key
+            elif isinstance(item, Thing) and item not in self._hidden:
+                choice.card, choice.face = item.key, self.card(item).id
+                choice.place = item.key if item in self.places else ""
+            elif isinstance(item, Thing) and state.v[item.at] in self._zones:
+                choice.zone = state.v[item.at].key
+            yield choice
+
+    def _variable(self, key: str, listed: bool = False) -> m.Variable:
+        world = self._world
+        slot = world.slots[key]
+        value, owner = self._state.v[slot], world.slot_owners[slot]
+        shown = variable(world, key, world.slot_fields[slot], value, listed)
+        shown.owner = owner.title if owner else ""
+        if value is not None and not isinstance(value, int | str):
+            shown.text = self.read(put_in_words(self._state, (value,)))
+            shown.value = None if value in self._hidden else shown.value
+        return shown

@@ -1,0 +1,58 @@
+"""Listens, until it is told to stop."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Callable
+
+import uvicorn
+
+from questdeck_runtime.errors import QuestdeckError
+from questdeck_workbench.table.guard import Guard
+from questdeck_workbench.table.routes import application
+from questdeck_workbench.table.worker import Dealer
+
+USUAL_PORT = 8700
+_PORTS_TRIED = 20
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """With no port, the usual one or else one of the next few. Port 0 is any that is free."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    reason = ""
+    for number in range(USUAL_PORT, USUAL_PORT + _PORTS_TRIED) if port is None else (port,):
+        try:
+            return socket.create_server((host, number), family=family)
+        except (OSError, TypeError) as error:
+            reason = str(getattr(error, "strerror", error)).partition(" (while")[0]
+    where = host if port is None else f"port {port} of {host}"
+    raise QuestdeckError(f"Cannot serve on {where}: {reason}. Choose another --port or --host.")
+
+
+class Server(uvicorn.Server):
+    """`announce` is given the address once it answers."""
+
+    def __init__(self, dealer: Dealer, host: str, announce: Callable[[str], None]) -> None:
+        self._dealer, self._announce = dealer, announce
+        config = uvicorn.Config(
+            Guard(application(dealer, lambda: self.should_exit), host),
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=3,
+        )
+        super().__init__(config)
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._dealer.start()
+        for listener in sockets or ():
+            host, port = listener.getsockname()[:2]
+            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+            self._announce(f"http://{f'[{host}]' if ':' in host else host}:{port}/")
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        self._dealer.stop()

@@ -1,0 +1,155 @@
+"""What can happen at the table: a choice, or the designer stepping in. Steps hold stable keys."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from questdeck_runtime.errors import PlayError
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.narration import Secret, Words, plainly, put_in_words
+from questdeck_runtime.vm.seats import played_by
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.world import World
+from questdeck_workbench.table.messages import Plain
+
+_LARGEST = 2**53 - 1  # that a page can hold exactly
+
+
+class _Step(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Chose(_Step, frozen=True, tag="choose"):
+    key: str
+    text: str = ""  # as an onlooker read it, to name the choice if an edit removes it
+
+
+class Forced(_Step, frozen=True, tag="roll"):
+    rolls: tuple[int, ...]
+
+
+class Assigned(_Step, frozen=True, tag="set"):
+    key: str
+    value: Plain
+
+
+class Jumped(_Step, frozen=True, tag="jump"):
+    story: str
+    chapter: str
+
+
+Step = Chose | Forced | Assigned | Jumped
+
+
+def after(before: State, step: Step) -> tuple[State, Words]:
+    """The next position, and what the log says of a designer's step. `before` is not changed."""
+    state = before.copy()
+    match step:
+        case Chose():
+            state.apply(_index(state, step))
+            return state, ()
+        case Forced(rolls=rolls):
+            state.rolls = rolls
+            said = (
+                f"The next dice will show {plainly(rolls)}." if rolls else "The dice roll freely."
+            )
+            return state, (said,)
+        case Assigned():
+            return state, _assign(state, step)
+        case Jumped():
+            return state, _jump(state, step)
+
+
+def allowed_values(world: World, field: g.Field) -> dict[str, object]:
+    """What a word or a thing may be, by its key."""
+    if field.type.name != "thing":
+        return {word: word for word in field.type.words}
+    things = world.of_kind(field.type.kind) if field.type.kind else world.things.values()
+    return {thing.key: thing for thing in things}
+
+
+def is_settable(field: g.Field) -> bool:
+    simple = field.type.name in ("flag", "number", "word", "text", "thing")
+    return simple and field.role in ("state", "setting")
+
+
+def _index(state: State, step: Chose) -> int:
+    for index in range(len(state.offered)):
+        if state.key(index) == step.key:
+            return index
+    choice = f"The choice “{step.text}”" if step.text else "That choice"
+    where = f" in chapter {state.chapter.label}" if state.chapter else ""
+    raise PlayError(f"{choice} is no longer on offer{where}.")
+
+
+def _assign(state: State, step: Assigned) -> Words:
+    world = state.machine.world
+    if step.key not in world.slots:
+        raise PlayError(f"There is no variable `{step.key}`.")
+    slot = world.slots[step.key]
+    field, owner = world.slot_fields[slot], world.slot_owners[slot]
+    value = state.v[slot] = checked(world, field, step.value)
+    whose = (*put_in_words(state, (owner,)), "’s ") if owner else ()
+    shown = put_in_words(state, (value,))
+    if field.visibility != "public":
+        shown = (Secret(0, plainly(value), "a secret value"),)
+    if state.status == "waiting" or state.stuck == "no-option":
+        state.stuck = state.stuck_at = None
+        state.resume(state.frames[-1][0])  # The question is asked again, with today's options.
+    return ("Set ", *whose, f"{field.name} to ", *shown, ".")
+
+
+def checked(world: World, field: g.Field, value: Plain) -> object:
+    sort = field.type.name
+    if not is_settable(field):
+        raise PlayError(f"`{field.name}` cannot be set from the table.")
+    if sort == "number":
+        low = -_LARGEST if field.low is None else field.low
+        high = _LARGEST if field.high is None else field.high
+        if type(value) is int and low <= value <= high:
+            return value
+        raise PlayError(f"`{field.name}` takes a whole number from {low} to {high}.")
+    if sort in ("flag", "text"):
+        if type(value) is (bool if sort == "flag" else str):
+            return value
+        raise PlayError(f"`{field.name}` takes {'true or false' if sort == 'flag' else 'text'}.")
+    allowed = allowed_values(world, field)
+    if value is None or value in allowed:
+        return value and allowed[str(value)]
+    raise PlayError(f"`{field.name}` cannot be `{value}`. Pick one of the values listed for it.")
+
+
+def _jump(state: State, step: Jumped) -> Words:
+    machine = state.machine
+    story = machine.edition.stories.get(step.story)
+    if story is None or story.faulty:
+        raise PlayError(f"This game has no story `{step.story}` that can be played.")
+    if all(chapter.label != step.chapter for chapter in story.chapters):
+        raise PlayError(f"The story `{story.id}` has no chapter {step.chapter}.")
+    if story.stands_alone != (state.story is not None and state.story.stands_alone):
+        raise PlayError(f"The story `{story.id}` is no part of this game. Start a new game of it.")
+    state.stuck = state.stuck_at = None
+    if story.stands_alone:
+        state.story = story
+        state.begin(machine.program.chapter(story, step.chapter), (None,))
+    else:
+        _read_within_game(state, story, step.chapter)
+    return (f"Jumped to chapter {step.chapter} of {story.title or story.id}.",)
+
+
+def _read_within_game(state: State, story: g.Story, label: str) -> None:
+    """In place of this story's open chapter; or else before the decision that is waiting."""
+    if state.status not in ("waiting", "stuck"):
+        raise PlayError("This game is over, so no chapter can be read in it.")
+    world = state.machine.world
+    reader = played_by(state, state.seat) or world.players[state.seat]
+    for depth, frame in enumerate(state.frames):
+        routine = getattr(frame[0], "routine", None)
+        if routine is not None and routine.chapter is not None and routine.story is story:
+            reader = frame[1]
+            del state.frames[depth:]
+            state.phases = tuple(phase for phase in state.phases if phase[1] <= depth)
+            break
+    entry, tale = state.machine.program.opening(world.things[f"chapter:{story.id}/{label}"])
+    state.frames.append([None, reader, tale, tale])
+    state.resume(entry)

@@ -1,0 +1,105 @@
+"""Gives the table a thread of its own, and keeps the bots, reloads and checks going beside it."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from questdeck_compiler.cache.store import Cache, users_cache
+from questdeck_compiler.check.report import check_paths
+from questdeck_compiler.diagnostics import Diagnostic
+from questdeck_runtime.errors import QuestdeckError
+from questdeck_workbench.table.content import Content
+from questdeck_workbench.table.messages import Setup
+from questdeck_workbench.table.table import Table
+from questdeck_workbench.table.watcher import Watcher
+
+T = TypeVar("T")
+_LOOK_EVERY = 0.1  # seconds
+_REST = 20  # times as long as a look took, so that a large project does not keep a core busy
+
+
+def own_fault(error: Exception) -> str:
+    return f"Questdeck itself went wrong ({type(error).__name__}: {error}). Please report it."
+
+
+class Dealer:
+    """Work is done in the order asked for, so a page never waits for more than one bot's move."""
+
+    def __init__(self, paths: Sequence[str], setup: Setup) -> None:
+        self._paths = paths
+        began = time.time_ns()
+        self.table = Table(paths, setup)
+        self._watcher = Watcher(paths, self.table.latest.opened.root, read_at=began)
+        self._worker = ThreadPoolExecutor(1, "table")
+        self._bot_is_queued = False
+        self._stopped = threading.Event()
+        self._unchecked = threading.Event()
+
+    def start(self) -> None:
+        self._unchecked.set()
+        for job in (self._watch, self._check):
+            threading.Thread(target=partial(self._until_stopped, job), daemon=True).start()
+        self.ask(self.table.play_bot)
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._unchecked.set()
+        self._worker.shutdown(wait=False, cancel_futures=True)
+
+    def ask(self, work: Callable[[], T]) -> Future[T]:
+        def then_bots() -> T:
+            try:
+                return work()
+            finally:
+                if self.table.bot_is_due and not (self._bot_is_queued or self._stopped.is_set()):
+                    self._bot_is_queued = True
+                    self.ask(self._play_bot)
+
+        return self._worker.submit(then_bots)
+
+    def _play_bot(self) -> None:
+        self._bot_is_queued = False
+        self._unasked(self.table.play_bot)
+
+    def _unasked(self, work: Callable[[], None]) -> None:
+        """No request is waiting to hear of a failure here, so the table tells of it."""
+        try:
+            work()
+        except Exception as error:
+            self.table.halt(own_fault(error))
+
+    def _until_stopped(self, job: Callable[[], None]) -> None:
+        with suppress(CancelledError, RuntimeError):  # how a worker that has stopped refuses
+            job()
+
+    def _watch(self) -> None:
+        took = 0.0
+        while not self._stopped.wait(max(_LOOK_EVERY, _REST * took)):
+            began = time.thread_time()
+            if self._watcher.has_changed():
+                self.ask(partial(self._unasked, self.table.reload)).result()
+                self._unchecked.set()
+            took = time.thread_time() - began
+
+    def _check(self) -> None:
+        cache = users_cache() or Cache()
+        while self._unchecked.wait() and not self._stopped.is_set():
+            self._unchecked.clear()
+            content = self.table.latest
+            self.ask(partial(self.table.checked, content, self._findings(content, cache)))
+
+    def _findings(self, content: Content, cache: Cache) -> Sequence[Diagnostic]:
+        try:
+            if content.opened.root is not None:
+                return check_paths(self._paths, cache=cache).diagnostics
+        except QuestdeckError:
+            pass  # The files have become unreadable, which the reload reports.
+        except Exception as error:
+            self.ask(partial(self.table.halt, own_fault(error)))
+        return content.opened.errors

@@ -1,0 +1,190 @@
+"""The conversation with a player, who may be a person at a terminal or a pipe."""
+
+from __future__ import annotations
+
+import os
+import sys
+from itertools import count
+from pathlib import Path
+
+from questdeck_runtime.errors import QuestdeckError
+from questdeck_workbench.console.screen import Screen
+from questdeck_workbench.terminal.board import show_map
+from questdeck_workbench.terminal.lookup import show_card, show_rule, show_table
+from questdeck_workbench.terminal.session import Sitting
+from questdeck_workbench.terminal.transcript import Transcript
+
+_HELP = {
+    "A, B, ...": "take that option",
+    "undo": "take back the last choice",
+    "variables": "show the story's flags and counters",
+    "map": "show the board, and who and what is where",
+    "table": "show how the game stands",
+    "card NAME": "show what a card says",
+    "rule ID": "show a rule; the log names them in brackets",
+    "save [FILE]": "save the game, to go on with later",
+    "help": "show this list",
+    "quit": "stop playing",
+}
+_ALIASES = {"?": "help", "exit": "quit", "q": "quit", "u": "undo", "vars": "variables"}
+_NEED_RULES = ("map", "table", "card", "rule")
+
+
+class Loop:
+    """One person reads one story."""
+
+    def __init__(self, sitting: Sitting) -> None:
+        self._sitting = sitting
+        self._game = sitting.game
+        self._ = sitting.game.state.machine.world.edition.speech.fixed
+        self._screen = Screen(sys.stdout)
+        self._transcript = Transcript(self._screen, sitting.files)
+        self._viewer = 0  # the seat of whoever is looking at the screen
+        self._at_terminal = sys.stdin is not None and sys.stdin.isatty()
+        self._has_chosen = False
+        self._saved: Path | None = None
+        self._save_path = sitting.options.save or sitting.options.load
+
+    def run(self) -> None:
+        self._introduce()
+        self._show_position()
+        while self._wants_answer():
+            answer = self._ask()
+            if answer is None or not self._obey(answer):
+                break
+        if self._sitting.options.save is not None:
+            self._say_saved(self._sitting.options.save)
+
+    def _introduce(self) -> None:
+        sitting, screen = self._sitting, self._screen
+        if sitting.options.load is not None:
+            screen.say(f"Going on from {sitting.options.load}.", "strong")
+            self._transcript.rewind(self._game.state, before=len(sitting.options.choices))
+        else:
+            screen.paragraph(sitting.title, "strong")
+        if sitting.fresh_seed is not None:
+            hint = self._("To get the same dice again, add {option}")
+            screen.say(hint.replace("{option}", f"--seed {sitting.fresh_seed}"), "faint")
+        if self._game.state.status == "waiting":
+            hint = self._("Type an option's letter, or undo, variables, save, help or quit.")
+            screen.say(hint, "faint")
+        screen.line()
+
+    def _show_position(self) -> None:
+        state = self._game.state
+        self._transcript.catch_up(state)
+        if state.status == "waiting":
+            self._transcript.show_decision(state)
+            return
+        self._transcript.show_ending(state)
+        if self._wants_answer():
+            hint = self._("Type undo to try another way, or press Enter to leave.")
+            self._screen.say(hint, "faint")
+
+    def _wants_answer(self) -> bool:
+        """After the ending, only a person who has been playing is offered another try."""
+        return self._game.state.status == "waiting" or (self._at_terminal and self._has_chosen)
+
+    def _ask(self) -> str | None:
+        """The next line that the player gives, or None when there are no more."""
+        screen = self._screen
+        screen.line(screen.paint("> ", "accent"), end="")
+        screen.flush()
+        try:
+            line = sys.stdin.readline() if sys.stdin else ""
+        except KeyboardInterrupt:
+            screen.line()
+            raise
+        if not (self._at_terminal and line):
+            screen.say(line.strip())  # What a terminal would have echoed.
+        return line.strip() if line else None
+
+    def _obey(self, answer: str) -> bool:
+        """Act on one answer. False when the player is leaving."""
+        letters, state = self._letters(), self._game.state
+        if answer.upper() in letters:
+            self._choose(answer.upper())
+            return True
+        word, _, rest = answer.partition(" ")
+        command = _ALIASES.get(word.lower(), word.lower())
+        match command if self._offers(command) else None:
+            case "quit":
+                return False
+            case "":
+                return bool(letters)
+            case "undo":
+                self._undo()
+            case "variables":
+                self._show_variables()
+            case "save":
+                self._save(rest.strip())
+            case "map":
+                show_map(self._screen, state, self._viewer)
+            case "table":
+                show_table(self._screen, state, self._viewer)
+            case "card":
+                show_card(self._screen, state, self._viewer, rest.strip())
+            case "rule":
+                show_rule(self._screen, state.machine.edition, rest.strip())
+            case "help":
+                for usage, meaning in _HELP.items():
+                    if self._offers(usage.split()[0]):
+                        self._screen.paragraph(meaning, label=f"  {usage:<13}")
+            case _:
+                allowed = ", ".join(letters) or "undo, quit"
+                self._screen.paragraph(f"`{answer}` is not on offer. Type {allowed} or help.")
+        return True
+
+    def _letters(self) -> list[str]:
+        return [offer.letter for offer in self._game.state.choices()]
+
+    def _offers(self, command: str) -> bool:
+        story = self._game.state.story
+        if command == "variables":
+            return story is not None
+        return command not in _NEED_RULES or story is None or not story.stands_alone
+
+    def _choose(self, letter: str) -> None:
+        self._game.choose(letter)
+        self._has_chosen = True
+        self._screen.line()
+        self._show_position()
+        self._sitting.autosave()
+
+    def _undo(self) -> None:
+        if not self._game.undo():
+            self._screen.say("There is nothing to undo.")
+            return
+        self._screen.line()
+        self._transcript.rewind(self._game.state)
+        self._show_position()
+        self._sitting.autosave()
+
+    def _show_variables(self) -> None:
+        if not self._game.state.variables:
+            self._screen.say("This story has no flags or counters.")
+        self._transcript.show_variables(self._game.state)
+
+    def _save(self, name: str) -> None:
+        try:
+            path = _typed_path(name) if name else self._save_path or _unused_save_path()
+            self._sitting.save(path)
+        except QuestdeckError as error:  # A mistyped name must not cost the player the game.
+            self._screen.say(str(error), "error")
+            return
+        self._save_path = self._saved = path
+        self._say_saved(path)
+
+    def _say_saved(self, path: Path) -> None:
+        self._screen.say(f"Saved. To go on later: {self._sitting.resume_command(path)}")
+
+
+def _typed_path(name: str) -> Path:
+    if not name.isprintable():
+        raise QuestdeckError("That name has a character that cannot be part of a file's name.")
+    return Path(os.path.expanduser(name.strip("\"'")))  # noqa: PTH111 (Path's fails on ~nobody)
+
+
+def _unused_save_path() -> Path:
+    names = (f"game-{number}.save.json" for number in count(1))
+    return next(path for path in map(Path, names) if not path.exists())

@@ -1,0 +1,40 @@
+"""Where a game stands, for a program to read."""
+
+from __future__ import annotations
+
+from questdeck_runtime.vm.seats import played_by, winners
+from questdeck_runtime.vm.state import State
+from questdeck_workbench.terminal.session import Sitting
+
+
+def outcome(sitting: Sitting) -> dict[str, object]:
+    state, status = sitting.game.state, sitting.status
+    options = [{"letter": o.letter, "id": o.key, "text": o.text} for o in state.choices()]
+    if state.story is not None:
+        return {
+            "status": status,
+            "chapter": state.chapter.label if state.chapter else None,
+            "variables": state.variables,
+            "stuck": state.stuck,
+            "options": options,
+        }
+    told: dict[str, object] = {
+        "status": status,
+        "winners": [_winner(state, seat) for seat in winners(state) if status == "finished"],
+        "turns": min(state.turn, sitting.options.max_turns) if status == "stalled" else state.turn,
+        "decisions": state.decisions,
+    }
+    if status == "waiting":
+        told |= {"seat": state.seat + 1, "prompt": state.prompt, "options": options}
+    elif status == "stuck":
+        told["stuck"] = state.stuck
+    return told
+
+
+def _winner(state: State, seat: int) -> dict[str, object]:
+    played = played_by(state, seat)
+    return {
+        "seat": seat + 1,
+        "character": played.key if played else None,
+        "name": (played or state.machine.world.players[seat]).title,
+    }
