@@ -88,9 +88,8 @@ def run_doctest(body, names):
 @each_page
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        "questdeck_workbench.console.progress._QUIET_SECONDS", math.inf
-    )  # However slow the machine.
+    # No progress bar, however slow the machine.
+    monkeypatch.setattr("questdeck_workbench.console.progress._QUIET_SECONDS", math.inf)
     names = {}
     for heading, body in BLOCK.findall(page.read_text(encoding="utf-8")):
         match heading.split():
