@@ -13,10 +13,8 @@ The names in `__all__` are the whole public interface, and later releases keep t
 else, in this package and in the `questdeck_*` packages, may change without notice.
 """
 
-from __future__ import annotations
-
-from importlib import import_module
-from typing import TYPE_CHECKING
+# This file runs before the command can catch Ctrl+C, so it imports nothing, not even `typing`.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from questdeck.api.check import check
@@ -59,6 +57,8 @@ if not TYPE_CHECKING:  # A type checker that saw these would accept any misspelt
     def __getattr__(name):
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
         return getattr(import_module(_HOMES[name]), name)
 
     def __dir__():

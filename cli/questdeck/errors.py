@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from questdeck_compiler.diagnostics import ContentError
-from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.errors import QuestdeckError, describe_os_error
 from questdeck_runtime.text import printable
 from questdeck_workbench.console.screen import Screen
 
@@ -52,10 +52,13 @@ def error_boundary() -> Iterator[None]:
     except OSError as error:
         _discard_output()
         subject = f"{error.filename}: " if error.filename else ""
-        _fail(f"{subject}{error.strerror or error}.")
+        _fail(f"{subject}{describe_os_error(error)}")
     except MemoryError:
         _fail("There is not enough memory for this.")
     except Exception as error:
+        # Ctrl+C during an import can come out of a library as another error.
+        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+            sys.exit(INTERRUPTED)
         if os.environ.get("QUESTDECK_DEBUG"):
             raise
         # Python's own exit status would be 1, which a CI job reads as "the content has faults".

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import gc
-import io
-import os
-import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,6 +11,7 @@ import click
 
 from questdeck import commands
 from questdeck.errors import error_boundary
+from questdeck_workbench.console.streams import prepare_streams
 
 
 class LazyCommands(click.Group):
@@ -64,11 +62,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    for name in ("stdout", "stderr"):
-        if getattr(sys, name) is None:  # closed by whoever started the command
-            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
+    prepare_streams()
     try:
         cli(prog_name="questdeck")
     finally:

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
-from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.errors import QuestdeckError, describe_os_error
+
+# Windows keeps these names for devices, in any case and with any ending.
+_DEVICE = r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]"
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
@@ -16,6 +21,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     A link is replaced, not followed: one planted in a project must not redirect the output.
     """
     target = Path(path)
+    refuse_device_name(target)
     # Beside the target, because a rename is only atomic within one file system.
     draft = target.parent / f".questdeck-{os.urandom(6).hex()}.tmp"
     try:
@@ -30,7 +36,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     except FileNotFoundError:
         raise QuestdeckError(f"Cannot write {path}: there is no folder {target.parent}.") from None
     except OSError as error:
-        raise QuestdeckError(f"Cannot write {path}: {error.strerror}.") from None
+        raise QuestdeckError(f"Cannot write {path}: {describe_os_error(error)}") from None
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -39,12 +45,35 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
 def write_output(path: str | os.PathLike[str], data: bytes) -> None:
     """Write a command's result, making its folder if need be."""
     folder = Path(path).parent
+    refuse_device_name(folder)
     refuse_linked_folder(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise QuestdeckError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+        raise QuestdeckError(
+            f"Cannot make the folder {folder}: {describe_os_error(error)}"
+        ) from None
     write_atomically(path, data)
+
+
+def portable_stem(stem: str) -> str:
+    """For a file that we name after content: `prn` becomes `prn~`, which Windows allows."""
+    return f"{stem}~" if re.fullmatch(_DEVICE, stem) else stem
+
+
+def refuse_device_name(path: Path) -> None:
+    """For a name that the user chose."""
+    for part in path.parts if sys.platform == "win32" else ():
+        if re.fullmatch(_DEVICE, stem := part.partition(".")[0].rstrip()):
+            raise QuestdeckError(
+                f"Cannot write {path}: Windows keeps the name `{stem}` for a device. "
+                "Choose another name."
+            )
+
+
+def names_a_folder(out: str) -> bool:
+    """Whether an `--out` is a folder that exists, or is written as one."""
+    return out.endswith(("/", os.sep)) or Path(out).is_dir()
 
 
 def refuse_linked_folder(folder: Path) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 
 class QuestdeckError(Exception):
     """The work could not be done; the message says why and what to do instead."""
@@ -28,3 +30,14 @@ class RuleError(QuestdeckError):
 
 class ExpectationFailed(RuleError):
     """A test's `expect` did not hold."""
+
+
+def describe_os_error(error: OSError) -> str:
+    """Why a file could not be used, to follow its name and a colon."""
+    # Windows gives the same error for a file that another program has open as for a forbidden one.
+    if sys.platform == "win32" and isinstance(error, PermissionError):
+        return (
+            "it is open in another program, such as Excel or a PDF reader, or you do not have "
+            "permission. Close it there, and try again."
+        )
+    return f"{error.strerror or error}."

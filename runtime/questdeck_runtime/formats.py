@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.errors import QuestdeckError, describe_os_error
 
 # The graph of a story of 10,000 chapters takes about a fifth of this.
 MAX_STORED_BYTES = 100_000_000
@@ -100,7 +100,7 @@ def read_stored(path: str | os.PathLike[str]) -> bytes:
         _refuse_oversize(status.st_size, str(path))
         return file.read_bytes()
     except OSError as error:
-        raise QuestdeckError(f"Cannot read {path}: {error.strerror}.") from None
+        raise QuestdeckError(f"Cannot read {path}: {describe_os_error(error)}") from None
 
 
 def _refuse_oversize(size: int, name: str) -> None:

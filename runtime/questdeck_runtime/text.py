@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -18,11 +17,6 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def shell_path(path: str) -> str:
-    """The path as one word of a command that can be pasted into a shell."""
-    return shlex.quote(f"./{path}" if path.startswith("-") else path)
 
 
 def printable(text: str, encoding: str = "utf-8") -> str:

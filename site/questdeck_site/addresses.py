@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import hashlib
 import posixpath
-import re
 from urllib.parse import quote
 
 from markupsafe import Markup
 
 from questdeck_compiler.english.pieces import Words
+from questdeck_runtime.atomic import portable_stem
 from questdeck_site.catalogue import Catalogue, Entry
 
 HOME = "index.html"
@@ -24,7 +24,6 @@ MISSIONS = "missions.html"
 BALANCE = "balance.html"
 
 _LONGEST_NAME = 120  # bytes, well within what file systems allow
-_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # no file on Windows may have these names
 
 
 def file_name(name: str) -> str:
@@ -37,7 +36,7 @@ def file_name(name: str) -> str:
     )
     if len(safe.encode()) > _LONGEST_NAME:
         return f"{safe[:24]}~~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
-    return f"{safe}~" if _DEVICES.fullmatch(safe) else safe
+    return portable_stem(safe)
 
 
 def card_path(entry: Entry) -> str:

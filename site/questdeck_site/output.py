@@ -10,8 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from questdeck_runtime.atomic import refuse_linked_folder, write_atomically
-from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.atomic import refuse_device_name, refuse_linked_folder, write_atomically
+from questdeck_runtime.errors import QuestdeckError, describe_os_error
 
 MARKER = ".questdeck-output.json"
 MARKER_VERSION = 1
@@ -44,7 +44,7 @@ def replaced_folder(target: str | os.PathLike[str], holds: str = "site") -> Iter
         try:
             (work / "new").mkdir(parents=True)
         except OSError as error:
-            raise QuestdeckError(f"Cannot write in {folder}: {error.strerror}.") from None
+            raise QuestdeckError(f"Cannot write in {folder}: {describe_os_error(error)}") from None
         yield work / "new"
         _swap(folder, work, old, holds)
         for abandoned in folder.glob(f"{_WORK_PREFIX}*"):
@@ -61,6 +61,7 @@ def _written_before(folder: Path, holds: str) -> frozenset[str]:
     if folder.is_symlink():
         raise QuestdeckError(f"Cannot write in {folder}: it is a link. Name the folder itself.")
     refuse_linked_folder(folder)
+    refuse_device_name(folder)
     if not folder.exists():
         return frozenset()
     if not folder.is_dir():
@@ -100,7 +101,12 @@ def _swap(folder: Path, work: Path, old: frozenset[str], holds: str) -> None:
 
     def move(source: Path, destination: Path) -> None:
         done.append((source, destination))
-        source.rename(destination)
+        try:
+            source.rename(destination)
+        except PermissionError as error:
+            # The user knows the path in the folder, not the one in our draft.
+            error.filename = destination if source.is_relative_to(work) else source
+            raise
 
     try:
         # If the power fails halfway, the next run still knows every file of either build.

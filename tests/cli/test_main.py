@@ -71,6 +71,24 @@ def test_ctrl_c_is_quiet_and_keeps_the_save(run, ferry):
     assert '"chapter": "2"' in run("play --load s.json --format json").stdout
 
 
+@pytest.mark.parametrize("module", ["typing", "click", "msgspec", "questdeck_compiler.load"])
+@pytest.mark.parametrize("error", ["KeyboardInterrupt", "RuntimeError from KeyboardInterrupt()"])
+def test_ctrl_c_during_an_import_is_quiet(ferry, module, error):
+    code = f"""if True:
+        import sys
+        class Interrupter:
+            def find_spec(self, name, *_):
+                if name == {module!r}:
+                    raise {error}
+        sys.modules.pop({module!r}, None)
+        sys.meta_path.insert(0, Interrupter())
+        from questdeck.__main__ import start
+        start()
+    """
+    done = subprocess.run([sys.executable, "-c", code, "build"], **PIPES)
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
 def test_at_a_terminal_an_ending_can_be_undone(ferry):
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"A\nB\nundo\nA\n\n")

@@ -11,7 +11,12 @@ import click
 
 from questdeck.options import paths_argument
 from questdeck_compiler.gc_pause import collector_paused
-from questdeck_runtime.atomic import refuse_to_replace_content
+from questdeck_runtime.atomic import (
+    names_a_folder,
+    portable_stem,
+    refuse_to_replace_content,
+    write_output,
+)
 from questdeck_runtime.text import counted
 from questdeck_workbench.console.screen import Screen, print_file, print_json
 
@@ -35,7 +40,6 @@ def command(paths: tuple[str, ...], out: str | None) -> None:
     find the other faults, such as dead ends.
     """
     from questdeck_compiler.load import open_paths
-    from questdeck_runtime.atomic import write_output
     from questdeck_runtime.graph.file import dump_graph
 
     opened = open_paths(paths)
@@ -53,11 +57,11 @@ def command(paths: tuple[str, ...], out: str | None) -> None:
 
 
 def _target(out: str | None, name: str) -> Path:
-    if out is not None and not out.endswith("/") and not Path(out).is_dir():
+    if out is not None and not names_a_folder(out):
         return Path(out)
     # The name comes from content, which must not be able to steer the file elsewhere.
     stem = re.sub(r"[^\w-]+", "-", name).strip("-") or "graph"
-    return Path("build" if out is None else out, f"{stem}.json")
+    return Path("build" if out is None else out, f"{portable_stem(stem)}.json")
 
 
 def _print_graph(data: bytes) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from questdeck_runtime.text import shell_path
+from questdeck_runtime.shell import shell_path
 from questdeck_workbench.console.screen import Screen
 
 
@@ -29,5 +29,6 @@ def command(name: str, ruleset: str | None) -> None:
         screen.say(f"  {file}")
     screen.line()
     screen.say("Try it:")
+    screen.say(f"  questdeck serve {shell_path(name)} --open", "accent")
     for action in ("play", "check", "test") if ruleset else ("play", "check"):
         screen.say(f"  questdeck {action} {shell_path(name)}", "accent")

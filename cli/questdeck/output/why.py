@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +15,7 @@ from questdeck_compiler.analysis.queries.probes import Setting
 from questdeck_compiler.analysis.queries.why import Play, why_card, why_chapter, why_ending
 from questdeck_compiler.load import Opened
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.text import shell_path
+from questdeck_runtime.shell import shell_path, shell_word
 from questdeck_workbench.console.screen import Screen
 
 _HEADINGS = {
@@ -76,7 +75,7 @@ def _command(path: str, target: Target, play: Play) -> str:
         "--choices": ",".join(play.choices) or None,
         "--rolls": ",".join(map(str, play.rolls)) or None,
     }
-    given = [f"{k} {shlex.quote(str(value))}" for k, value in options.items() if value is not None]
+    given = [f"{k} {shell_word(str(value))}" for k, value in options.items() if value is not None]
     return " ".join(["questdeck play", shell_path(path), *given])
 
 

@@ -10,7 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from questdeck.publish.catalogue import chosen_cards, open_catalogue, show_problems
-from questdeck_runtime.atomic import refuse_to_replace_content
+from questdeck_runtime.atomic import (
+    names_a_folder,
+    portable_stem,
+    refuse_to_replace_content,
+    write_output,
+)
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.text import counted
 from questdeck_workbench.console.progress import progress
@@ -39,15 +44,13 @@ class Format(NamedTuple):
 
 def write_file(request: Request, data: bytes, what: str, ending: str, stem: str = "cards") -> None:
     """Send text to where `--out` says. `what` is its content in words, such as `3 cards`."""
-    from questdeck_runtime.atomic import write_output
-
     screen = Screen(sys.stdout)
     if request.out == "-":
         print_file(data)
         return
     target = Path(request.out)
-    if request.out.endswith("/") or target.is_dir():
-        target /= f"{stem}{ending}"
+    if names_a_folder(request.out):
+        target /= f"{portable_stem(stem)}{ending}"
     refuse_to_replace_content(target, ending)
     if any(target.resolve() == Path(path).resolve() for path in request.paths):
         raise QuestdeckError(f"{target} is the file being read. Give --out another name.")

@@ -10,7 +10,7 @@ from questdeck.publish.catalogue import chosen_cards, open_catalogue, show_probl
 from questdeck_compiler.diagnostics import ContentError
 from questdeck_compiler.project.revisions import paths_at
 from questdeck_dsl.spelling import did_you_mean
-from questdeck_runtime.atomic import write_output
+from questdeck_runtime.atomic import names_a_folder, write_output
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.text import counted
 from questdeck_site.books.text import Book, books
@@ -64,7 +64,7 @@ def write_pdf(request: Request, settings: Settings) -> None:
 
 def _target(out: str) -> Path:
     target = Path(out)
-    if out.endswith("/") or target.is_dir():
+    if names_a_folder(out):
         return target / "print.pdf"
     if target.suffix.lower() != ".pdf":
         raise QuestdeckError(f"Nothing was written to {out}. Choose a name that ends in .pdf.")

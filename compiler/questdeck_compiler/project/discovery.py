@@ -23,7 +23,7 @@ from questdeck_compiler.project.resources import content_folder
 from questdeck_compiler.project.silencers import Silencer
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, UnreadableSource, read_text
-from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.errors import QuestdeckError, describe_os_error
 
 if TYPE_CHECKING:
     from questdeck_compiler.project.sheets.tables import Table
@@ -245,7 +245,7 @@ def _locate(given: str) -> tuple[str, bool]:
             return str(shipped), shipped.is_dir()
         raise QuestdeckError(_missing(given)) from None
     except OSError as error:
-        raise QuestdeckError(f"Cannot read {given}: {error.strerror}.") from None
+        raise QuestdeckError(f"Cannot read {given}: {describe_os_error(error)}") from None
 
 
 def _size(file: Path) -> int:

@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from questdeck_compiler.project.manifest import MANIFEST_NAME
-from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.errors import QuestdeckError, describe_os_error
 
 _SKIPPED_NAMES = frozenset(
     {"build", "_build", "dist", "_site", "node_modules", "site-packages", "venv", "__pycache__"}
@@ -98,7 +98,9 @@ def _entries(folder: Path, show: Callable[[Path], str]) -> list[os.DirEntry[str]
         with os.scandir(folder) as entries:
             visible = [entry for entry in entries if not entry.name.startswith(".")]
     except OSError as error:
-        raise QuestdeckError(f"Cannot read the folder {show(folder)}: {error.strerror}.") from None
+        raise QuestdeckError(
+            f"Cannot read the folder {show(folder)}: {describe_os_error(error)}"
+        ) from None
     return sorted(visible, key=lambda entry: entry.name)
 
 

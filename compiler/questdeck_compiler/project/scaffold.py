@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from questdeck_dsl.spelling import did_you_mean
-from questdeck_runtime.atomic import write_atomically
+from questdeck_runtime.atomic import refuse_device_name, write_atomically
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.text import printable
 
@@ -30,6 +30,7 @@ _PLAIN_REQUIREMENT = re.compile(r"[\w+:/@.~%-]+", re.ASCII)
 def create_project(folder: Path, ruleset: str | None = None) -> list[str]:
     """Fill a new or empty folder, and return the names of its files."""
     starter = {} if ruleset is None else _starter(ruleset)
+    refuse_device_name(folder)
     if folder.exists() and not _is_empty_folder(folder):
         raise QuestdeckError(
             f"{folder} already exists and is not an empty folder, so nothing was written. "

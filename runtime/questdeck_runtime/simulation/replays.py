@@ -14,11 +14,11 @@ from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.graph.file import dump_graph
 from questdeck_runtime.session.saves import Decision, Setup, write_save
 from questdeck_runtime.session.snapshot import capture
+from questdeck_runtime.shell import shell_path
 from questdeck_runtime.simulation.games import Mishap
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.results import Fault, Replay
 from questdeck_runtime.simulation.tally import Specimen, Tally
-from questdeck_runtime.text import shell_path
 from questdeck_runtime.vm.machine import Machine
 
 

@@ -15,7 +15,8 @@ from questdeck_runtime.bots.autoplay import is_stalled
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.session.session import Game
-from questdeck_runtime.text import counted, shell_path
+from questdeck_runtime.shell import shell_path
+from questdeck_runtime.text import counted
 from questdeck_workbench.console.screen import Screen
 from questdeck_workbench.terminal.options import PlayOptions
 

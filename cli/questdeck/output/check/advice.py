@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import shlex
-
 from questdeck_compiler.diagnostics import Diagnostic
-from questdeck_runtime.text import shell_path
+from questdeck_runtime.shell import shell_path, shell_word
 
 
 def replay_command(diagnostic: Diagnostic) -> str:
@@ -15,17 +13,17 @@ def replay_command(diagnostic: Diagnostic) -> str:
         return ""
     words = ["questdeck play", shell_path(diagnostic.file)]
     if witness.story:
-        words += ["--story", shlex.quote(witness.story)]
+        words += ["--story", shell_word(witness.story)]
     if witness.players is not None:
         words += ["--players", str(witness.players)]
     if witness.seed is not None:
         words += ["--seed", str(witness.seed)]
     if witness.mission:
-        words += ["--mission", shlex.quote(witness.mission)]
+        words += ["--mission", shell_word(witness.mission)]
     if witness.choices:
-        words += ["--choices", ",".join(witness.choices)]
+        words += ["--choices", shell_word(",".join(witness.choices))]
     if witness.rolls:
-        words += ["--rolls", ",".join(map(str, witness.rolls))]
+        words += ["--rolls", shell_word(",".join(map(str, witness.rolls)))]
     return " ".join(words)
 
 

@@ -1,0 +1,110 @@
+"""What differs on Windows, with the platform's name changed so that it runs anywhere."""
+
+import io
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from questdeck_runtime.shell import shell_word
+from questdeck_workbench.console.streams import prepare_streams
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    """Call it after a first run of the command, since libraries ask the platform when imported."""
+    monkeypatch.delenv("MSYSTEM", raising=False)
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    return lambda: monkeypatch.setattr(sys, "platform", "win32")
+
+
+@pytest.mark.parametrize(
+    ("word", "quoted"),
+    [
+        ("ferry.quest", "ferry.quest"),
+        ("żółw.quest", "żółw.quest"),
+        ("A,B", '"A,B"'),
+        ("", '""'),
+        ("my game\\Tom's.quest", '"my game\\Tom\'s.quest"'),
+        ("my game\\", '"my game\\\\"'),
+        ("cats & dogs.quest", '"cats & dogs.quest"'),
+        ("$(more)`.quest", '"`$(more)``.quest"'),
+        ("“so”.quest", '"`“so`”.quest"'),
+        ('say "no"', '"say ""no"""'),
+    ],
+)
+def test_words_are_quoted_for_powershell_and_command_prompt(windows, word, quoted):
+    windows()
+    assert shell_word(word) == quoted
+
+
+def test_git_bash_gets_posix_quotes(windows, monkeypatch):
+    windows()
+    monkeypatch.setenv("MSYSTEM", "MINGW64")
+    assert shell_word("$a b") == "'$a b'"
+
+
+def test_the_command_under_a_finding_has_double_quotes(run, write, cave, windows):
+    write("my game/a cave.quest", cave.read_text().replace("d6 >= 2", "2d6 > 2"))
+    assert "play 'my game/a cave.quest'" in run("check 'my game'", status=1).stdout
+    windows()
+    command = 'questdeck play "my game/a cave.quest" --story cave --choices B --rolls "1,1"'
+    assert command in run("check 'my game'", status=1).stdout
+
+
+def test_pipes_are_utf_8_and_the_console_learns_colours(windows, monkeypatch):
+    calls = []
+    monkeypatch.setattr("colorama.just_fix_windows_console", lambda: calls.append("colours"))
+    for name, data in (("stdin", "żółw".encode()), ("stdout", b""), ("stderr", b"")):
+        monkeypatch.setattr(sys, name, io.TextIOWrapper(io.BytesIO(data), "cp1252"))
+    windows()
+    prepare_streams()
+    print(sys.stdin.read(), "港", end="", flush=True)
+    assert (sys.stdout.buffer.getvalue().decode(), calls) == ("żółw 港", ["colours"])
+
+
+def refuse(*_, **__):
+    raise PermissionError(13, "Access is denied")
+
+
+def test_an_output_that_is_open_elsewhere_is_named_and_kept(
+    run, refused, ferry, windows, monkeypatch
+):
+    run("build -o game.json")
+    before = Path("game.json").read_bytes()
+    windows()
+    monkeypatch.setattr(Path, "replace", refuse)
+    assert "Cannot write game.json: it is open in another program" in refused("build -o game.json")
+    assert Path("game.json").read_bytes() == before
+
+
+def test_a_folder_of_output_with_an_open_file_is_named_and_kept(
+    run, refused, write, windows, monkeypatch
+):
+    write("cards.quest", "kind gem\ngem ruby\n")
+    run("export --to png -o out")
+    before = {file: file.read_bytes() for file in Path("out").rglob("*.png")}
+    windows()
+    monkeypatch.setattr(Path, "rename", refuse)
+    complaint = refused("export --to png -o out")
+    assert re.match(r"error: out/\S+: it is open in another program", complaint)
+    assert {file: file.read_bytes() for file in Path("out").rglob("*.png")} == before != {}
+
+
+@pytest.mark.parametrize("name", ["prn", "CON", "Aux", "nul", "com1", "lpt9"])
+def test_no_file_is_named_after_a_device(run, write, name):
+    write("game/questdeck.yaml", f"name: {name}\n")
+    write("game/s.quest", f"story {name}\n  chapter 1\n    end ended\n")
+    for command in ("build game", "export game --to ink", "export game --to twee"):
+        run(f"{command} -o out/")
+    assert {each.name for each in Path("out").iterdir()} == {
+        f"{name}~{ending}" for ending in (".json", ".ink", ".twee")
+    }
+
+
+@pytest.mark.parametrize("command", ["build -o {}.json", "build -o {}/game.json", "new {}"])
+def test_a_device_that_the_user_names_is_refused(run, refused, ferry, windows, command):
+    run(command.format("printer").replace("new ", "new build/"))
+    windows()
+    assert "Windows keeps the name `prn` for a device" in refused(command.format("prn"))
