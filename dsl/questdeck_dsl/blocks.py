@@ -22,11 +22,6 @@ _STATE = (s.Flags, s.Counter, s.Variable, s.ValueField, s.Zone, s.Require)
 _VOCABULARY = (*_STATE, s.Action, s.Definition, s.Moment, s.WordSet, s.KindExtension, s.Kind)
 _BEHAVIOUR = (s.Prose, s.When, s.While)
 # fmt: off
-_STATEMENTS = (
-    s.Prose, s.Switch, s.Assignment, s.If, s.Elif, s.Else, s.Option, s.Choose, s.Check, s.Goto,
-    s.End, s.Let, s.Pick, s.Repeat, s.ForEach, s.Stop, s.Answer, s.As, s.Cite, s.Phase, s.Leave,
-    s.Announce, s.Expect, s.Claim, s.Command,
-)
 FILE = _block(
     "declaration", "at the margin", *_VOCABULARY, s.Use, s.Story, s.Card, s.Header,
     s.CardExtension, s.Rule, s.Board, s.Between, s.Test, s.TestsOnly,
@@ -36,13 +31,13 @@ STORY = _block(
     s.Claim, s.OddsClaim,
 )
 # fmt: on
-CHAPTER = _block("statement", "in a chapter", *_STATEMENTS, s.Property)
+CHAPTER = _block("statement", "in a chapter", *s.STATEMENTS, s.Property)
 # Under a broken line anything may be meant.
 UNKNOWN = _block("statement", "", *CHAPTER.lines, *STORY.lines, s.Outcome, s.Says)
-_STEPS = _block("statement", "in this block", *_STATEMENTS, required=True)
+_STEPS = _block("statement", "in this block", *s.STATEMENTS, required=True)
 _KIND = _block("kind_member", "in a kind", *_STATE, *_BEHAVIOUR, s.PrintedField, s.OwnBack)
 _CARD = _block("statement", "directly on a card", *_BEHAVIOUR, s.Property)
-_PROCEDURE = _block("statement", "in an action", *_STATEMENTS, s.Says)
+_PROCEDURE = _block("statement", "in an action", *s.STATEMENTS, s.Says)
 _WORDING = _block("statement", "here", s.Says)
 
 INSIDE: dict[type, Block] = {

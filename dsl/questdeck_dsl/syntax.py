@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TypeGuard, get_args
+
 from msgspec import Struct, field
 
 from questdeck_dsl.diagnostics import Diagnostic, Span
@@ -45,21 +47,21 @@ class Negative(Node):
 
 
 class Group(Node):
-    inner: Node
+    inner: Expression
 
 
 class ListOf(Node):
-    items: tuple[Node, ...]
+    items: tuple[Expression, ...]
 
 
 class Conditional(Node):
-    then: Node
-    condition: Node
-    otherwise: Node
+    then: Expression
+    condition: Expression
+    otherwise: Expression
 
 
 class Member(Node):
-    owner: Node
+    owner: Expression
     name: Name
 
 
@@ -71,38 +73,38 @@ class PronounMember(Node):
 class Phrase(Node):
     """Two or more words and values side by side."""
 
-    terms: tuple[Node, ...]
+    terms: tuple[Expression, ...]
 
 
 class Unary(Node):
     sign: str
-    operand: Node
+    operand: Expression
 
 
 class Binary(Node):
-    left: Node
+    left: Expression
     sign: str
-    right: Node
+    right: Expression
 
 
 class Binding(Node):
     name: Name
-    source: Node
-    condition: Node | None
+    source: Expression
+    condition: Expression | None
 
 
 class Filter(Node):
-    source: Node
-    condition: Node
+    source: Expression
+    condition: Expression
 
 
 class Mapping(Node):
-    value: Node
+    value: Expression
     binding: Binding
 
 
 class Plural(Node):
-    count: Node
+    count: Expression
     forms: tuple[str, ...]
 
 
@@ -110,7 +112,13 @@ class Template(Node):
     """Prose or an option's text, with what stands in braces parsed."""
 
     source: str
-    parts: tuple[str | Node, ...]
+    parts: tuple[str | Plural | Expression, ...]
+
+
+Expression = (
+    Name | Number | Dice | String | Truth | Negative | Group | ListOf | Conditional | Member
+    | PronounMember | Phrase | Unary | Binary | Filter | Mapping
+)  # fmt: skip
 
 
 # Parts of declarations
@@ -158,11 +166,11 @@ class Bounds(Node):
 
 class LoopTest(Node):
     sign: str
-    condition: Node
+    condition: Expression
 
 
 class LoopCount(Node):
-    times: Node
+    times: Expression
 
 
 class Share(Node):
@@ -175,7 +183,8 @@ class Share(Node):
 
 Label = Name | Number
 Whole = Number | Negative
-Terms = tuple[Node, ...]
+Terms = tuple[Expression, ...]
+Values = tuple[Expression | Lines, ...]
 
 
 # Lines
@@ -256,7 +265,7 @@ class Definition(Line):
     replaces: str | None
     signature: tuple[Name | Hole, ...]
     result: Node
-    value: Node | None
+    value: Expression | None
 
 
 class Moment(Line):
@@ -283,7 +292,7 @@ class Between(Line):
 
 
 class Change(Line):
-    subject: Node
+    subject: Expression
     bounds: Bounds | None
 
 
@@ -295,7 +304,7 @@ class Test(Line):
 class PrintedField(Line):
     name: Name
     type: Node
-    default: Terms | None
+    default: Values | None
 
 
 class OwnBack(Line):
@@ -318,7 +327,7 @@ class Variable(Line):
     sign: str
     name: Name
     type: Node
-    default: Terms | None
+    default: Values | None
 
 
 class ValueField(Line):
@@ -326,7 +335,7 @@ class ValueField(Line):
     name: Name
     type: Node | None
     bounds: Bounds | None
-    value: Node
+    value: Expression
 
 
 class Zone(Line):
@@ -338,41 +347,41 @@ class Zone(Line):
 
 class When(Line):
     terms: Terms
-    condition: Node | None
+    condition: Expression | None
 
 
 class While(Line):
-    condition: Node
+    condition: Expression
 
 
 class Require(Line):
-    condition: Node
+    condition: Expression
 
 
 class Property(Line):
     name: Name
-    values: Terms | None
+    values: Values | None
 
 
 class Switch(Line):
     """`set` or `clear`."""
 
     sign: str
-    target: Node
+    target: Expression
 
 
 class Assignment(Line):
-    target: Node
+    target: Expression
     sign: str
-    value: Node
+    value: Expression
 
 
 class If(Line):
-    condition: Node
+    condition: Expression
 
 
 class Elif(Line):
-    condition: Node
+    condition: Expression
 
 
 class Else(Line):
@@ -382,16 +391,16 @@ class Else(Line):
 class Option(Line):
     words: Template
     binding: Binding | None
-    condition: Node | None
+    condition: Expression | None
 
 
 class Choose(Line):
     words: Template | None
-    by: Node | None
+    by: Expression | None
 
 
 class Check(Line):
-    condition: Node
+    condition: Expression
 
 
 class Outcome(Line):
@@ -412,13 +421,13 @@ class End(Line):
 
 class Let(Line):
     name: Name
-    value: Node
+    value: Expression
 
 
 class Pick(Line):
     binding: Binding
     words: Template | None
-    by: Node | None
+    by: Expression | None
 
 
 class Repeat(Line):
@@ -434,11 +443,11 @@ class Stop(Line):
 
 
 class Answer(Line):
-    value: Node
+    value: Expression
 
 
 class As(Line):
-    who: Node
+    who: Expression
 
 
 class Cite(Line):
@@ -458,14 +467,14 @@ class Announce(Line):
 
 
 class Expect(Line):
-    condition: Node
+    condition: Expression
 
 
 class Claim(Line):
     """`always` or `never`."""
 
     sign: str
-    condition: Node
+    condition: Expression
 
 
 class OddsClaim(Line):
@@ -486,6 +495,19 @@ class Command(Line):
 
     terms: Terms
     more: Terms | None
+
+
+# The lines of a chapter, action, trigger or test. The parser accepts no others there.
+Statement = (
+    Prose | Switch | Assignment | If | Elif | Else | Option | Choose | Check | Goto | End | Let
+    | Pick | Repeat | ForEach | Stop | Answer | As | Cite | Phase | Leave | Announce | Expect
+    | Claim | Command
+)  # fmt: skip
+STATEMENTS: frozenset[type] = frozenset(get_args(Statement))
+
+
+def is_statement(line: Line) -> TypeGuard[Statement]:
+    return type(line) in STATEMENTS
 
 
 class Comment(Node):

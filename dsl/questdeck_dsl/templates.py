@@ -30,7 +30,7 @@ def _is_plain(text: str) -> bool:
 def parse_template(text: str, span: Span, escapes: bool = False) -> syntax.Template:
     if not escapes and _is_plain(text):
         return syntax.Template(span, text, (text,))
-    parts: list[str | syntax.Node] = []
+    parts: list[str | syntax.Plural | syntax.Expression] = []
     words, position = "", 0
     for found in BRACES.finditer(text):
         words += text[position : found.start()]
@@ -47,14 +47,14 @@ def parse_template(text: str, span: Span, escapes: bool = False) -> syntax.Templ
     return syntax.Template(span, text, tuple(part for part in parts if part != ""))
 
 
-def _value(found: re.Match[str], span: Span) -> syntax.Node:
+def _value(found: re.Match[str], span: Span) -> syntax.Plural | syntax.Expression:
     fix = "Write `{coins}` to show a value, or `{{` and `}}` for the braces themselves."
     if found["value"] is None:
         raise Fault(span, f"This `{found[0]}` has no partner on its line.", fix)
     tokens = tokenize(found["value"], span._replace(column=span.column + 1))
     if not tokens or tokens[-1].kind == "COMMENT":
         raise Fault(span, "These braces do not hold a value.", fix)
-    value: syntax.Node | Mismatch = parse_tokens(tokens, "expression")
+    value: syntax.Expression | Mismatch = parse_tokens(tokens, "expression")
     if isinstance(value, Mismatch):
         raise explain_mismatch(tokens, value.position, fix)
     if found["forms"] is None:

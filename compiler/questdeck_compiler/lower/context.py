@@ -26,8 +26,8 @@ FAULTY = Typed(g.Constant(None), types.UNKNOWN)
 EFFORT = 5000
 
 
-class Resolved(syntax.Node):
-    """A term of a phrase that the compiler itself supplies."""
+class Resolved(syntax.Group):
+    """A term whose value the compiler supplies. Like any group, it is never a fixed word."""
 
     typed: Typed
 

@@ -101,6 +101,8 @@ def infer(
             return Typed(g.Constant(node.sign == "true"), types.FLAG)
         case syntax.Dice():
             return _dice(context, node, chance)
+        case Resolved():
+            return node.typed
         case syntax.Group():
             return infer(context, node.inner, want, chance)
         case syntax.Unary():
@@ -132,8 +134,6 @@ def infer(
             return each(context, binding, None, chance)
         case syntax.Mapping():
             return each(context, node.binding, node.value, chance)
-        case Resolved():
-            return node.typed
     raise AssertionError(node)
 
 

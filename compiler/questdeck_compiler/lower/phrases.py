@@ -111,7 +111,7 @@ def _meaning(context: Context, match: Match, use: Use, terms: Terms, chance: boo
 
 def _matches(context: Context, use: Use, terms: Terms) -> Iterator[Match]:
     assert context.scope.vocabulary is not None
-    spread: list[syntax.Node] = []
+    spread: list[syntax.Expression] = []
     for term in terms:  # `your turn` may be a field, or two fixed words of the phrase.
         if isinstance(term, syntax.PronounMember):
             spread.append(syntax.Name(term.span._replace(end=term.name.span.column - 1), term.sign))

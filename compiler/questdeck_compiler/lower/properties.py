@@ -114,7 +114,7 @@ def check_copies(scope: Scope, found: list[g.Property]) -> None:
             scope.report.error(code, Span(*each.origin), message, "Give a number in that range.")
 
 
-def value(scope: Scope, nodes: syntax.Terms, want: g.Type, name: str) -> g.Expression:
+def value(scope: Scope, nodes: syntax.Values, want: g.Type, name: str) -> g.Expression:
     if want.name == "list":
         return g.Items(tuple(_single(scope, node, types.item_of(want), name) for node in nodes))
     if len(nodes) > 1 and want != types.UNKNOWN:

@@ -270,6 +270,7 @@ def _exit(context: Context, line: syntax.Goto | syntax.End) -> g.Goto | g.End | 
 def _gate(
     context: Context, line: syntax.Goto | syntax.End, word: str, first: Typed
 ) -> g.Call | None:
-    terms = (syntax.Name(line.span, word), Resolved(line.span, first), *(line.gate or ()))
+    keyword = syntax.Name(line.span, word)
+    terms = (keyword, Resolved(line.span, keyword, first), *(line.gate or ()))
     found = phrases.resolve(context, "statement", terms)
     return found[1].value if found and isinstance(found[1].value, g.Call) else None
