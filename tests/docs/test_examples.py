@@ -6,6 +6,7 @@ does depends on the words after its opening fence:
     quest FILE              is written to FILE, which must then have no error or warning
     quest FILE faults=A,B   the same, but FILE must have exactly these codes
     quest FILE append       is added to the end of FILE, which is then checked
+    quest FILE replace      takes the place of the declaration in FILE with the same first line
     yaml FILE               is written to FILE; a questdeck.yaml has its whole project checked
     po, svg, csv, twee FILE is written to FILE
     console                 each `$ questdeck ...` is run, and must print the lines below it
@@ -45,6 +46,10 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.rel
 def write_and_check(body, name, *flags):
     file = Path(name)
     file.parent.mkdir(parents=True, exist_ok=True)
+    if "replace" in flags:
+        declaration = rf"(?m)^{re.escape(body.splitlines()[0])}\n(?: .*\n)*"
+        body, count = re.subn(declaration, lambda _, new=body: new, file.read_text("utf-8"))
+        assert count == 1
     with file.open("a" if "append" in flags else "w", encoding="utf-8") as stream:
         stream.write(body)
     if file.suffix == ".quest" or file.name == "questdeck.yaml":
