@@ -29,6 +29,24 @@ OPERATORS = {"and": "&", "or": "|", "==": "=", "not": "!"}
 Outcomes = list[tuple[Fraction, str]]
 
 
+class LuckyStory(RandomStory):
+    """Most chances in a plain random story are 0 or 1. Here each option leads to a roll."""
+
+    def _block(self, depth: int, leaves: float = 0.4) -> tuple[()]:
+        rng = self._rng
+        for number in range(rng.randint(1, 3)):
+            self._write(depth, 'option "Go"' + (f" if {self._condition(False)}" if number else ""))
+            self._assign(depth + 1)
+            dice, counter = rng.choice(["d6", "2d4", "d8", "d4 + d3"]), rng.choice([*self.bounds])
+            self._write(depth + 1, f"check {dice} + {counter} >= {rng.randint(3, 6)}")
+            for outcome in ("success", "failure"):
+                self._write(depth + 2, outcome)
+                self._assign(depth + 3)
+                ways = f"goto {rng.randrange(self._count)}", f"end {rng.choice(g.ENDINGS)}"
+                self._write(depth + 3, rng.choices(ways, (3, 2))[0])
+        return ()
+
+
 class Prism:
     """`line` is the statement that runs next. Each option on offer is a command of its own."""
 
@@ -137,23 +155,25 @@ def storm_odds(story: g.Story, folder: Path) -> dict[tuple[str, str], Fraction]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--stories", type=int, default=200)
+    parser.add_argument("--stories", type=int, default=300, help="Of each of the two sorts.")
     count = parser.parse_args().stories
-    compared = different = fractional = 0
+    compared: Counter[str] = Counter()
+    equal: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder:
-        for seed in range(count):
-            story = story_of(RandomStory(seed).text)
+        for sort, seed in product((RandomStory, LuckyStory), range(count)):
+            story = story_of(sort(seed).text)
             odds = story_odds(story)
             for (ending, player), theirs in storm_odds(story, Path(folder)).items():
                 ours = getattr(odds[ending], player)
-                compared += 1
-                fractional += 0 < theirs < 1
+                group = "are strictly between 0 and 1" if 0 < theirs < 1 else "are 0 or 1"
+                compared[group] += 1
+                equal[group] += ours == theirs
                 if ours != theirs:
-                    different += 1
-                    print(f"Seed {seed}, {ending}, {player}: {ours}, but Storm says {theirs}")
-    print(f"{count} stories, stormpy {stormpy.__version__}: {compared - different:,} of", end=" ")
-    print(f"{compared:,} chances are equal; {fractional:,} lie strictly between 0 and 1.")
-    return 1 if different else 0
+                    print(f"{sort.__name__} {seed}, {ending}, {player}: {ours}, not {theirs}")
+    print(f"{2 * count} stories, stormpy {stormpy.__version__}")
+    for group, total in compared.items():
+        print(f"{total:,} chances {group}; {equal[group]:,} of those are equal.")
+    return 0 if equal == compared else 1
 
 
 if __name__ == "__main__":

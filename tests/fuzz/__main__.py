@@ -20,7 +20,6 @@ def _fuzz(name: str, seconds: int, seed: int, out: Path) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
     smallest: dict[str, int] = {}
     count = accepted = 0
-    end = time.monotonic() + seconds
     with TemporaryDirectory() as folder:
         for tried in trials(READERS[name], seed, Path(folder)):
             count += 1
@@ -33,7 +32,7 @@ def _fuzz(name: str, seconds: int, seed: int, out: Path) -> None:
                 if tried.fault not in smallest:
                     click.echo(f"found {file}")
                 smallest[tried.fault] = len(tried.data)
-            if time.monotonic() > end:
+            if time.process_time() > seconds:
                 break
     click.echo(
         f"{name}: {count:,} inputs, {accepted:,} accepted, "
@@ -51,7 +50,7 @@ def _replay(file: Path) -> bool:
 
 @click.command()
 @click.argument("readers", nargs=-1, type=click.Choice(list(READERS)))
-@click.option("--seconds", default=600, show_default=True, help="By the clock, side by side.")
+@click.option("--seconds", default=300, show_default=True, help="Of the processor, for each.")
 @click.option("--seed", default=1, show_default=True)
 @click.option("--out", default="build/fuzz", show_default=True, type=Path, help="For findings.")
 @click.option("--replay", multiple=True, type=Path, help="Only judge this finding again.")
