@@ -5,7 +5,6 @@ Every link is relative and names a file, so a site works from disk and from any 
 
 from __future__ import annotations
 
-import hashlib
 import posixpath
 from urllib.parse import quote
 
@@ -13,6 +12,7 @@ from markupsafe import Markup
 
 from questdeck_compiler.english.pieces import Words
 from questdeck_runtime.atomic import portable_stem
+from questdeck_runtime.text import digest
 from questdeck_site.catalogue import Catalogue, Entry
 
 HOME = "index.html"
@@ -35,7 +35,7 @@ def file_name(name: str) -> str:
         for letter in name
     )
     if len(safe.encode()) > _LONGEST_NAME:
-        return f"{safe[:24]}~~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+        return f"{safe[:24]}~~{digest(name, 16)}"
     return portable_stem(safe)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from questdeck_runtime.text import digest
 from questdeck_site import query
 from questdeck_site.addresses import GALLERY
 from questdeck_site.pages import Asset, Page, Site
@@ -34,11 +34,10 @@ def build(site: Site) -> Iterator[Page | Asset]:
     filters = [_filter(site, field) for field in fields.values() if field.cells]
     style = site.static("static/gallery.css")
     scripts = [site.static(f"static/{name}") for name in _SCRIPTS]
-    edition = hashlib.sha256()
-    for batch in _faces(site):
-        edition.update(batch.content)
-        yield batch
-    index = {**browser_index(site, fields), "edition": edition.hexdigest()[:12]}
+    batches = list(_faces(site))
+    yield from batches
+    edition = digest(b"".join(batch.content for batch in batches), 12)
+    index = {**browser_index(site, fields), "edition": edition}
     yield Asset(_INDEX, b"var questdeckIndex = JSON.parse(%b);\n" % _json(_json(index).decode()))
     yield style
     yield from scripts

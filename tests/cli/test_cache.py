@@ -78,9 +78,9 @@ def test_another_version_starts_afresh(folder, check, monkeypatch):
 
 def test_the_version_covers_every_file_of_a_package(write):
     write("package/inner/tables.json", "1")
-    before = digests.digest(*digests.code_in("package"))
+    before = digests.of_parts(*digests.code_in("package"))
     write("package/inner/tables.json", "2")
-    assert digests.digest(*digests.code_in("package")) != before
+    assert digests.of_parts(*digests.code_in("package")) != before
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MOST_FILES", 2), ("MOST_BYTES", 25_000)])

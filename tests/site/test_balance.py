@@ -70,7 +70,7 @@ def test_an_axis_has_round_ticks_around_its_values(values, finest, ticks):
 
 
 def test_a_rare_thing_is_not_rounded_to_never():
-    shown = [wording.percent(part, 10_000) for part in (0, 1, 2500, 9999, 10_000)]
+    shown = [wording.share(part, 10_000) for part in (0, 1, 2500, 9999, 10_000)]
     assert shown == ["0.0%", "<0.1%", "25.0%", ">99.9%", "100.0%"]
 
 

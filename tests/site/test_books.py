@@ -8,8 +8,9 @@ from rulesets import compile_files
 
 from questdeck.publish.catalogue import open_catalogue
 from questdeck_compiler.analysis.limits import Limits
+from questdeck_runtime.text import percent
 from questdeck_site import books as story_part
-from questdeck_site.books.odds import chances, percent
+from questdeck_site.books.odds import chances
 from questdeck_site.books.text import books, flattened
 from questdeck_site.catalogue import Catalogue
 from questdeck_site.pages import Page, Site
@@ -163,7 +164,7 @@ def test_odds_past_the_limit_are_left_out_and_said_to_be(ferry):
 
 
 def test_only_certainty_rounds_to_certainty():
-    shown = [percent(Fraction(n, 1000)) for n in (0, 1, 500, 999, 1000)]
+    shown = [percent(Fraction(n, 1000), 0) for n in (0, 1, 500, 999, 1000)]
     assert shown == ["0%", "<1%", "50%", ">99%", "100%"]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from questdeck_compiler.analysis.odds import Odds
 from questdeck_runtime.graph.nodes import ENDINGS, Ending, Story
-from questdeck_runtime.text import describe_chance
+from questdeck_runtime.text import aligned, describe_chance
 from questdeck_workbench.console.screen import Screen, print_json
 
 
@@ -69,7 +69,5 @@ def _show_table(screen: Screen, odds: Mapping[Ending, Odds]) -> None:
     rows = [["ending", *_PLAYERS]]
     for ending in ENDINGS:
         rows.append([ending, *(describe_chance(getattr(odds[ending], who)) for who in _PLAYERS)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        text = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        screen.say(f"  {text}".rstrip(), "strong" if row is rows[0] else "plain")
+    for number, line in enumerate(aligned(rows)):
+        screen.say(line, "plain" if number else "strong")

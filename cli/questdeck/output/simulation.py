@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from questdeck_runtime.simulation import results as r
 from questdeck_runtime.simulation.statistics import tidy, wilson
-from questdeck_runtime.text import counted
+from questdeck_runtime.text import abridged, aligned, counted
 from questdeck_workbench.console.screen import Screen, Style
 
 _BAR_CELLS = 30
@@ -180,16 +180,12 @@ def _note(screen: Screen, text: str, style: Style = "faint") -> None:
 
 def _list(screen: Screen, label: str, names: Sequence[str]) -> None:
     if names:
-        more = f" and {len(names) - _MOST_ROWS:,} more" * (len(names) > _MOST_ROWS)
-        _note(screen, f"{label}: {', '.join(names[:_MOST_ROWS])}{more}.", "plain")
+        _note(screen, f"{label}: {abridged(names, _MOST_ROWS)}.", "plain")
 
 
 def _show_table(screen: Screen, rows: Sequence[Sequence[str]], headed: bool = True) -> None:
     """Names on the left, then figures, then a remark. A heading follows each empty row."""
-    widths = [max(map(screen.width_of, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        pads = [" " * (w - screen.width_of(cell)) for cell, w in zip(row, widths, strict=True)]
-        figures = [pad + cell for pad, cell in zip(pads[1:-1], row[1:-1], strict=True)]
-        text = "  ".join(["", row[0] + pads[0], *figures, row[-1]]).rstrip()
-        screen.say(text, "strong" if headed else "plain")
-        headed = not text
+    figures = range(1, max(map(len, rows), default=0) - 1)
+    for line in aligned(rows, screen.width_of, right=figures):
+        screen.say(line, "strong" if headed else "plain")
+        headed = not line

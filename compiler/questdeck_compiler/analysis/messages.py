@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from questdeck_compiler.analysis.exploration import Exploration
 from questdeck_compiler.analysis.flow import Flow
 from questdeck_compiler.analysis.witnesses import Evidence
 from questdeck_runtime.graph import nodes as g
-
-_LONGEST_LIST = 6
-
-
-def listed(items: Sequence[str]) -> str:
-    if len(items) > _LONGEST_LIST:
-        items = [*items[: _LONGEST_LIST - 1], f"{len(items) - _LONGEST_LIST + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+from questdeck_runtime.text import listed
 
 
 def chapter_name(chapter: g.Chapter) -> str:

@@ -1,8 +1,8 @@
-"""Short names for inputs: two inputs with one digest are the same."""
+"""The keys of the cache: a digest of each input that a kept result depends on."""
 
 from __future__ import annotations
 
-import hashlib
+import marshal
 import os
 import re
 import sys
@@ -16,6 +16,7 @@ import msgspec
 import questdeck_compiler
 import questdeck_dsl
 import questdeck_runtime
+from questdeck_runtime.text import digest
 
 if TYPE_CHECKING:
     from questdeck_compiler.lower.compilation import Compilation
@@ -28,48 +29,44 @@ _WORDS = rb'"node":"Text","source":%b,"parts":\[%b\]' % (_STRING, _STRING)
 _PLAIN_PROSE = rb'"node":"Prose",,"id":%b,"text":\{%b\}' % (_STRING, _WORDS)
 _CLAIM_LINE = rb',"within":\d+'
 
-# The first two are followed name by name, `vocabulary` is made from the rest, and the others
-# serve only to give out ids and to report faults.
+# Attributes that `of_scope` leaves out. `cards` and `stories` are tracked name by name,
+# `vocabulary` is derived from the rest, and the others only give out ids and report faults.
 _NOT_IN_A_SCOPE = {"cards", "stories", "vocabulary", "report", "files", "taken", "_own"}
 
 
-def digest(*parts: str | bytes) -> str:
-    total = hashlib.sha256()
-    for part in parts:
-        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
-        total.update(b"%d:" % len(data))
-        total.update(data)
-    return total.hexdigest()[:32]
+def of_parts(*parts: str | bytes) -> str:
+    # Version 2 of `marshal` records each part's length, and nothing about objects' identity.
+    return digest(marshal.dumps(parts, 2), 32)
 
 
 def of_scope(scope: Scope) -> str:
-    """What a layer's names mean, wherever they are declared."""
+    """Covers what a layer's names mean, but not where they are declared."""
     meanings = [
         sorted(value) if isinstance(value, set) else value
         for name, value in vars(scope).items()
         if name not in _NOT_IN_A_SCOPE
     ]
-    return digest(_placeless(meanings))
+    return of_parts(_without_origins(meanings))
 
 
 def of_play(compilation: Compilation) -> str:
     """The game without its tests, its places in files, and the words of prose with no values."""
     own = [layer.id for layer in compilation.own_layers]
-    game = _placeless((compilation.graph.content, own, compilation.failed))
-    return digest(re.sub(_CLAIM_LINE, b"", re.sub(_PLAIN_PROSE, b"", game)))
+    game = _without_origins((compilation.graph.content, own, compilation.failed))
+    return of_parts(re.sub(_CLAIM_LINE, b"", re.sub(_PLAIN_PROSE, b"", game)))
 
 
 def of_sources(compilation: Compilation) -> str:
     sources = compilation.sources.values()
     parts = (part for source in sources for part in (source.name, source.path, source.text))
-    return digest(compilation.graph.name, *parts)
+    return of_parts(compilation.graph.name, *parts)
 
 
-def _placeless(value: object) -> bytes:
+def _without_origins(value: object) -> bytes:
     try:
         return re.sub(_ORIGIN, b"", msgspec.json.encode(value))
     except (ValueError, RecursionError):  # such as a project's name that is not valid Unicode
-        return os.urandom(16)  # It is then like nothing else.
+        return os.urandom(16)  # matches no other key, so nothing is reused
 
 
 @cache
@@ -77,7 +74,7 @@ def of_program() -> str:
     """Questdeck's own code, the versions of the installed libraries, and Python's."""
     packages = (questdeck_dsl, questdeck_runtime, questdeck_compiler)
     code = (part for package in packages for part in code_in(package.__path__[0]))
-    return digest(sys.version, *_libraries(), *code)
+    return of_parts(sys.version, *_libraries(), *code)
 
 
 def code_in(folder: str) -> Iterator[str | bytes]:
@@ -92,7 +89,7 @@ def code_in(folder: str) -> Iterator[str | bytes]:
 
 
 def _libraries() -> list[str]:
-    """These folders' names hold the versions, and listing them is far quicker than asking."""
+    """The `*-info` folders, whose names hold versions. `importlib.metadata` is far slower."""
     names: list[str] = []
     for folder in sys.path:
         with suppress(OSError), os.scandir(folder) as entries:

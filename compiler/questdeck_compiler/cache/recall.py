@@ -55,7 +55,7 @@ class Recall(Reuse):
     def parsed(self, sources: Sequence[SourceFile], kinds: set[str]) -> list[syntax.Module]:
         modules, named = [], " ".join(sorted(kinds))
         for source in sources:
-            key = digests.digest(source.name, source.text, named)
+            key = digests.of_parts(source.name, source.text, named)
             if (parsed := self._shelf.get(key, OUTLINE)) is None:
                 parsed = Parsed(parse(source, kinds), True, "phase" in source.text.lower())
                 self._shelf.put(key, OUTLINE, parsed)
@@ -130,12 +130,12 @@ class Recall(Reuse):
     ) -> tuple[Diagnostic, ...]:
         if (count := len(compilation.sources)) not in self._sources:
             self._sources[count] = digests.of_sources(compilation)
-        return self._findings(f"{self._sources[count]} {digests.digest(check)}", work)
+        return self._findings(f"{self._sources[count]} {digests.of_parts(check)}", work)
 
     def of_picture(
         self, content: bytes, is_svg: bool, work: Callable[[], tuple[str, ...]]
     ) -> tuple[str, ...]:
-        return self._kept(f"{digests.digest(content)} picture {is_svg}", _WORDS, work)
+        return self._kept(f"{digests.of_parts(content)} picture {is_svg}", _WORDS, work)
 
     def _findings(self, key: str, work: Findings) -> tuple[Diagnostic, ...]:
         return self._kept(f"{key} {self._effort}", _FINDINGS, lambda: tuple(work()))

@@ -1,4 +1,4 @@
-"""Where shelves are kept: in memory, and perhaps as one file for each project."""
+"""Stores each project's cached results: in memory, and optionally in one file per project."""
 
 from __future__ import annotations
 
@@ -36,8 +36,8 @@ class Cache:
 
     @contextmanager
     def shelf(self, project: Project) -> Iterator[Shelf]:
-        name = digests.digest(str(project.root), project.name)
-        file = self.folder / name if self.folder and _is_apart(self.folder, project) else None
+        name = digests.of_parts(str(project.root), project.name)
+        file = self.folder / name if self.folder and _is_outside(self.folder, project) else None
         shelf = self._shelves.pop(name, None) or Shelf(_read(file) if file else None)
         self._shelves = dict([*self._shelves.items(), (name, shelf)][-MOST_IN_MEMORY:])
         yield shelf
@@ -60,22 +60,22 @@ def users_cache() -> Cache | None:
     return Cache(folder) if folder.is_absolute() else None
 
 
-def _is_apart(folder: Path, project: Project) -> bool:
-    """Whoever can send files for a project must not be able to send its verdicts too."""
+def _is_outside(folder: Path, project: Project) -> bool:
+    """A cache inside the project is not used: a pull request could put false results in it."""
     return not real_path(folder).is_relative_to(project.root)
 
 
-def _seal(payload: bytes) -> bytes:
-    """Fits only this payload, as written by this very program."""
-    return b"%b %b" % (_HEADING, digests.digest(digests.of_program(), payload).encode())
+def _checksum(payload: bytes) -> bytes:
+    """The first line of a file. It covers questdeck's own code, so an upgrade voids the file."""
+    return b"%b %b" % (_HEADING, digests.of_parts(digests.of_program(), payload).encode())
 
 
 def _read(file: Path) -> dict[str, bytes] | None:
     with suppress(OSError, ValueError):
         status = file.stat()
         if stat.S_ISREG(status.st_mode) and status.st_size <= MOST_BYTES:
-            seal, _, payload = file.read_bytes().partition(b"\n")
-            if seal == _seal(payload):
+            checksum, _, payload = file.read_bytes().partition(b"\n")
+            if checksum == _checksum(payload):
                 return msgspec.msgpack.decode(payload, type=dict[str, bytes])
     return None
 
@@ -84,12 +84,12 @@ def _write(file: Path, shelf: Shelf) -> None:
     with suppress(OSError, QuestdeckError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         payload = msgspec.msgpack.encode(shelf.encoded(MOST_BYTES // 4))
-        write_atomically(file, b"%b\n%b" % (_seal(payload), payload))
-        _make_room(file.parent)
+        write_atomically(file, b"%b\n%b" % (_checksum(payload), payload))
+        _evict_oldest(file.parent)
 
 
-def _make_room(folder: Path) -> None:
-    """Remove the files that were written longest ago."""
+def _evict_oldest(folder: Path) -> None:
+    """Remove the oldest files until the folder is within `MOST_BYTES` and `MOST_FILES`."""
     files = [(file.lstat(), file) for file in folder.iterdir()]
     files.sort(key=lambda each: -each[0].st_mtime_ns)
     total = 0

@@ -8,6 +8,7 @@ from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.markdown import table
 
 _ROLES = {
     "state": "changes in play",
@@ -103,8 +104,8 @@ def _field(field: g.Field) -> tuple[str, str, str]:
 
 
 def _table(heading: str, columns: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> list[str]:
-    body = [f"| {' | '.join(cell.replace('|', chr(92) + '|') for cell in row)} |" for row in rows]
+    body = [[cell.replace("|", "\\|") for cell in row] for row in rows]
     if not body:
         return []
     top = ["", heading] if heading else []
-    return [*top, "", f"| {' | '.join(columns)} |", "|" + "---|" * len(columns), *body]
+    return [*top, "", *table(columns, body)]

@@ -18,6 +18,7 @@ from questdeck_compiler.project.sheets.tables import Table, Unreadable
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.text import counted
 
 
 def convert_cards(
@@ -45,7 +46,7 @@ def convert_cards(
         message = "This file is also a live source, so the project will have its cards twice."
         fix = f"Remove it from `sources` in {MANIFEST_NAME}."
         faults += (Diagnostic.warning("sheet", Span(first.name, 1, 1, 1), message, fix),)
-    return Conversion(text, f"{count:,} card{'s' * (count != 1)}", first, faults, tuple(others))
+    return Conversion(text, counted(count, "card"), first, faults, tuple(others))
 
 
 def _tables(file: Path, name: str, kind: str | None, sheet: str | None) -> list[Table]:

@@ -13,8 +13,10 @@ from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Span
 from questdeck_dsl.spacing import spaced_line
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.text import digest
 
 _LONGEST_SLUG = 40
+_DIGEST_LENGTH = 6
 _NOT_IN_A_SLUG = re.compile(r"[\W_]+")
 
 
@@ -37,18 +39,13 @@ def every_line(lines: Sequence[syntax.Line]) -> Iterator[syntax.Line]:
             yield from every_line(line.body)
 
 
-def fingerprint(text: str) -> str:
-    import hashlib
-
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
-
-
 @lru_cache(maxsize=1024)  # Each option asks twice.
-def slug(text: str) -> str:
+def _id_words(text: str) -> str:
+    """An option's wording as part of its id. Saves hold these ids, so the rule cannot change."""
     words = _NOT_IN_A_SLUG.sub("-", text.lower()).strip("-")
     if 0 < len(words) <= _LONGEST_SLUG:
         return words
-    return f"{words[:_LONGEST_SLUG]}-{fingerprint(text)}".strip("-")
+    return f"{words[:_LONGEST_SLUG]}-{digest(text, _DIGEST_LENGTH)}".strip("-")
 
 
 def _twin_wordings(body: Sequence[syntax.Line]) -> set[str]:
@@ -59,7 +56,7 @@ def _twin_wordings(body: Sequence[syntax.Line]) -> set[str]:
     for line in lines:  # grows as it goes
         lines += line.body
         if type(line) is syntax.Option:
-            words = slug(line.words.source)
+            words = _id_words(line.words.source)
             (twins if words in seen else seen).add(words)
     return twins
 
@@ -76,8 +73,8 @@ def twin_names(body: Sequence[syntax.Line]) -> dict[Span, str]:
     for lines, above in pending:  # grows as it goes
         alike: dict[str, list[syntax.Option]] = {}
         for option in _nearest_options(lines):
-            words = slug(option.words.source)
-            mark = f"~{fingerprint(above + _deeds(option))}" if words in twins else ""
+            words = _id_words(option.words.source)
+            mark = f"~{digest(above + _deeds(option), _DIGEST_LENGTH)}" if words in twins else ""
             alike.setdefault(words + mark, []).append(option)
         for name, options in alike.items():
             for number, option in enumerate(options, 1):
@@ -103,4 +100,6 @@ def _deeds(line: syntax.Line) -> str:
 
 
 def option_id(context: Context, option: syntax.Option) -> str:
-    return f"{context.owner}/option:{context.twins.get(option.span) or slug(option.words.source)}"
+    return (
+        f"{context.owner}/option:{context.twins.get(option.span) or _id_words(option.words.source)}"
+    )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from questdeck_runtime.graph import nodes as g
 
@@ -18,25 +18,38 @@ def outline(
 
     Claims and tests are no part of it, and nor are the items of a tuple that `skip` picks.
     """
+
+    def keeps(item: object) -> bool:
+        return (words or not isinstance(item, g.Prose)) and not (skip and skip(item))
+
+    return flatten(root, lambda node: _fields(node, words), keeps)
+
+
+def flatten(
+    root: object, fields: Callable[[g.Node], Iterable[str]], keeps: Callable[[object], bool]
+) -> list[object]:
+    """Each node's type and `fields`, and each tuple's length and the items that `keeps` accepts.
+
+    The last child comes first. Stored fingerprints depend on this order.
+    """
     facts: list[object] = []
     pending = [root]
     while pending:
         value = pending.pop()
         if isinstance(value, tuple):
-            items = [each for each in value if words or not isinstance(each, g.Prose)]
-            items = [each for each in items if not (skip and skip(each))]
-            pending += reversed(items)
+            items = list(filter(keeps, value))
+            pending += items
             value = len(items)
-        elif isinstance(value, g.Text) and not words:
-            value = "Text"
         elif isinstance(value, g.Node):
-            pending += (getattr(value, name) for name in reversed(_fields(value, words)))
+            pending += (getattr(value, name) for name in fields(value))
             value = type(value).__name__
         facts.append(value)
     return facts
 
 
 def _fields(node: g.Node, words: bool) -> list[str]:
+    if isinstance(node, g.Text) and not words:
+        return []
     left_out = {"origin", "claims", "tests", *(() if words else _WORDING)}
     if isinstance(node, _UNNAMED):
         left_out.add("id")

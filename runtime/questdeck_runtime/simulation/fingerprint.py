@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
-
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.outline import flatten
+from questdeck_runtime.text import digest
 
 # What is only read or checked: wording, translations, places in files, tests and claims.
 _UNPLAYED_FIELDS = frozenset(
@@ -17,20 +17,9 @@ _UNPLAYED_IDS = (g.Layer, g.Option, g.Choice, g.Pick, g.Trigger, g.Deferred)
 
 
 def fingerprint(graph: g.Graph, mission: str | None) -> str:
-    """Other missions do not count."""
-    digest = hashlib.sha256()
-    pending: list[object] = [tuple(Edition(graph, mission).layers)]
-    while pending:
-        value = pending.pop()
-        if isinstance(value, tuple):
-            played = [item for item in value if _is_played(item)]
-            pending += played
-            value = len(played)
-        elif isinstance(value, g.Node):
-            pending += (getattr(value, name) for name in _played_fields(value))
-            value = type(value).__name__
-        digest.update(f"{value!a};".encode())
-    return digest.hexdigest()[:16]
+    """Covers the base game and `mission`, so that editing another mission leaves it the same."""
+    facts = flatten(tuple(Edition(graph, mission).layers), _played_fields, _is_played)
+    return digest("".join(f"{fact!a};" for fact in facts), 16)
 
 
 def _is_played(item: object) -> bool:

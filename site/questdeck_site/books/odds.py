@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from fractions import Fraction
 
 from msgspec import Struct
 
@@ -47,9 +46,3 @@ def chances(graph: g.Graph, story: g.Story, limits: Limits = LIMITS) -> Chances:
     except QuestdeckError:
         whole = False
     return Chances(tuple(tables), tuple(assumptions), whole)
-
-
-def percent(chance: Fraction) -> str:
-    """Only certainty shows as 0% or 100%."""
-    rounded = f"{float(chance):.0%}"
-    return rounded if chance in (0, 1) else {"0%": "<1%", "100%": ">99%"}.get(rounded, rounded)

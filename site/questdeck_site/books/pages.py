@@ -9,8 +9,9 @@ from markupsafe import Markup
 from questdeck_compiler.english.pieces import plain
 from questdeck_compiler.maps.builder import story_map
 from questdeck_compiler.maps.svg import to_svg
+from questdeck_runtime.text import percent
 from questdeck_site.addresses import STORIES, anchor, story_path
-from questdeck_site.books.odds import chances, percent
+from questdeck_site.books.odds import chances
 from questdeck_site.books.text import Book, books
 from questdeck_site.pages import Asset, Page, Site
 

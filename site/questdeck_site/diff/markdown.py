@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
@@ -10,7 +9,8 @@ from fractions import Fraction
 
 from questdeck_compiler.analysis.odds import Odds
 from questdeck_runtime.graph.nodes import ENDINGS, Ending
-from questdeck_runtime.text import counted, describe_chance, printable
+from questdeck_runtime.markdown import code_block, code_span, table
+from questdeck_runtime.text import counted, describe_chance
 from questdeck_site.diff.changes import Change, Comparison, StoryPair
 from questdeck_site.diff.odds import AllOdds, OddsChange
 
@@ -24,7 +24,7 @@ Block = list[str]  # lines with no empty one between them
 
 
 def report(names: tuple[str, str], found: Comparison, odds: AllOdds, old_errors: int) -> list[str]:
-    blocks = [[f"# Changes from {_code(names[0])} to {_code(names[1])}"]]
+    blocks = [[f"# Changes from {code_span(names[0])} to {code_span(names[1])}"]]
     if old_errors:
         errors = counted(old_errors, "error")
         blocks.append([f"The old version has {errors}, so its faulty lines are left out."])
@@ -80,7 +80,7 @@ def _story(pair: StoryPair, odds: AllOdds) -> Iterator[Block]:
         yield [f"**{_story_verb(pair).capitalize()}**, with {chapters}."]
     if pair.new and (endings := [*pair.endings()]):
         yield [
-            f"- Ending {verb}: {ending}, in chapter {_code(label)}"
+            f"- Ending {verb}: {ending}, in chapter {code_span(label)}"
             for verb, ending, label in endings
         ]
     if chances:
@@ -92,15 +92,15 @@ def _each(changes: Iterable[Change]) -> Iterator[Block]:
         old, new, part = change.old, change.new, change.part
         name = _name(part.id, part.title, part.mission) if part.id else ""
         heading = f"**{change.verb.capitalize()}** {part.sort} {name}".rstrip()
-        heading += f", which was {_code(old.id)}" if old and change.verb == "renamed" else ""
+        heading += f", which was {code_span(old.id)}" if old and change.verb == "renamed" else ""
         if new and new.origin:
-            heading += f", at {_code(f'{new.origin[0]}:{new.origin[1]}')}"
+            heading += f", at {code_span(f'{new.origin[0]}:{new.origin[1]}')}"
         lines = _marked(old.lines if old else [], new.lines) if new else []
         if change.verb == "changed" and not lines:
             heading += ". It reads the same, but something in how it is written or works does not"
         yield [f"{heading}."]
         if lines:
-            yield _fenced(lines)
+            yield code_block(lines, "diff")
 
 
 def _marked(old: list[str], new: list[str]) -> list[str]:
@@ -122,7 +122,7 @@ def _marked(old: list[str], new: list[str]) -> list[str]:
 
 def _odds(chances: OddsChange) -> Iterator[Block]:
     if chances.problem:
-        yield [f"The odds were not compared. {_code(chances.problem)}"]
+        yield [f"The odds were not compared. {code_span(chances.problem)}"]
     if chances.after and chances.before == chances.after:
         yield ["The odds are the same."]
         return
@@ -130,12 +130,13 @@ def _odds(chances: OddsChange) -> Iterator[Block]:
     rows: list[list[str]] = []
     for who, level in dict.fromkeys([*chances.after, *chances.before]):
         old, new = chances.before.get((who, level)), chances.after.get((who, level))
-        name = _code(who.replace("|", "/")) if who else "anyone"  # Even in code, `|` ends a cell.
+        # Even in code, `|` ends a cell.
+        name = code_span(who.replace("|", "/")) if who else "anyone"
         player = [name + (f" at level {level}" if level else "")] if has_players else []
         rows += ([*player, ending, *cells] for ending, cells in _rows(old, new))
     if rows:
         heads = [*(["Character"] if has_players else []), "Ending", *map(str.capitalize, _PLAYERS)]
-        yield [f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows)]
+        yield table(heads, rows, rule=" --- ")
 
 
 def _rows(
@@ -161,21 +162,5 @@ def _shift(old: Fraction, new: Fraction) -> str:
 
 
 def _name(name: str, title: str, mission: str) -> str:
-    said = f"{_code(title)} ({_code(name)})" if title not in ("", name) else _code(name)
-    return f"{said} of the mission {_code(mission)}" if mission not in ("", name) else said
-
-
-def _ticks(text: str, fewest: int) -> str:
-    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _code(text: str) -> str:
-    """A backslash would stop markup, but not a forge's links to people, issues and addresses."""
-    text = printable(text).strip() or " "
-    ticks = _ticks(text, 1)
-    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
-
-
-def _fenced(lines: list[str]) -> Block:
-    fence = _ticks("\n".join(lines), 3)
-    return [f"{fence}diff", *lines, fence]
+    said = f"{code_span(title)} ({code_span(name)})" if title not in ("", name) else code_span(name)
+    return f"{said} of the mission {code_span(mission)}" if mission not in ("", name) else said

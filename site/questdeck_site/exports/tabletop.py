@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -14,6 +13,7 @@ from msgspec import Struct
 
 from questdeck_compiler.english.pieces import spaced
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.text import digest
 from questdeck_site.addresses import file_name
 from questdeck_site.catalogue import Entry
 from questdeck_site.exports import deck_sheets
@@ -132,7 +132,7 @@ class _Sheets:
 
     def _write(self, stem: str, image: bytes) -> str:
         # The game never fetches an address twice, so a changed image needs a new name.
-        name = f"{stem}-{hashlib.sha256(image).hexdigest()[:10]}.jpg"
+        name = f"{stem}-{digest(image, 10)}.jpg"
         (self._folder / name).write_bytes(image)
         return f"{self._address}/{name}"
 

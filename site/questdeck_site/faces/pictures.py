@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 from base64 import b64encode
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from xml.etree.ElementTree import tostring
 
 from questdeck_compiler.check import art
 from questdeck_compiler.project.svg import SVG
+from questdeck_runtime.text import digest
 from questdeck_site.faces.model import Picture
 from questdeck_site.faces.shapes import CROPPED
 
@@ -33,7 +33,7 @@ class Pictures:
         if name not in self._addresses:
             content = art.read_art(self._root, name)
             ending, data = _drawing(content) if art.is_svg(name) else _image(content)
-            stem = hashlib.sha256(data).hexdigest()[:20]
+            stem = digest(data, 20)
             picture = Picture(f"{stem}.{ending}", _MEDIA_TYPES[ending], data)
             self._addresses[name] = self._href(picture)
         return self._addresses[name]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from html import escape
 
 from questdeck_dsl.diagnostics import Diagnostic, Span
+from questdeck_runtime.text import abridged
 from questdeck_site.faces.model import MM_PER_POINT, Face, Size
 from questdeck_site.faces.shapes import Box
 from questdeck_site.faces.typesetting import (
@@ -94,14 +95,11 @@ class Sheet:
 
     def finish(self, body: str) -> Face:
         if missing := list(dict.fromkeys(self._missing)):
-            named = ", ".join(
-                f"U+{ord(each):04X} {unicodedata.name(each, '')}".strip()
-                for each in missing[:_MOST_NAMED]
-            )
-            more = f" and {len(missing) - _MOST_NAMED} more" if missing[_MOST_NAMED:] else ""
+            names = [f"U+{ord(each):04X} {unicodedata.name(each, '')}".strip() for each in missing]
+            named = abridged(names, _MOST_NAMED)
             self._warn(
                 "missing-glyph",
-                f'No font can draw these characters of "{_brief(self.name)}": {named}{more}.',
+                f'No font can draw these characters of "{_brief(self.name)}": {named}.',
                 "Put a .ttf or .otf file that has them in the project's `fonts` folder.",
             )
         width, height = (side + 2 * self.bleed_mm for side in (self.size.width, self.size.height))

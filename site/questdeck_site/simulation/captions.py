@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from questdeck_runtime.text import percent
+
 _HOLE = re.compile(r"\{(\w+)\}")
 
 
@@ -16,14 +18,8 @@ def count(number: float) -> str:
     return f"{number:,.0f}"
 
 
-def percent(part: float, whole: float = 1) -> str:
-    """Never 0% for something that happened, or 100% for something that once did not."""
-    if not whole:
-        return "–"
-    share = part / whole
-    if 0 < share < 0.0005:
-        return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+def share(part: float, whole: float = 1) -> str:
+    return percent(part / whole) if whole else "–"
 
 
 def signed(number: float) -> str:

@@ -52,3 +52,11 @@ def test_an_edit_to_one_mission_leaves_the_others_alone(write):
         return fingerprint(graph, "short"), fingerprint(graph, "long")
 
     assert [a == b for a, b in zip(of(1), of(2), strict=True)] == [False, True]
+
+
+def test_it_is_the_one_that_the_first_release_stored(write):
+    story = (
+        "story s\n  counter coins from 0 to 2\n  chapter 1\n"
+        '    option "Pay" if coins > 1\n      end completed\n    option "Swim"\n      end failed\n'
+    )
+    assert fingerprint(open_paths([str(write("s.quest", story))]).graph, None) == "c09e67fe29f548a2"

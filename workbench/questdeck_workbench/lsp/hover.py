@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from lsprotocol import types as lsp
@@ -17,7 +17,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
-from questdeck_workbench.lsp.markdown import code, escaped
+from questdeck_runtime.markdown import code_block, escaped
 from questdeck_workbench.lsp.symbols.index import Study
 from questdeck_workbench.lsp.symbols.model import Symbol
 from questdeck_workbench.lsp.workspace import View
@@ -48,7 +48,7 @@ def hover(view: View, position: lsp.Position) -> lsp.Hover | None:
 def described(study: Study, symbol: Symbol) -> Iterator[str]:
     if symbol.span is None:
         if builtin := BUILTINS.get(symbol.id):
-            yield code("\n".join(builtin.wordings))
+            yield _source(builtin.wordings)
             yield builtin.meaning
         return
     around = study.lines_around(symbol.span)
@@ -56,11 +56,11 @@ def described(study: Study, symbol: Symbol) -> Iterator[str]:
         return
     line = around[-1]
     if symbol.sort in ("local", "word"):
-        yield code(line.text)
+        yield _source([line.text])
         return
     listed = [f"  {each.text}" for each in line.body if isinstance(each, _LISTED)]
     more = ["  # and more"] * (len(listed) > _MOST_LINES)
-    yield code("\n".join([line.text, *listed[:_MOST_LINES], *more]))
+    yield _source([line.text, *listed[:_MOST_LINES], *more])
     if symbol.sort == "card":
         yield _card_text(study, symbol)
     if words := _opening_prose(line):
@@ -122,3 +122,7 @@ def _odds(study: Study, around: list[s.Line]) -> str:
     if errors and not (story and story.stands_alone):
         return "Its odds are shown when the project has no errors."
     return check_odds(compilation.graph, story, check)
+
+
+def _source(lines: Sequence[str]) -> str:
+    return "\n".join(code_block(lines, "quest"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
@@ -17,8 +17,8 @@ from questdeck_compiler.analysis.ruled.odds import characters, ruled_odds, top_l
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.markdown import escaped, table
 from questdeck_runtime.text import describe_chance
-from questdeck_workbench.lsp.markdown import escaped, table
 
 # Small, since the editor waits for the answer.
 _LIMITS = Limits(states=5_000, work=200_000, dice=50_000, arithmetic=200_000)
@@ -72,7 +72,7 @@ def _by_values(condition: g.Expression, fields: Sequence[g.Field]) -> str:
         [*map(_value, fields, values), describe_chance(chance)]
         for values, chance in chances.items()
     ]
-    return f"{summary}\n\n{table([*names, 'success'], rows)}"
+    return f"{summary}\n\n{_table([*names, 'success'], rows)}"
 
 
 def _value(field: g.Field, value: int) -> str:
@@ -96,4 +96,9 @@ def _by_character(graph: g.Graph, story: g.Story, check: g.Check, reads_story: b
         assumed = list(found[0][1])
     assumed += ["The story's flags and counters are as it starts."] * reads_story
     heads = [f"level {level}" for level in levels] if len(levels) > 1 else ["success"]
-    return f"Chance of success:\n\n{table(['who', *heads], rows)}\n\n{escaped(' '.join(assumed))}"
+    return f"Chance of success:\n\n{_table(['who', *heads], rows)}\n\n{escaped(' '.join(assumed))}"
+
+
+def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    top, *body = ([escaped(cell) for cell in row] for row in (heads, *rows))
+    return "\n".join(table(top, body))

@@ -12,6 +12,7 @@ from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.text import abridged
 from questdeck_runtime.vm.board import NO_ROUTE
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.things import Thing
@@ -101,9 +102,7 @@ def _finding(
         added = (b.origin for board in machine.edition.layers[-1].boards for b in board.borders)
         suspects = [origin for origin in added if origin in borders] + suspects
     span = blame(compilation, machine.mission, *suspects)
-    names = ", ".join(place.title for place in part[:_MOST_NAMED])
-    if len(part) > _MOST_NAMED:
-        names += f" and {len(part) - _MOST_NAMED} more"
+    names = abridged([place.title for place in part], _MOST_NAMED)
     setting, rest = (
         in_mission(machine.mission),
         f"the main part of the board, where {main.title} is",

@@ -8,12 +8,12 @@ from questdeck_compiler.analysis.exploration import Exploration, Trap
 from questdeck_compiler.analysis.flow import Ask, Enter, Flow, Fork
 from questdeck_compiler.analysis.messages import (
     chapter_name,
-    listed,
     missing_witness,
     when,
 )
 from questdeck_compiler.analysis.witnesses import Witnesses
 from questdeck_dsl.diagnostics import Diagnostic, Span
+from questdeck_runtime.text import listed
 
 
 def traps(seen: Exploration, replayer: Witnesses) -> Iterator[Diagnostic]:

@@ -12,6 +12,7 @@ from questdeck_compiler.interop.twine.pages import Book
 from questdeck_compiler.interop.twine.variables import GIVEN, Variables
 from questdeck_dsl.tokens import MOST_DIGITS
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.text import slug
 
 _RESERVED = ("and", "or", "not", "if", "true", "false")
 _KEYWORDS = re.findall(
@@ -30,10 +31,9 @@ def quoted(text: str) -> str:
     return '"' + re.sub(r'["\\]', r"\\\g<0>", plain(text)) + '"'
 
 
-def slug(text: str, otherwise: str) -> str:
-    text = unicodedata.normalize("NFC", re.sub("['’]", "", text.lower()))
-    letters = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
-    name = "-".join(letters[:60].split()) or otherwise
+def name_from(text: str, otherwise: str) -> str:
+    """A slug that the language cannot mistake for a keyword, a number or dice."""
+    name = slug(text, longest=60) or otherwise
     is_numeral = re.match(rf"\d*d\d+\b|\d{{{MOST_DIGITS + 1}}}", name)
     return f"{otherwise}-{name}" if name in _RESERVED or is_numeral else name
 
@@ -56,7 +56,7 @@ class Draft:
         self.anywhere = ""  # the label of the chapter that leads to all others, once it is needed
 
     def new_label(self, name: str) -> str:
-        return self._labels.fresh(slug(name, "passage"))
+        return self._labels.fresh(name_from(name, "passage"))
 
     def label(self, jump: p.Jump) -> str:
         if jump.target not in self.labels:

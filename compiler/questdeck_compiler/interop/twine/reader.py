@@ -10,12 +10,13 @@ from questdeck_compiler.interop.conversion import Conversion
 from questdeck_compiler.interop.infix import Names
 from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine.archives import read_html, read_twee
-from questdeck_compiler.interop.twine.drafts import Draft, plain, quoted, slug
+from questdeck_compiler.interop.twine.drafts import Draft, name_from, plain, quoted
 from questdeck_compiler.interop.twine.pages import Book
 from questdeck_compiler.interop.twine.stories import story
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, read_text
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.text import counted
 
 _LONGEST_QUOTE = 60
 
@@ -37,7 +38,9 @@ def convert(source: SourceFile) -> Conversion:
                 "to start at. Add it, or name another as `start` in StoryData."
             )
         title = archive.title or file.stem
-        written, draft = story(book, f"story {ids.fresh(slug(title, 'story'))} {quoted(title)}")
+        written, draft = story(
+            book, f"story {ids.fresh(name_from(title, 'story'))} {quoted(title)}"
+        )
         texts.append("\n".join(written) + "\n")
         chapters += sum(line.startswith("  chapter ") for line in written)
         for at, message, advice in _remarks(draft):
@@ -50,7 +53,7 @@ def convert(source: SourceFile) -> Conversion:
             "Split the story, or take pictures and long scripts out of it."
         )
     stories = "a story" if len(texts) == 1 else f"{len(texts)} stories"
-    summary = f"{stories} of {chapters:,} chapter{'s' * (chapters != 1)}"
+    summary = f"{stories} of {counted(chapters, 'chapter')}"
     return Conversion(text, summary, source, tuple(sorted(found, key=lambda each: each.span)))
 
 

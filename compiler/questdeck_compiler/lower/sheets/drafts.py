@@ -10,11 +10,12 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 
 from questdeck_compiler.lower.properties import EVERY_CARD_HAS
-from questdeck_compiler.project.sheets.tables import TITLE_HEADINGS, Cell, Row, Table, slug
+from questdeck_compiler.project.sheets.tables import TITLE_HEADINGS, Cell, Row, Table
 from questdeck_compiler.project.sheets.values import is_name
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.shapes import RESERVED
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.text import slug
 
 Kinds = Mapping[str, Mapping[str, g.Field]]  # the printed fields of each declared kind
 

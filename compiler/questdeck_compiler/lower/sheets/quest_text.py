@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from questdeck_compiler import types
 from questdeck_compiler.lower.sheets.drafts import Draft, Drafter, Kinds
-from questdeck_compiler.lower.texts import fingerprint
 from questdeck_compiler.project.sheets import values
-from questdeck_compiler.project.sheets.tables import Table, slug
+from questdeck_compiler.project.sheets.tables import Table
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.text import digest, slug
 
 _COMMON_TYPES = {
     "copies": types.NUMBER,
@@ -65,7 +65,7 @@ class Writer:
                 draft.id = f"{slug(draft.fields['mission'][1].text)}-{draft.id}"
             twin = first.setdefault(draft.id, draft)
             if not draft.has_own_id and twin.title.casefold() != draft.title.casefold():
-                draft.id += f"-{fingerprint(draft.title)}"
+                draft.id += f"-{digest(draft.title, 6)}"
         by_title = {name: each.id for each in drafts for name in (slug(each.title), each.title)}
         return by_title | {each.id: each.id for each in drafts}
 

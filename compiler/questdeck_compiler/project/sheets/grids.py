@@ -13,11 +13,11 @@ from questdeck_compiler.project.sheets.tables import (
     Cell,
     Row,
     Table,
-    slug,
     too_large,
 )
 from questdeck_compiler.project.sheets.values import decimal_sign
 from questdeck_dsl.diagnostics import Diagnostic
+from questdeck_runtime.text import slug
 
 Line = dict[int, Cell]  # the cells of a row that hold something, by column from 0
 

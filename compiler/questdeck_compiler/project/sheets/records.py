@@ -16,13 +16,13 @@ from questdeck_compiler.project.sheets.tables import (
     Row,
     Table,
     Unreadable,
-    slug,
     tidy,
     too_large,
 )
 from questdeck_compiler.project.sheets.trees import DEEPEST, Node
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_dsl.source import SourceFile
+from questdeck_runtime.text import slug
 
 _EXPORT_FORMAT, _EXPORT_VERSION = "questdeck-cards", "1"
 _DERIVED_IN_AN_EXPORT = ("key", "kinds", "piece")

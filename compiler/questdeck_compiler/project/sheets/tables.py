@@ -94,10 +94,3 @@ def tidy(text: str) -> str:
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         text = "\n".join(line.strip() for line in text.split("\n"))
     return unicodedata.normalize("NFC", text).strip()
-
-
-def slug(text: str) -> str:
-    """A name of the language: `Café Map` gives `café-map`."""
-    letters = re.sub("['’]", "", text.lower())
-    kept = (each if unicodedata.category(each)[0] in "LMN" else " " for each in letters)
-    return unicodedata.normalize("NFC", "-".join("".join(kept).split()))

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from questdeck_compiler import types
-from questdeck_compiler.project.sheets.tables import Cell, slug
+from questdeck_compiler.project.sheets.tables import Cell
 from questdeck_dsl.shapes import RESERVED
 from questdeck_dsl.tokens import MOST_DIGITS
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.text import slug
 
 _MOST_WORDS = 12
 _NUMBERS_PER_SLIP = 3
