@@ -1,4 +1,8 @@
-"""Strongly connected components. Importing networkx would take longer than a small check."""
+"""Strongly connected components of a story's steps and states.
+
+This is the one graph search that networkx does not do: importing it takes longer than checking a
+small story, and it would need its own copy of up to half a million states.
+"""
 
 from __future__ import annotations
 

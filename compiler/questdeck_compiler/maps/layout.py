@@ -53,47 +53,36 @@ def lay_out(
     sizes: Sequence[Size], ways: Sequence[tuple[int, int, Size]], signposts: Sequence[Size]
 ) -> Layout:
     """`ways` have a source, a target and a label's size. `signposts` has a size for each stop."""
-    ranks, visited = _ranks(len(sizes), [way[:2] for way in ways])
+    ranks = _ranks(len(sizes), [way[:2] for way in ways])
     boxes = [Box(*size, 2 * rank) for size, rank in zip(sizes, ranks, strict=True)]
     routes = [_route(boxes[a], boxes[b], label, signposts[b]) for a, b, label in ways]
     for box in boxes:  # Arrowheads need room along its edge.
         box.width = max(box.width, _PORT_GAP * max(len(box.above), len(box.below)))
-    rows = _rows([boxes[index] for index in visited])
-    _untangle(rows)
+    rows = _rows(boxes, routes)
+    _reduce_crossings(rows)
     _place(rows, [route.boxes[1:-1] for route in routes if len(route.boxes) > 3])
-    _trace(routes)
+    _set_points(routes)
     everything = [box for row in rows for box in row]
     width = max((box.x + box.width / 2 for box in everything), default=0)
     return Layout(boxes, routes, width, max((b.y + b.reach for b in everything), default=0))
 
 
-def _ranks(count: int, ways: list[tuple[int, int]]) -> tuple[list[int], list[int]]:
-    """The longest path to each stop, without the ways that close a loop; and an order for them."""
-    onward: list[list[int]] = [[] for _ in range(count)]
-    for source, target in ways:
-        onward[source].append(target)
-    seen, finished = set(), []
-    for root in range(count):
-        stack = [] if root in seen else [(root, iter(sorted(onward[root])))]
-        seen.add(root)
-        while stack:
-            unseen = next((each for each in stack[-1][1] if each not in seen), None)
-            if unseen is None:
-                finished.append(stack.pop()[0])
-            else:
-                seen.add(unseen)
-                stack.append((unseen, iter(sorted(onward[unseen]))))
-    position = {stop: index for index, stop in enumerate(finished)}
-    ranks = [0] * count
-    for source in reversed(finished):
-        for target in onward[source]:
-            if position[target] < position[source]:
-                ranks[target] = max(ranks[target], ranks[source] + 1)
-    entered = {target for _, target in ways}
-    for source in range(1, count):  # What nothing leads to sits just above where it leads.
-        if source not in entered and onward[source]:
-            ranks[source] = min(ranks[target] for target in onward[source]) - 1
-    return ranks, sorted(range(count), key=ranks.__getitem__)
+def _ranks(count: int, ways: list[tuple[int, int]]) -> list[int]:
+    """The longest path to each stop, leaving out the ways that close a loop."""
+    import networkx as nx
+
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(range(count))
+    graph.add_edges_from(sorted(ways))
+    finished = {stop: index for index, stop in enumerate(nx.dfs_postorder_nodes(graph))}
+    acyclic = graph.copy()
+    acyclic.remove_edges_from((a, b) for a, b in ways if finished[a] <= finished[b])
+    layers = enumerate(nx.topological_generations(acyclic))
+    ranks = {stop: rank for rank, stops in layers for stop in stops}
+    for stop in range(1, count):  # A stop that nothing leads to sits just above its targets.
+        if not graph.pred[stop] and graph.succ[stop]:
+            ranks[stop] = min(ranks[target] for target in graph.succ[stop]) - 1
+    return [ranks[stop] for stop in range(count)]
 
 
 def _route(source: Box, target: Box, size: Size, signpost_size: Size) -> Route:
@@ -115,23 +104,21 @@ def _route(source: Box, target: Box, size: Size, signpost_size: Size) -> Route:
     return Route(boxes, label, signpost)
 
 
-def _rows(roots: list[Box]) -> list[list[Box]]:
-    """Depth first, which draws a tree without any crossing."""
+def _rows(stops: list[Box], routes: list[Route]) -> list[list[Box]]:
+    """Fill the rows depth first, which draws a tree without any crossing."""
+    import networkx as nx
+
+    boxes = sorted(stops, key=lambda box: box.row) + [b for route in routes for b in route.boxes]
     rows: dict[int, list[Box]] = {}
-    seen, pending = set(), roots[::-1]
-    while pending:
-        box = pending.pop()
-        if box not in seen:
-            seen.add(box)
-            rows.setdefault(box.row, []).append(box)
-            pending += box.below[::-1]
+    for box in nx.dfs_preorder_nodes(nx.DiGraph({box: box.below for box in boxes})):
+        rows.setdefault(box.row, []).append(box)
     return [rows[number] for number in sorted(rows)]
 
 
-def _untangle(rows: list[list[Box]]) -> None:
+def _reduce_crossings(rows: list[list[Box]]) -> None:
     """Sort each row by the mean position of its neighbours, down and up, and keep the best."""
     position = {box: float(index) for row in rows for index, box in enumerate(row)}
-    best, fewest = [row.copy() for row in rows], _crossings(rows, position)
+    best, fewest = [row.copy() for row in rows], _count_crossings(rows, position)
     for sweep in range(_ORDERING_SWEEPS):
         if not fewest:
             break
@@ -143,12 +130,12 @@ def _untangle(rows: list[list[Box]]) -> None:
             moved = iter(sorted(list(mean)[::ties], key=mean.__getitem__))
             row[:] = [next(moved) if box in mean else box for box in row]
             position.update({box: index for index, box in enumerate(row)})
-        if (count := _crossings(rows, position)) < fewest:
+        if (count := _count_crossings(rows, position)) < fewest:
             best, fewest = [row.copy() for row in rows], count
     rows[:] = best
 
 
-def _crossings(rows: list[list[Box]], position: dict[Box, float]) -> int:
+def _count_crossings(rows: list[list[Box]], position: dict[Box, float]) -> int:
     count = 0
     for row in rows:
         ends: list[float] = []
@@ -160,7 +147,7 @@ def _crossings(rows: list[list[Box]], position: dict[Box, float]) -> int:
 
 
 def _place(rows: list[list[Box]], runs: list[list[Box]]) -> None:
-    """Draw each box towards its neighbours, and then each of the `runs` into a straight line."""
+    """Set coordinates: move each box towards its neighbours, then straighten each of `runs`."""
     top = 0.0
     for row in rows:
         reach = max(box.height for box in row) / 2
@@ -188,7 +175,7 @@ def _place(rows: list[list[Box]], runs: list[list[Box]]) -> None:
 
 
 def _pack(row: list[Box], wanted: list[float]) -> None:
-    """As near to `wanted` as order and spacing allow: boxes that collide move as one."""
+    """Set each `x` as near to `wanted` as order and spacing allow. Colliding boxes move as one."""
     offsets = [0.0]
     for one, other in pairwise(row):
         offsets.append(offsets[-1] + (one.width + other.width) / 2 + _GAP)
@@ -204,7 +191,7 @@ def _pack(row: list[Box], wanted: list[float]) -> None:
         box.x = offset + shift
 
 
-def _trace(routes: list[Route]) -> None:
+def _set_points(routes: list[Route]) -> None:
     """Spread the ends of ways along each box's edge, in the order of where they are going."""
     sides: dict[tuple[Box, int], list[tuple[float, int, int]]] = {}
     for index, route in enumerate(routes):

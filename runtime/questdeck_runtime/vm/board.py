@@ -1,11 +1,16 @@
-"""The places of a board and the ways between them."""
+"""The places of a board and the borders and distances between them."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from questdeck_runtime.vm.things import Thing
 from questdeck_runtime.vm.world import World
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
 
 # A number rather than nothing, so that rules can compare distances without a special case.
 NO_ROUTE = 9999
@@ -31,15 +36,22 @@ class Board:
         self.neighbours = {place: _in_order(neighbours[place]) for place in places}
         self._distances: dict[Thing, dict[Thing, int]] = {}
 
+    @cached_property
+    def network(self) -> DiGraph[Thing]:
+        """An edge for each step that can be taken."""
+        import networkx as nx  # Slow to import, and many games never ask for a distance.
+
+        return nx.DiGraph(self.exits)
+
     def steps(self, start: Thing, end: Thing) -> int:
+        """The fewest steps, or `NO_ROUTE`. The distances from a place are worked out once."""
         distances = self._distances.get(start)
         if distances is None:
-            distances, queue = {start: 0}, [start]
-            for place in queue:
-                for onward in self.exits[place]:
-                    if onward not in distances:
-                        distances[onward] = distances[place] + 1
-                        queue.append(onward)
+            import networkx as nx
+
+            if start not in self.exits:
+                raise KeyError(start)  # The interpreter reports this as a fault of the rule.
+            distances = nx.single_source_shortest_path_length(self.network, start)
             self._distances[start] = distances
         return distances.get(end, NO_ROUTE)
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from math import ceil, sqrt
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from networkx import Graph
 
 Point = complex  # x + yj, with y downwards
 
@@ -22,13 +25,12 @@ def placed(
 
     Places that have neither a point nor a border stand in rows underneath.
     """
-    near: dict[str, list[str]] = defaultdict(list)
-    for one, other in borders:
-        near[one].append(other)
-        near[other].append(one)
-    points = _spread(given) if near.keys() <= given.keys() else {}
+    import networkx as nx
+
+    graph: Graph[str] = nx.from_edgelist(borders)
+    points = _normalised(given) if set(graph) <= given.keys() else {}
     if not points or max(map(abs, points.values())) > _ROOMIEST * len(points):
-        points = _spread(_laid_out([place for place in places if place in near], near))
+        points = _normalised(_layout([place for place in places if place in graph], graph))
     loose = [place for place in places if place not in points]
     top = max((point.imag + 1.2 for point in points.values()), default=0)
     widest = max((point.real for point in points.values()), default=0)
@@ -36,45 +38,39 @@ def placed(
     return points | {p: complex(n % across, top + n // across) for n, p in enumerate(loose)}
 
 
-def _closest(points: Iterable[Point]) -> float:
+def _least_distance(points: Iterable[Point]) -> float:
     return min((abs(a - b) for a, b in combinations(points, 2)), default=1)
 
 
-def _spread(points: Mapping[str, Point]) -> dict[str, Point]:
-    """Nothing, if two places are at one point."""
-    unit = _closest(points.values())
+def _normalised(points: Mapping[str, Point]) -> dict[str, Point]:
+    """Scale the points so that the closest two are 1 apart. Empty if two of them coincide."""
+    unit = _least_distance(points.values())
     if not points or not unit:
         return {}
     corner = complex(min(p.real for p in points.values()), min(p.imag for p in points.values()))
     return {place: (point - corner) / unit for place, point in points.items()}
 
 
-def _steps_from(start: str, near: Mapping[str, list[str]]) -> dict[str, int]:
-    steps, queue = {start: 0}, [start]
-    for place in queue:
-        for onward in near[place]:
-            if onward not in steps:
-                steps[onward] = steps[place] + 1
-                queue.append(onward)
-    return steps
-
-
-def _laid_out(places: list[str], near: Mapping[str, list[str]]) -> dict[str, Point]:
+def _layout(places: list[str], graph: Graph[str]) -> dict[str, Point]:
     """Each group of connected places by itself, one under another."""
+    from networkx import single_source_shortest_path_length as steps_from
+
     points: dict[str, Point] = {}
     for place in places:
         if place not in points:
-            group = list(_steps_from(place, near))
-            drawn = _relaxed(group, near) if len(group) <= _MOST_RELAXED else {}
-            if not drawn or _closest(drawn.values()) < _CLOSEST:
-                drawn = _in_rows(group)
+            group = list(steps_from(graph, place))  # nearest first
+            drawn = {}
+            if len(group) <= _MOST_RELAXED:
+                drawn = _relaxed({each: steps_from(graph, each) for each in group})
+            if not drawn or _least_distance(drawn.values()) < _CLOSEST:
+                drawn = _grid(group)
             top = max((point.imag + 1.2 for point in points.values()), default=0)
-            points |= {key: point + top * 1j for key, point in _spread(drawn).items()}
+            points |= {key: point + top * 1j for key, point in _normalised(drawn).items()}
     return points
 
 
-def _in_rows(group: list[str]) -> dict[str, Point]:
-    """To and fro, so that a track stays unbroken."""
+def _grid(group: list[str]) -> dict[str, Point]:
+    """A grid whose rows alternate in direction, so that a track stays unbroken."""
     across = ceil(sqrt(len(group)))
     spots = (divmod(index, across) for index in range(len(group)))
     return {
@@ -83,16 +79,19 @@ def _in_rows(group: list[str]) -> dict[str, Point]:
     }
 
 
-def _relaxed(group: list[str], near: Mapping[str, list[str]]) -> dict[str, Point]:
-    """Stress majorisation: distances on the page approach those in steps."""
-    steps = {place: _steps_from(place, near) for place in group}
+def _relaxed(steps: Mapping[str, Mapping[str, int]]) -> dict[str, Point]:
+    """Stress majorisation: move places until distances on the page approach those in `steps`.
+
+    The layouts of networkx that do this need numpy and scipy.
+    """
+    group = list(steps)
     # Two pairs of far-apart places give the axes, so that it starts out nearly untangled.
     east = max(group, key=steps[group[0]].__getitem__)
     west = max(group, key=steps[east].__getitem__)
     north = max(group, key=lambda place: min(steps[east][place], steps[west][place]))
     points = {
         place: complex((steps[west][place] - steps[east][place]) / 2, steps[north][place])
-        + 0.2 * 1j ** (index * 1.53)  # Parts places that have the same steps to all three.
+        + 0.2 * 1j ** (index * 1.53)  # Separates places with the same steps to all three.
         for index, place in enumerate(group)
     }
     for _ in range(_ROUNDS):

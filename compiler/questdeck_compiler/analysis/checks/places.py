@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis.blame import blame, in_mission
-from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.machines import table
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.errors import PlayError
@@ -31,7 +30,7 @@ def cut_off_places(compilation: Compilation) -> Iterator[Diagnostic]:
     for mission in (None, *(layer.id for layer in graph.missions if layer.boards or layer.cards)):
         try:
             machine = table(graph, mission)
-        except PlayError:  # Too large to lay out, which is no fault of its board.
+        except PlayError:  # The game is past a size limit, which another check reports.
             continue
         for part, main, enterable in _cut_off(machine):
             if (enterable, part[0].key) not in reported:
@@ -40,7 +39,7 @@ def cut_off_places(compilation: Compilation) -> Iterator[Diagnostic]:
 
 
 def places_out_of_reach(machine: Machine) -> dict[str, frozenset[str]]:
-    """Each place that no steps lead to from the main part, with those that steps do lead from."""
+    """Each place that the main part has no route to, with the places that do have one."""
     lost = [place for part, _, enterable in _cut_off(machine) if not enterable for place in part]
     return {
         place.key: frozenset(
@@ -53,26 +52,25 @@ def places_out_of_reach(machine: Machine) -> dict[str, frozenset[str]]:
 
 
 def _cut_off(machine: Machine) -> Iterator[tuple[list[Thing], Thing, bool]]:
-    """Each part that is at fault, a place of the main part, and whether steps lead in."""
+    """Each cut-off part, a place of the main part, and whether a route leads into the part."""
     if not machine.edition.borders:
         return
+    import networkx as nx
+
     board = machine.board
-    places = [place for place in board.exits if place is place.copies[0]]
-    index = {place: number for number, place in enumerate(places)}
-    found = components(
-        range(len(places)), lambda at: map(index.__getitem__, board.exits[places[at]])
-    )
-    parts = [[places[at] for at in sorted(members)] for members in found]
+    # Borders join only the first copy of a place.
+    order = {place: n for n, place in enumerate(board.exits) if place is place.copies[0]}
+    found = nx.strongly_connected_components(board.network)
+    parts = [sorted(part, key=order.__getitem__) for part in found if part <= order.keys()]
     main = min(parts, key=lambda part: (-len(part), not board.exits[part[0]], part[0].key))
     # A one-way track has no main part, so only a place with no way in or out is at fault.
     is_track = len(main) == 1
-    entered = {onward for exits in board.exits.values() for onward in exits}
     ordinary = {place.kind for place in main}
     for part in parts:
         first = part[0]
-        if part is main or (is_track and (board.exits[first] or first in entered)):
+        if part is main or (is_track and not nx.is_isolate(board.network, first)):
             continue
-        # A kind that only ever lies apart, such as a start or a finish, is meant to.
+        # A kind with no place in the main part, such as a start or a finish, is apart on purpose.
         if not any(place.kind in ordinary for place in part):
             continue
         if board.neighbours[first] or not _is_sent_to(machine, first):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.game.reach import Reach
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -15,8 +14,13 @@ _MOVES = frozenset({"move", "move-top", "move-at", "remove", "shuffle-into", "re
 
 def trigger_loops(possible: Reach) -> Iterator[list[g.Trigger]]:
     loops = _Loops(possible)
-    for members in components(range(len(loops.triggers)), loops.fired_by):
-        if len(members) > 1 or members[0] in loops.fired_by(members[0]):
+    fired = {index: loops.fired_by(index) for index in range(len(loops.triggers))}
+    if not any(fired.values()):
+        return
+    import networkx as nx
+
+    for members in map(sorted, nx.strongly_connected_components(nx.DiGraph(fired))):
+        if len(members) > 1 or members[0] in fired[members[0]]:
             ring = [loops.triggers[index] for index in members]
             if loops.is_unbroken(ring):
                 yield sorted((trigger for trigger, _ in ring), key=lambda each: each.origin)
