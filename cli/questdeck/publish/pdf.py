@@ -107,7 +107,7 @@ def _cards(request: Request, catalogue: Catalogue) -> Counted:
 
 
 def _stories(request: Request, catalogue: Catalogue) -> list[Book]:
-    found = books(catalogue, catalogue.speech.fixed)
+    found = books(catalogue)
     if request.mission:
         own = {book.id for book in found if book.mission == request.mission}
         found = [b for b in found if b.mission == (request.mission if b.id in own else "")]

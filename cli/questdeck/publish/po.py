@@ -64,15 +64,17 @@ def _interface() -> Iterator[Message]:
     """Questdeck's own words, wherever its source marks them."""
     import questdeck_runtime
     import questdeck_site
+    from questdeck_compiler import english
     from questdeck_site.search_index import COMMON_FIELDS
     from questdeck_workbench import terminal
 
-    for folder, note in (
-        (Path(questdeck_runtime.__file__).parent, "Shown in play."),
-        (Path(terminal.__file__).parent, "Shown in play."),
-        (Path(questdeck_site.__file__).parent, "Shown on the site or in print."),
+    for packages, note in (
+        ((questdeck_runtime,), "Shown in play."),
+        ((terminal,), "Shown in play."),
+        ((questdeck_site, english), "Shown on the site or in print."),
     ):
-        sources = (file for file in folder.rglob("*") if file.suffix in (".py", ".html", ".svg"))
+        every_file = (file for each in packages for file in Path(each.__path__[0]).rglob("*"))
+        sources = (file for file in every_file if file.suffix in (".py", ".html", ".svg"))
         marked = (_MARKED.findall(file.read_text(encoding="utf-8")) for file in sources)
         for words in sorted({"".join(groups) for found in marked for groups in found}):
             yield interface_message(words, note)

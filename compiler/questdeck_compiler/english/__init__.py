@@ -1,7 +1,11 @@
-"""Puts behaviour back into words, so that a card's printed text cannot disagree with its rule.
+"""Puts rules into English, so that a printed text cannot disagree with what the rule does.
 
-`phrasing` words an expression, `steps` a statement and `cards` a whole card. All of them give
-`pieces`, which remember the rule or card that each word comes from.
+- `expressions` words an expression, and `statements` turns a block into a tree of steps.
+- `styles` holds the wording of statements, and how that of a book or a diff differs from a card's.
+- `cards` lays steps out as a card's text. Books and diffs have their own layouts, in the site.
+- `notation` writes types, signatures and conditions as a designer would type them.
+
+Text is made of `pieces`, which record the rule or card that each word comes from.
 """
 
 from questdeck_compiler.english.cards import card_lines, card_text

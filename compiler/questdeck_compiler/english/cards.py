@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import groupby
+from typing import assert_never
 
 from questdeck_compiler.english.expressions import Phrasing, Value
 from questdeck_compiler.english.pieces import (
@@ -11,9 +12,11 @@ from questdeck_compiler.english.pieces import (
     capitalised,
     joined,
     sentence,
+    without_full_stop,
     words,
 )
-from questdeck_compiler.english.statements import headed
+from questdeck_compiler.english.statements import Step, case_steps
+from questdeck_compiler.english.styles import Style
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 
@@ -37,6 +40,48 @@ def card_lines(edition: Edition, behaviour: g.Behaviour) -> list[Line]:
         else:
             lines += headed(heading, trigger.body, phrasing)
     return lines
+
+
+def headed(heading: Words, body: g.Block, phrasing: Phrasing) -> list[Line]:
+    """A block under a heading, as a card prints it. Nothing, if the block prints nothing."""
+    return _lines(tuple(case_steps(heading, body, phrasing, Style())))
+
+
+def _lines(steps: tuple[Step, ...]) -> list[Line]:
+    """Instructions that follow one another share a line."""
+    lines: list[Line] = []
+    for index, step in enumerate(steps):
+        match step.sort:
+            case "prose" | "effect" | "goto" | "end":
+                if index and not _has_block(steps[index - 1]):
+                    lines[-1] = Line(0, words(lines[-1].words, " ", step.words))
+                else:
+                    lines.append(Line(0, step.words))
+            case "choice" | "check":
+                lines += [Line(0, step.words), *_lines(step.steps)]
+            case "group":
+                lines += _lines(step.steps)
+            case "case" | "outcome":
+                lines += _under(step.words, step.steps)
+            case "option":
+                heading = words(step.words, " (", step.note, ")") if step.note else step.words
+                first, *rest = _under(heading, step.steps)
+                lines += [Line(0, words("• ", first.words)), *rest]
+            case _:
+                assert_never(step.sort)
+    return lines
+
+
+def _under(heading: Words, steps: tuple[Step, ...]) -> list[Line]:
+    """`Heading: One step. Another.` on one line where the block is flat, and indented otherwise."""
+    heading, lines = words(without_full_stop(capitalised(heading)), ":"), _lines(steps)
+    if any(map(_has_block, steps)):
+        return [Line(0, heading), *(Line(line.depth + 1, line.words) for line in lines)]
+    return [Line(0, words(heading, " ", lines[0].words))]
+
+
+def _has_block(step: Step) -> bool:
+    return bool(step.steps) or step.sort == "check"  # Its outcomes may all be omitted.
 
 
 def _modifier(modifier: g.Modifier, phrasing: Phrasing) -> Words:

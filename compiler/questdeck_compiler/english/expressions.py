@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from questdeck_compiler.english.pieces import (
     Piece,
@@ -16,6 +16,7 @@ from questdeck_compiler.english.pieces import (
     with_article,
     words,
 )
+from questdeck_compiler.english.pieces import gettext_noop as _
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.edition import Edition
@@ -29,9 +30,9 @@ _OPERATORS = {
     ">": ("is more than", "is at most"),
     ">=": ("is at least", "is less than"),
 }
-_TIGHTNESS = {"or": 0, "and": 1, "+": 3, "-": 3, "*": 4}
-# Where the wording that is typed would read badly. A second form is the negative.
-_READINGS = {
+_PRECEDENCE = {"or": 0, "and": 1, "+": 3, "-": 3, "*": 4}
+# Built-in phrases that print differently from how they are typed. A second form is the negative.
+_BUILTIN_TEMPLATES = {
     "count": ("the number of {0}",),
     "any": ("there are any {0}", "there are no {0}"),
     "empty": ("there are no {0}", "there are any {0}"),
@@ -59,13 +60,25 @@ class Value(NamedTuple):
 
 
 class Phrasing:
-    def __init__(self, edition: Edition, names: Mapping[str, Value] | None = None) -> None:
+    """`names` says what locals stand for.
+
+    `notes` are the variables that a book's reader keeps with a pencil. They are put in quotes, and
+    a flag among them is "ticked".
+    """
+
+    def __init__(
+        self,
+        edition: Edition,
+        names: Mapping[str, Value] | None = None,
+        notes: Sequence[g.Field] = (),
+    ) -> None:
         self.edition = edition
         self.speech = edition.speech
         self.names = names or {}
+        self._notes = {field.id: self.speech.name(field.name) for field in notes}
 
     def say(self, template: str, *values: str | Words) -> Words:
-        """Connecting words go through here whole, so that a translation can reorder them."""
+        """Translates the whole template before filling it, so a translation can reorder values."""
         return filled(self.speech.fixed(template), *values)
 
     def the(self, name: str) -> Words:
@@ -79,8 +92,12 @@ class Phrasing:
     def listed(self, items: Sequence[g.Expression], last: str) -> Words:
         return joined([self.of(item) for item in items], last=f" {self.speech.fixed(last)} ")
 
-    def knowing(self, **names: Value) -> Phrasing:
+    def with_names(self, names: Mapping[str, Value]) -> Phrasing:
+        """For an inner scope. It has no `notes`."""
         return Phrasing(self.edition, {**self.names, **names})
+
+    def is_note(self, node: g.Expression) -> bool:
+        return isinstance(node, g.Variable) and node.id in self._notes
 
     def value(self, node: g.Expression) -> Value:
         return Value(self.of(node), self._known(node))
@@ -99,6 +116,8 @@ class Phrasing:
                 return self.names[name].words
             case g.Local(name) if name in (g.YOU, g.THIS, "it"):
                 return self.say(name)
+            case g.Variable(key) if key in self._notes:
+                return words(f"“{self._notes[key]}”")
             case g.Local(name) | g.Variable(name):
                 return self.the(name.rpartition("/")[2])
             case g.Named(key):
@@ -125,13 +144,14 @@ class Phrasing:
             case g.Call():
                 procedure = self.edition.procedures[node.procedure][-1]
                 return self.phrase(procedure, [self.value(each) for each in node.arguments])
-            case g.Responds(card, moment, _):
+            case g.Responds(card, moment):
                 return self.say("{0} can respond to “{1}”", self.of(card), moment)
             case g.Deferred():
                 return self.condition(node.condition)
             case g.Text():
                 return self.text(node)
-        raise AssertionError(node)
+            case _:
+                assert_never(node)
 
     def condition(self, node: g.Expression, negated: bool = False) -> Words:
         match node:
@@ -147,18 +167,25 @@ class Phrasing:
                 return self._being(left, _OPERATORS[operator][negated], self.of(right))
             case g.Member(owner, field):
                 return self._being(owner, "is not" if negated else "is", self.speech.name(field))
+            case g.Variable(key) if key in self._notes:
+                template = _("{0} is not ticked") if negated else _("{0} is ticked")
+                return self.say(template, self.of(node))
             case g.Variable() | g.Local():
                 return self._being(node, "is not" if negated else "is", self.say("set"))
             case g.Builtin():
                 return self._builtin(node, negated)
-        return self._negative(self.of(node)) if negated else self.of(node)
+            case (
+                g.Constant() | g.Dice() | g.Named() | g.Unary() | g.Binary() | g.Items() | g.Each()
+                | g.OfKind() | g.Call() | g.Responds() | g.Deferred() | g.Text()
+            ):  # fmt: skip
+                return self._negative(self.of(node)) if negated else self.of(node)
+            case _:
+                assert_never(node)
 
     def phrase(self, declared: g.Procedure | g.Moment, values: Sequence[Value]) -> Words:
         """By its `says` text if it has one, and otherwise by its own wording."""
         names = (parameter.name for parameter in declared.signature.parameters)
         inside = Phrasing(self.edition, dict(zip(names, values, strict=True)))
-        if g.YOU in self.names:
-            inside = inside.knowing(you=self.names[g.YOU])
         if declared.says is not None:
             said = inside.text(declared.says)
         else:
@@ -189,6 +216,20 @@ class Phrasing:
                 parts.append(said)
         return words(*parts)
 
+    def text_with_blanks(self, text: g.Text) -> Words:
+        """For a book: a value that is known only in play stands in square brackets."""
+        parts: list[str | Words] = []
+        for part in text.parts:
+            if isinstance(part, str | g.Plural):
+                parts.append(self.text(g.Text("", (part,))))
+            elif isinstance(part, g.Named | g.Constant):
+                parts.append(self.of(part))
+            elif isinstance(part, g.Variable) and part.id in self._notes:
+                parts.append(f"[{self._notes[part.id]}]")
+            else:
+                parts += ["[", self.of(part), "]"]
+        return words(*parts)
+
     def holds_a_place(self, field_id: str) -> bool:
         place = g.Type("thing", self.edition.board_kind or "#none")
         declared = (field for kind in self.edition.kinds.values() for field in kind.fields)
@@ -200,7 +241,7 @@ class Phrasing:
         return node
 
     def _named(self, key: str) -> Words:
-        sort, _, name = key.partition(":")
+        sort, name = key.partition(":")[::2]
         if sort == "story":
             return words(self.edition.stories[name].title)
         if sort == "chapter":
@@ -217,8 +258,8 @@ class Phrasing:
 
     def _side(self, node: g.Expression, operator: str, negated: bool = False) -> Words:
         said = self.condition(node, negated) if operator in ("and", "or") else self.of(node)
-        inner = _TIGHTNESS.get(node.operator, 9) if isinstance(node, g.Binary) else 9
-        mixed = inner < _TIGHTNESS[operator] or (inner == 1 and operator == "or")
+        inner = _PRECEDENCE.get(node.operator, 9) if isinstance(node, g.Binary) else 9
+        mixed = inner < _PRECEDENCE[operator] or (inner == 1 and operator == "or")
         return words("(", said, ")") if mixed else said
 
     def _being(self, subject: g.Expression, verb: str, rest: str | Words) -> Words:
@@ -233,7 +274,7 @@ class Phrasing:
         return self.say("{0} has no {1}" if lacks else "{0} has {1}", self.of(owner), what)
 
     def _negative(self, said: Words) -> Words:
-        """Turn round the phrase's first verb, if it has one that is known."""
+        """Negates the first verb that is in the table, or else the sentence as a whole."""
         verbs = {"is": "is not", "are": "are not", "may": "may not", "can": "cannot"}
         verbs |= {"have lost": "have not lost", "have": "do not have", "has": "does not have"}
         for index, piece in enumerate(() if self.speech.is_translated else said):
@@ -244,7 +285,7 @@ class Phrasing:
         return self.say("it is not so that {0}", said)
 
     def _each(self, node: g.Each) -> Words:
-        inside = self.knowing(**{node.name: Value(self.say("it"), g.Local("it"))})
+        inside = self.with_names({node.name: Value(self.say("it"), g.Local("it"))})
         chosen = self.of(node.source)
         if node.condition is not None:
             chosen = self.say("{0} (each only if {1})", chosen, inside.condition(node.condition))
@@ -273,7 +314,7 @@ class Phrasing:
         said = [self.of(each) for each in node.arguments]
         if node.name == "either":
             said[0] = self.condition(first)
-        forms = _READINGS.get(node.name) or BUILTINS[node.name].wordings[:1]
+        forms = _BUILTIN_TEMPLATES.get(node.name) or BUILTINS[node.name].wordings[:1]
         holes = iter(range(len(said)))
         form = re.sub(r"<\w+>", lambda _: f"{{{next(holes)}}}", forms[-1 if negated else 0])
         whole = self.say(form, *said)

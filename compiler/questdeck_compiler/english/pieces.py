@@ -1,4 +1,4 @@
-"""Printed words that remember which rule or card each of them comes from."""
+"""Printed text as pieces, each with the rule or card that it comes from."""
 
 from __future__ import annotations
 
@@ -56,8 +56,17 @@ def sentence(*parts: str | Words) -> Words:
     return made if plain(made).endswith((".", "!", "?")) else words(made, ".")
 
 
+def without_full_stop(said: Words) -> Words:
+    return (*said[:-1], said[-1]._replace(text=said[-1].text.removesuffix("."))) if said else ()
+
+
+def gettext_noop(template: str) -> str:
+    """Imported as `_`, it marks a book's words, which `export --to po` lists for every project."""
+    return template
+
+
 def spaced(name: str) -> str:
-    """A name as it is read aloud."""
+    """A name with spaces for its hyphens, and without its `~layer` suffix."""
     return name.partition("~")[0].replace("-", " ")
 
 

@@ -1,180 +1,252 @@
-"""Statements as lines of rules text. Narration is left out: it changes nothing."""
+"""Statements in words, as a tree of steps that a card, a book or a diff then lays out."""
 
 from __future__ import annotations
 
-from questdeck_compiler.english.expressions import Phrasing, Value
+from collections.abc import Iterator
+from typing import Literal, assert_never
+
+from msgspec import Struct
+
+from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import (
-    Line,
     Words,
-    capitalised,
     joined,
     plain,
     sentence,
+    without_full_stop,
     words,
 )
+from questdeck_compiler.english.pieces import gettext_noop as _
+from questdeck_compiler.english.styles import Style
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.letters import letter
+
+Sort = Literal[
+    "prose", "effect", "goto", "end", "choice", "option", "check", "outcome", "case", "group"
+]
 
 
-def headed(heading: Words, body: g.Block, phrasing: Phrasing, empty: str = "") -> list[Line]:
-    """`Heading: One step. Another.` on one line where the block is flat, and indented otherwise."""
-    lines, flat = _block(body, phrasing)
-    if not lines and not empty:
-        return []
-    heading = capitalised(heading)
-    heading = words(_without_stop(heading), ":")
-    if flat:
-        return [Line(0, words(heading, " ", lines[0].words if lines else phrasing.say(empty)))]
-    return [Line(0, heading), *(Line(line.depth + 1, line.words) for line in lines)]
+class Step(Struct, frozen=True):
+    """A paragraph, an instruction, or the heading of the `steps` under it.
+
+    A `choice` holds `option`s, and may have no words. A `check` holds `outcome`s. A `case` is a
+    branch of an `if`, a loop or the like. A `group` is a block with no heading.
+    """
+
+    sort: Sort
+    words: Words
+    note: Words = ()  # an option's condition, or what a ruleset adds to a `goto`
+    mark: str = ""  # an option's letter, `success` or `failure`, or the ending
+    chapter: str = ""  # the label of the chapter that it leads to
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return plain(self.words)
+
+    @property
+    def note_text(self) -> str:
+        return plain(self.note)
 
 
-def _without_stop(said: Words) -> Words:
-    return (*said[:-1], said[-1]._replace(text=said[-1].text.removesuffix("."))) if said else ()
-
-
-def _block(body: g.Block, phrasing: Phrasing) -> tuple[list[Line], bool]:
-    lines: list[Line] = []
-    flat, open_line = True, False
+def block_steps(body: g.Block, phrasing: Phrasing, style: Style) -> tuple[Step, ...]:
+    steps: list[Step] = []
     for index, statement in enumerate(body):
-        if _is_shorthand(statement, body[index + 1 :]):
-            assert isinstance(statement, g.Assign) and isinstance(statement.target, g.Local)
-            phrasing = phrasing.knowing(**{statement.target.name: phrasing.value(statement.value)})
-        elif (said := simple_step(statement, phrasing)) is None:
-            nested = _compound(statement, phrasing)
-            lines += nested
-            flat, open_line = flat and not nested, open_line and not nested
-        elif said and open_line:
-            lines[-1] = Line(0, joined([lines[-1].words, sentence(said)], " "))
-        elif said:
-            lines.append(Line(0, sentence(said)))
-            open_line = True
-    return lines, flat
+        if style.inlines_aliases and (alias := _alias(statement, body[index + 1 :])):
+            phrasing = phrasing.with_names({alias[0]: phrasing.value(alias[1])})
+        else:
+            steps += _StepBuilder(phrasing, style).steps(statement)
+    return tuple(steps)
 
 
-def _is_shorthand(statement: g.Statement, rest: g.Block) -> bool:
-    """A `let` that only names `you` or a card reads better with the name put back."""
-    if not isinstance(statement, g.Assign) or not isinstance(statement.target, g.Local):
-        return False
-    changed = any(isinstance(n, g.Assign) and n.target == statement.target for n in walk(rest))
-    return not changed and isinstance(statement.value, (g.Local, g.Named, g.Constant))
+def case_steps(heading: Words, body: g.Block, phrasing: Phrasing, style: Style) -> Iterator[Step]:
+    """A block under a heading; or nothing, if it is empty and the style omits such blocks."""
+    return _StepBuilder(phrasing, style).case(heading, body)
 
 
-def simple_step(statement: g.Statement, phrasing: Phrasing) -> Words | None:
-    """Empty for a statement that prints nothing, and None for one that has blocks."""
-    match statement:
-        case g.Prose() | g.Cite() | g.Announce() | g.Expect():
-            return ()
-        case g.Do(action=g.Builtin() as action) if BUILTINS[action.name].effect == "test":
-            return ()
-        case g.Do():
-            return phrasing.of(statement.action)
-        case g.Assign():
-            return _assignment(statement, phrasing)
-        case g.Pick():
-            what = phrasing.the(statement.name), phrasing.of(statement.source)
-            if who := decider(statement.by, phrasing):
-                return phrasing.say("{0} chooses {1} from {2}", who, *what)
-            return phrasing.say("choose {0} from {1}", *what)
-        case g.Goto():
-            onward = phrasing.say("Go to chapter {0}.", statement.chapter)
-            return words(onward, " ", phrasing.of(statement.gate)) if statement.gate else onward
-        case g.End():
-            return (
-                phrasing.of(statement.gate)
-                if statement.gate
-                else phrasing.say(f"The story is {statement.ending}")
-            )
-        case g.Return() | g.Break():
-            return phrasing.say("Stop")
-        case g.Leave():
-            return phrasing.say("The {0} ends", phrasing.speech.name(statement.name))
+def action_words(statement: g.Do, phrasing: Phrasing) -> Words:
+    """Empty for a phrase that only tests can use."""
+    action = statement.action
+    is_for_tests = isinstance(action, g.Builtin) and BUILTINS[action.name].effect == "test"
+    return () if is_for_tests else phrasing.of(action)
+
+
+def _alias(statement: g.Statement, rest: g.Block) -> tuple[str, g.Expression] | None:
+    """The name and value of a `let` that only renames `you`, a card or a constant."""
+    if (
+        isinstance(statement, g.Assign)
+        and isinstance(statement.target, g.Local)
+        and isinstance(statement.value, (g.Local, g.Named, g.Constant))
+        and not any(isinstance(n, g.Assign) and n.target == statement.target for n in walk(rest))
+    ):
+        return statement.target.name, statement.value
     return None
 
 
-def decider(by: g.Expression | None, phrasing: Phrasing) -> Words:
-    """Empty if it is you."""
-    who = by.owner if isinstance(by, g.Member) and by.field == "player" else by
-    if who is None or phrasing.value(who).known == g.Local(g.YOU):
-        return ()
-    return phrasing.of(who)
+class _StepBuilder:
+    def __init__(self, phrasing: Phrasing, style: Style) -> None:
+        self._phrasing, self._style = phrasing, style
 
+    def steps(self, statement: g.Statement) -> Iterator[Step]:
+        phrasing, style = self._phrasing, self._style
+        say, of = phrasing.say, phrasing.of
+        match statement:
+            case g.Prose():
+                yield from (Step("prose", each) for each in style.prose(statement.text, phrasing))
+            case g.Assign():
+                yield self._assignment(statement)
+            case g.If():
+                yield from self._branches(statement.branches)
+            case g.Check():
+                outcomes = (
+                    *self._outcome("success", style.success, statement.success),
+                    *self._outcome("failure", style.failure, statement.failure),
+                )
+                yield Step("check", style.check(statement.condition, phrasing), steps=outcomes)
+            case g.Choice():
+                heading = style.choice(statement.prompt, self._chooser(statement.by), phrasing)
+                options = tuple(self._option(*each) for each in enumerate(statement.options))
+                yield Step("choice", heading, steps=options)
+            case g.Goto():
+                yield self._goto(statement)
+            case g.End():
+                yield from self._end(statement)
+            case g.Do():
+                if said := action_words(statement, phrasing):
+                    yield Step("effect", sentence(said))
+            case g.Pick():
+                what = phrasing.the(statement.name), of(statement.source)
+                if who := self._chooser(statement.by):
+                    yield self._effect("{0} chooses {1} from {2}", who, *what)
+                else:
+                    yield self._effect("choose {0} from {1}", *what)
+            case g.Repeat():
+                yield from self.case(self._loop_heading(statement), statement.body)
+            case g.ForEach():
+                name, among = style.local(statement.name, phrasing), of(statement.source)
+                yield from self.case(say(style.for_each, name, among), statement.body)
+            case g.As():
+                yield from self.case(say(style.as_, of(statement.who)), statement.body)
+            case g.Phase():
+                if style.phase:
+                    yield from self.case(say(style.phase, statement.name), statement.body)
+                elif inner := self._block(statement.body):
+                    yield Step("group", (), steps=inner)
+            case g.Return(value=value) if value is not None and style.answer:
+                yield self._effect(style.answer, of(value))
+            case g.Return() | g.Break():
+                yield self._effect("Stop")
+            case g.Leave():
+                yield self._effect("The {0} ends", phrasing.speech.name(statement.name))
+            case g.Announce():
+                if style.announce:
+                    yield self._effect(style.announce, statement.moment)
+            case g.Cite() | g.Expect():
+                pass
+            case _:
+                assert_never(statement)
 
-def _assignment(statement: g.Assign, phrasing: Phrasing) -> Words:
-    target, value = statement.target, statement.value
-    if isinstance(value, g.Constant) and isinstance(value.value, bool):
-        return phrasing.say("now {0}", phrasing.condition(target, not value.value))
-    if isinstance(target, g.Member) and phrasing.holds_a_place(target.field):
-        place = _without_stop(phrasing.of(value))
-        return phrasing.say("put {0} on {1}", phrasing.of(target.owner), place)
-    if statement.operator == "+=":
-        return phrasing.say("add {0} to {1}", phrasing.of(value), phrasing.of(target))
-    if statement.operator == "-=":
-        return phrasing.say("take {0} from {1}", phrasing.of(value), phrasing.of(target))
-    return phrasing.say("{0} becomes {1}", phrasing.of(target), _without_stop(phrasing.of(value)))
+    def case(self, heading: Words, body: g.Block) -> Iterator[Step]:
+        steps = self._block(body)
+        if steps or not self._style.omits_empty_blocks:
+            yield Step("case", heading, steps=steps or self._filler(self._style.empty_block))
 
+    def _block(self, body: g.Block) -> tuple[Step, ...]:
+        return block_steps(body, self._phrasing, self._style)
 
-def _compound(statement: g.Statement, phrasing: Phrasing) -> list[Line]:
-    match statement:
-        case g.If():
-            return _branches(statement, phrasing)
-        case g.Check():
-            said = phrasing.condition(statement.condition)
-            checking = plain(phrasing.say("check {0}", "")).strip().lower()
-            if not plain(said).lower().startswith(checking):
-                said = phrasing.say("check {0}", said)
-            outcomes = (("Success", statement.success), ("Failure", statement.failure))
-            taken = [(phrasing.say(name), branch.body) for name, branch in outcomes if branch]
-            lines = [line for name, body in taken for line in headed(name, body, phrasing)]
-            return [Line(0, sentence(said)), *lines]
-        case g.Choice():
-            who = decider(statement.by, phrasing)
-            asks = phrasing.say("{0} chooses one:", who) if who else phrasing.say("choose one:")
-            heading = Line(0, capitalised(asks))
-            return [heading, *(x for each in statement.options for x in _option(each, phrasing))]
-        case g.ForEach():
-            name, among = phrasing.speech.name(statement.name), phrasing.of(statement.source)
-            each = phrasing.say("for each {0} among {1}", name, among)
-            return headed(each, statement.body, phrasing)
-        case g.Repeat():
-            return headed(_how_often(statement, phrasing), statement.body, phrasing)
-        case g.As():
-            # The vocabulary speaks to "you", so the heading says who that is here.
-            inside = phrasing.knowing(you=Value(phrasing.say("you"), g.Local(g.YOU)))
-            return headed(
-                phrasing.say("as {0}", phrasing.of(statement.who)), statement.body, inside
+    def _sentence(self, template: str, *values: str | Words) -> Words:
+        """A template with its own full stop is left as it is: a translation may end differently."""
+        said = self._phrasing.say(template, *values)
+        return said if template.endswith(".") else sentence(said)
+
+    def _effect(self, template: str, *values: str | Words) -> Step:
+        return Step("effect", self._sentence(template, *values))
+
+    def _filler(self, template: str) -> tuple[Step, ...]:
+        return (self._effect(template),) if template else ()
+
+    def _assignment(self, statement: g.Assign) -> Step:
+        phrasing, target, value = self._phrasing, statement.target, statement.value
+        of = phrasing.of
+        if isinstance(value, g.Constant) and isinstance(value.value, bool):
+            if phrasing.is_note(target):
+                return self._effect(_("Tick {0}.") if value.value else _("Untick {0}."), of(target))
+            return self._effect("now {0}", phrasing.condition(target, not value.value))
+        if isinstance(target, g.Member) and phrasing.holds_a_place(target.field):
+            return self._effect("put {0} on {1}", of(target.owner), without_full_stop(of(value)))
+        if statement.operator == "+=":
+            return self._effect("add {0} to {1}", of(value), of(target))
+        if statement.operator == "-=":
+            return self._effect("take {0} from {1}", of(value), of(target))
+        return self._effect("{0} becomes {1}", of(target), without_full_stop(of(value)))
+
+    def _branches(self, branches: tuple[g.Branch, ...]) -> Iterator[Step]:
+        phrasing, style = self._phrasing, self._style
+        bodies = [self._block(branch.body) for branch in branches]
+        for index, (branch, steps) in enumerate(zip(branches, bodies, strict=True)):
+            if branch.condition is None:
+                heading = phrasing.say(style.else_)
+            else:
+                template = style.else_if if index else style.if_
+                heading = phrasing.say(template, phrasing.condition(branch.condition))
+            # An empty branch must stay if a later "otherwise" refers to its condition.
+            if any(bodies[index:]) or not style.omits_empty_blocks:
+                yield Step("case", heading, steps=steps or self._filler(style.empty_block))
+
+    def _outcome(self, mark: str, template: str, branch: g.Branch | None) -> Iterator[Step]:
+        style = self._style
+        if branch or style.lists_missing_outcomes:
+            heading, steps = (
+                self._phrasing.say(template),
+                self._block(branch.body if branch else ()),
             )
-        case g.Phase():
-            return _block(statement.body, phrasing)[0]
-    raise AssertionError(statement)
+            if steps or not style.omits_empty_blocks:
+                steps = steps or self._filler(style.empty_option)
+                yield Step("outcome", heading, mark=mark, steps=steps)
 
+    def _option(self, index: int, option: g.Option) -> Step:
+        phrasing, style = self._phrasing, self._style
+        notes = []
+        if option.source is not None:
+            notes.append(style.option_source(option.name, phrasing.of(option.source), phrasing))
+        if option.condition is not None:
+            notes.append(phrasing.say(style.option_condition, phrasing.condition(option.condition)))
+        heading, note = style.option(option.text, phrasing), joined(notes, style.between_notes)
+        steps = self._block(option.body) or self._filler(style.empty_option)
+        return Step("option", heading, note, letter(index), steps=steps)
 
-def _how_often(repeat: g.Repeat, phrasing: Phrasing) -> Words:
-    if repeat.times:
-        return phrasing.say("{0} times", phrasing.of(repeat.times))
-    if repeat.condition:
-        return phrasing.say("while {0}", phrasing.condition(repeat.condition))
-    return phrasing.say("repeat")
+    def _chooser(self, by: g.Expression | None) -> Words:
+        """Empty if it is you."""
+        who = by.owner if isinstance(by, g.Member) and by.field == "player" else by
+        if who is None or self._phrasing.value(who).known == g.Local(g.YOU):
+            return ()
+        return self._phrasing.of(who)
 
+    def _loop_heading(self, repeat: g.Repeat) -> Words:
+        phrasing, style = self._phrasing, self._style
+        if repeat.times:
+            return phrasing.say(style.repeat_times, phrasing.of(repeat.times))
+        if repeat.condition:
+            return phrasing.say(style.repeat_while, phrasing.condition(repeat.condition))
+        return phrasing.say(style.repeat)
 
-def _branches(statement: g.If, phrasing: Phrasing) -> list[Line]:
-    lines: list[Line] = []
-    for index, branch in enumerate(statement.branches):
-        if branch.condition is None:
-            heading = phrasing.say("otherwise")
-        else:
-            form = "otherwise, if {0}" if index else "if {0}"
-            heading = phrasing.say(form, phrasing.condition(branch.condition))
-        later = any(_block(each.body, phrasing)[0] for each in statement.branches[index + 1 :])
-        lines += headed(heading, branch.body, phrasing, "Nothing happens." if later else "")
-    return lines
+    def _goto(self, goto: g.Goto) -> Step:
+        phrasing, style = self._phrasing, self._style
+        template = style.gated_goto if goto.gate else style.goto
+        said, note = phrasing.say(template, style.chapter(goto.chapter)), words()
+        if not style.gate_is_note:
+            said = sentence(words(said, " ", phrasing.of(goto.gate)) if goto.gate else said)
+        elif goto.gate:
+            note = sentence(phrasing.of(goto.gate))
+        return Step("goto", said, note, chapter=goto.chapter)
 
-
-def _option(option: g.Option, phrasing: Phrasing) -> list[Line]:
-    heading = _without_stop(phrasing.text(option.text))
-    notes = [phrasing.say("one of {0}", phrasing.of(option.source))] if option.source else []
-    if option.condition:
-        notes.append(phrasing.say("only if {0}", phrasing.condition(option.condition)))
-    heading = words(heading, " (", joined(notes, "; "), ")") if notes else heading
-    first, *rest = headed(heading, option.body, phrasing, "Nothing happens.")
-    return [Line(0, words("• ", first.words)), *rest]
+    def _end(self, end: g.End) -> Iterator[Step]:
+        style = self._style
+        usual = {"completed": style.completed, "ended": style.ended, "failed": style.failed}
+        gate = end.gate and sentence(self._phrasing.of(end.gate))
+        yield Step("end", gate or self._sentence(usual[end.ending]), mark=end.ending)
+        if end.epilogue is not None and style.epilogue:
+            said = self._sentence(style.epilogue, style.chapter(end.epilogue))
+            yield Step("goto", said, chapter=end.epilogue)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from questdeck_compiler.english.notation import field_notation, signature_notation
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
@@ -33,9 +34,14 @@ def vocabulary_page(edition: Edition, title: str) -> str:
         "Generated from the ruleset by `questdeck vocabulary`.",
     ]
     for heading, procedures in sections.items():
-        rows = ((_wording(each.signature), _says(each), each.rule) for each in procedures)
+        rows = (
+            (f"`{signature_notation(each.signature)}`", _says(each), each.rule)
+            for each in procedures
+        )
         lines += _table(f"## {heading}", ("Write", "It prints", "Rule"), rows)
-    rows = ((_wording(each.signature, "when "), _says(each), each.rule) for each in moments)
+    rows = (
+        (f"`when {signature_notation(each.signature)}`", _says(each), each.rule) for each in moments
+    )
     lines += _table("## Moments", ("Write", "It prints", "Rule"), rows)
     lines += ["", "## Kinds"]
     for _, kind in sorted(edition.kinds.items()):
@@ -64,23 +70,6 @@ def builtins_page() -> str:
     return "\n".join(lines) + "\n"
 
 
-def type_in_words(of: g.Type) -> str:
-    if of.item is not None:
-        return f"{of.name} of {type_in_words(of.item)}"
-    if of.name == "word":
-        return f"one of {', '.join(of.words)}"
-    return "yes or no" if of.name == "flag" else plain_name(of.kind) or of.name
-
-
-def _wording(signature: g.Signature, before: str = "") -> str:
-    def hole(part: g.Parameter) -> str:
-        kind = "/".join(part.type.words) or type_in_words(part.type)
-        return f"<{part.name}>" if kind == part.name else f"<{part.name}: {kind}>"
-
-    parts = (part if isinstance(part, str) else hole(part) for part in signature.parts)
-    return f"`{before}{' '.join(parts)}`"
-
-
 def _says(phrase: g.Procedure | g.Moment) -> str:
     return phrase.says.source if phrase.says else ""
 
@@ -94,13 +83,11 @@ def _kind(kind: g.Kind) -> Iterator[str]:
 
 
 def _field(field: g.Field) -> tuple[str, str, str]:
-    holds = type_in_words(field.type)
-    holds += f" from {field.low} to {field.high}" if field.low is not None else ""
     note = _ROLES.get(field.role) or ("must be given" if field.required else "may be given")
     if field.role in ("printed", "setting") and isinstance(field.initial, g.Constant):
         default = field.initial.value
         note += f"; {('no', 'yes')[default] if isinstance(default, bool) else default} by default"
-    return f"`{field.name}`", holds, note
+    return f"`{field.name}`", field_notation(field), note
 
 
 def _table(heading: str, columns: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> list[str]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from questdeck_compiler.english import card_lines
+from questdeck_compiler.english.cards import headed
 from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import Line, words
-from questdeck_compiler.english.statements import headed
 from questdeck_compiler.lower.properties import EVERY_CARD_HAS
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from msgspec.structs import replace
 
-from questdeck_compiler.maps.labels import Wording
+from questdeck_compiler.english.notation import Notation
 from questdeck_compiler.maps.model import Stop, StoryMap, Way
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph import nodes as g
@@ -39,7 +39,7 @@ def story_map(story: g.Story, graph: g.Graph, findings: Iterable[Diagnostic] = (
 class _Builder:
     def __init__(self, story: g.Story, graph: g.Graph, findings: Iterable[Diagnostic]) -> None:
         self._story = story
-        self._words = Wording(graph, story)
+        self._notation = Notation(graph, story)
         self._codes: dict[tuple[str, int], set[str]] = defaultdict(set)
         for finding in findings:
             self._codes[finding.span[:2]].add(finding.code)
@@ -59,7 +59,7 @@ class _Builder:
         self._faults, self._notes = [], []
         exits: list[_Exit] = []
         for trigger in self._story.behaviour.triggers:
-            exits += self._exits(trigger.body, (self._words.trigger(trigger),), False)
+            exits += self._exits(trigger.body, (self._notation.trigger(trigger),), False)
         if exits:
             self._stops.append(Stop("triggers", "At any time"))
             self._connect(len(self._stops) - 1, exits)
@@ -82,7 +82,7 @@ class _Builder:
         stops[source] = replace(stops[source], faults=faults, notes=notes)
         endings: dict[tuple[str, str | None, bool], int] = {}
         for statement, labels, dead in exits:
-            gate = self._words.gate(statement.gate)
+            gate = self._notation.gate(statement.gate)
             if isinstance(statement, g.Goto):
                 self._add_way(source, self._index[statement.chapter], (*labels, gate), dead)
                 continue
@@ -138,7 +138,7 @@ class _Builder:
             return _Part(label, block.body, "".join(self._marks(block.origin, _DEAD)))
 
         def guard(condition: g.Expression | None) -> str:
-            return f"if {self._words.of(condition)}" if condition else ""
+            return f"if {self._notation.of(condition)}" if condition else ""
 
         match statement:
             case g.Choice(options=options):
@@ -150,11 +150,17 @@ class _Builder:
                 parts = [part(guard(each.condition) or "otherwise", each) for each in branches]
                 return [*parts, _Part("otherwise")] if branches[-1].condition else parts
             case g.Check(success=success, failure=failure):
-                test = self._words.of(statement.condition)
+                test = self._notation.of(statement.condition)
                 return [part(f"pass {test}", success), part(f"fail {test}", failure)]
             case g.Repeat() | g.ForEach() | g.As() | g.Phase():
                 return [_Part("", statement.body), _Part("")]
-        return []
+            case (
+                g.Prose() | g.Assign() | g.Goto() | g.End() | g.Do() | g.Pick() | g.Break()
+                | g.Return() | g.Cite() | g.Leave() | g.Announce() | g.Expect()
+            ):  # fmt: skip
+                return []
+            case _:
+                assert_never(statement)
 
 
 def _quoted(text: str) -> str:

@@ -37,7 +37,7 @@ def story_pages(site: Site) -> Iterator[Page | Asset]:
 def shelved(site: Site) -> dict[str, Book]:
     """Each book by its path. Of several with one id, the first has the plain address."""
     shelf: dict[str, Book] = {}
-    for book in books(site.catalogue, site.gettext):
+    for book in books(site.catalogue):
         shelf[story_path(book.key if story_path(book.id) in shelf else book.id)] = book
     return shelf
 

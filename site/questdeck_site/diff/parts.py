@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from questdeck_compiler.english.cards import card_lines
 from questdeck_compiler.english.expressions import Phrasing
+from questdeck_compiler.english.notation import field_notation
 from questdeck_compiler.english.pieces import plain
-from questdeck_compiler.english.vocabulary import type_in_words
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
@@ -20,7 +20,7 @@ from questdeck_site.diff.lines import block_lines, prose_lines
 
 
 class Part(Struct, frozen=True):
-    """`lines` say it in words, which may leave something out. `node` is all of it."""
+    """`lines` are shown, and may omit details. `node` is complete, and is what is compared."""
 
     sort: str
     id: str
@@ -62,7 +62,7 @@ def _card(entry: Entry) -> list[str]:
 
 
 def story_parts(story: g.Story, edition: Edition) -> Iterator[Part]:
-    """What the story says of itself, and then its chapters."""
+    """The story's header, variables and claims as one part, and then each chapter."""
     phrasing = Phrasing(edition)
     first = story.chapters[0].label if story.chapters else ""
     lines = [f"title: {story.title}", f"first chapter: {first}"]
@@ -149,7 +149,6 @@ def _properties(properties: Iterable[g.Property], phrasing: Phrasing) -> list[st
 
 
 def _field(field: g.Field, phrasing: Phrasing) -> str:
-    line = f"{field.name}: {type_in_words(field.type)}"
-    line += f" from {field.low} to {field.high}" if field.low is not None else ""
+    line = f"{field.name}: {field_notation(field)}"
     line += f" = {plain(phrasing.of(field.initial))}" if field.initial else ""
     return line + ("" if field.visibility == "public" else f", {field.visibility}")

@@ -9,7 +9,8 @@ from io import BytesIO
 from pypdf import PdfReader
 
 from questdeck_compiler.english.pieces import plain
-from questdeck_site.books.text import Book, Step, flattened
+from questdeck_compiler.english.statements import Step
+from questdeck_site.books.text import Book, flattened
 from questdeck_site.catalogue import Catalogue
 from questdeck_site.faces.fonts import Fonts
 from questdeck_site.pdf.layout import PAPERS, Grid, Placed, Side, Spot

@@ -36,7 +36,7 @@ def changed_cards(cards: Counted, now: Catalogue, then: Catalogue, settings: Set
 
 
 def changed_books(now: Sequence[Book], then: Catalogue) -> list[Book]:
-    before = {book.key: booklet_content(book) for book in books(then, then.speech.fixed)}
+    before = {book.key: booklet_content(book) for book in books(then)}
     return [book for book in now if before.get(book.key) != booklet_content(book)]
 
 

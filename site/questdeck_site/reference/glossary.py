@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from questdeck_compiler.english.cards import headed
 from questdeck_compiler.english.expressions import Phrasing, Value
 from questdeck_compiler.english.pieces import Line, capitalised, plain, words
-from questdeck_compiler.english.statements import headed
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk

@@ -10,7 +10,7 @@ from lsprotocol import types as lsp
 from questdeck_compiler.english import card_lines
 from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import Line, plain
-from questdeck_compiler.english.statements import simple_step
+from questdeck_compiler.english.statements import action_words
 from questdeck_dsl import syntax as s
 from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.graph import nodes as g
@@ -105,7 +105,7 @@ def _printed_step(study: Study, line: s.Command) -> str:
     step = next(_lowered(study.layer(file), line, g.Do), None)
     if not isinstance(step, g.Do):
         return ""
-    words = simple_step(step, Phrasing(_edition(study, file)))
+    words = action_words(step, Phrasing(_edition(study, file)))
     return f"Printed as: *{escaped(plain(words))}*" if words else ""
 
 

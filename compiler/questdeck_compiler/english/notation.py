@@ -1,18 +1,43 @@
-"""Conditions and gates in a few words, for the labels of a map."""
+"""Types, signatures and conditions, written nearly as a designer types them."""
 
 from __future__ import annotations
 
+from typing import assert_never
+
 from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import plain
+from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 
-_TIGHTNESS = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6}
+_PRECEDENCE = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6}
 _COMPARISON, _TIGHTEST = 4, 7
 
 
-class Wording:
-    """Stays close to the source, which is shorter than what a card would print."""
+def type_notation(of: g.Type) -> str:
+    if of.item is not None:
+        return f"{of.name} of {type_notation(of.item)}"
+    if of.name == "word":
+        return f"one of {', '.join(of.words)}"
+    return "yes or no" if of.name == "flag" else plain_name(of.kind) or of.name
+
+
+def field_notation(field: g.Field) -> str:
+    """Its type, with its bounds."""
+    bounds = f" from {field.low} to {field.high}" if field.low is not None else ""
+    return type_notation(field.type) + bounds
+
+
+def signature_notation(signature: g.Signature) -> str:
+    def hole(part: g.Parameter) -> str:
+        kind = "/".join(part.type.words) or type_notation(part.type)
+        return f"<{part.name}>" if kind == part.name else f"<{part.name}: {kind}>"
+
+    return " ".join(part if isinstance(part, str) else hole(part) for part in signature.parts)
+
+
+class Notation:
+    """For the labels of a story's map, where a card's wording would be too long."""
 
     def __init__(self, graph: g.Graph, story: g.Story) -> None:
         home = next(layer for layer in graph.content if any(s is story for s in layer.stories))
@@ -20,6 +45,7 @@ class Wording:
         self._phrasing = Phrasing(self._edition)
 
     def of(self, node: g.Expression, inside: int = 0) -> str:
+        """`inside` is the precedence of the operator around it."""
         match node:
             case g.Variable():
                 return node.id.rpartition("/")[2]
@@ -30,13 +56,18 @@ class Wording:
             case g.Unary("-", operand):
                 return f"-{self.of(operand, _TIGHTEST)}"
             case g.Unary(_, operand):
-                own = _TIGHTNESS["not"]
+                own = _PRECEDENCE["not"]
                 text = f"not {self.of(operand, own)}"
             case g.Binary(operator, left, right):
-                own = _TIGHTNESS.get(operator, _COMPARISON)
+                own = _PRECEDENCE.get(operator, _COMPARISON)
                 text = f"{self.of(left, own)} {operator} {self.of(right, own + 1)}"
-            case _:
+            case (
+                g.Constant() | g.Dice() | g.Local() | g.Named() | g.Member() | g.Items() | g.Each()
+                | g.OfKind() | g.Builtin() | g.Responds() | g.Text()
+            ):  # fmt: skip
                 return plain(self._phrasing.of(node))
+            case _:
+                assert_never(node)
         return f"({text})" if own < inside else text
 
     def gate(self, call: g.Call | None) -> str:
