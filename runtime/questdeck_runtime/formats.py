@@ -1,4 +1,4 @@
-"""What graphs and saves share as files: a format name, a version, and exact messages for damage."""
+"""Reads a stored JSON file: checks its format and version, migrates it, and reports damage."""
 
 from __future__ import annotations
 
@@ -46,9 +46,7 @@ class Format(msgspec.Struct, frozen=True):
             version = self._version(msgspec.json.decode(data, type=_Header), name)
             if version < self.version:
                 data = self._migrate(data, version, name)
-            return msgspec.json.decode(data, type=shape)
-        except msgspec.ValidationError as error:
-            raise self.damaged(name, str(error)) from None
+            return self._convert(data, name, shape)
         except msgspec.DecodeError as error:
             raise self.damaged(name, _describe(error, data)) from None
         except UnicodeError:
@@ -58,6 +56,14 @@ class Format(msgspec.Struct, frozen=True):
 
     def damaged(self, name: str, reason: str) -> QuestdeckError:
         return QuestdeckError(f"{name} is damaged: {reason.rstrip('.')}. {self.remedy}")
+
+    def _convert(self, data: bytes, name: str, shape: type[_Document]) -> _Document:
+        try:
+            return msgspec.json.decode(data, type=shape)
+        except msgspec.ValidationError as refusal:
+            from questdeck_runtime.schemas import explain  # A sound file needs no jsonschema.
+
+            raise self.damaged(name, explain(data, shape, refusal)) from None
 
     def _version(self, header: _Header, name: str) -> int:
         if header.format != f"questdeck-{self.noun}":

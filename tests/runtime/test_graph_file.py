@@ -82,6 +82,36 @@ def test_a_bad_file_says_what_is_wrong(data, words):
     assert words in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (b'"sides":6', b'"sides":"6"', 'body[1].value.sides` must be a whole number, not "6"'),
+        (b'"sides":6', b'"sids":6', 'has the unknown key "sids" (did you mean "sides"?)'),
+        (b',"sides":6', b"", "body[1].value` lacks `sides`. Make it again"),
+        (b'"Dice"', b'"Dices"', 'value.node` cannot be "Dices" (did you mean "Dice"?). Make'),
+        (b'"node":"Dice",', b"", "body[1].value` lacks `node`. Make it again"),
+        (DIE, b"[6]", "body[1].value` must be an object, not a list. Make it again"),
+        (b'"high":3', b'"high":"3"', 'high` must be a whole number or null, not "3"'),
+        (b'"count":1,"sides":6', b'"count":null,"sides":[]', "not null; `$.graph.layers[0]"),
+        (b'"sides":6', b'"sides":6.0', "got `float` - at `$.graph.layers[0]"),
+        (b'"graph":', b'"grahp":', "it lacks `graph`"),
+    ],
+)
+def test_the_schema_explains_a_wrong_shape(old, new, words):
+    with pytest.raises(QuestdeckError, match=r"^a\.json is damaged: ") as caught:
+        load_graph(changed(old, new), "a.json")
+    assert words in str(caught.value)
+
+
+def test_only_the_damaged_part_of_a_large_graph_is_validated():
+    chapters = tuple(g.Chapter(AT, f"s/{n}", str(n), "", BODY) for n in range(500))
+    layer = g.Layer("demo", "project", stories=(g.Story(AT, "s", "", (COINS,), chapters),))
+    data = dump_graph(g.Graph("demo", (layer,))).replace(b'"sides":6', b'"sides":"6"')
+    with pytest.raises(QuestdeckError) as caught:
+        load_graph(data, "a.json")
+    assert str(caught.value).count("must be a whole number") == 1
+
+
 def test_a_changed_byte_gives_a_graph_or_a_message():
     chance = random.Random(0)
     for position in range(len(DATA)):

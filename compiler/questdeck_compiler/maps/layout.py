@@ -109,8 +109,9 @@ def _rows(stops: list[Box], routes: list[Route]) -> list[list[Box]]:
     import networkx as nx
 
     boxes = sorted(stops, key=lambda box: box.row) + [b for route in routes for b in route.boxes]
+    graph: nx.DiGraph[Box] = nx.DiGraph({box: box.below for box in boxes})
     rows: dict[int, list[Box]] = {}
-    for box in nx.dfs_preorder_nodes(nx.DiGraph({box: box.below for box in boxes})):
+    for box in nx.dfs_preorder_nodes(graph):
         rows.setdefault(box.row, []).append(box)
     return [rows[number] for number in sorted(rows)]
 

@@ -1,4 +1,4 @@
-"""Reading a project's pictures, fonts and templates without being led outside its folder."""
+"""Reads a project's pictures, fonts and templates. Paths and links that leave it are refused."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def read_inside(root: Path, name: str, limit: int) -> bytes:
 def files_in(root: Path, folder: str, endings: tuple[str, ...]) -> list[str]:
     """Names for `read_inside`, in order. A folder that is not there has none."""
     if (root / folder).is_dir() and not real_path(root / folder).is_relative_to(real_path(root)):
-        raise link_leaves(folder)  # Even the names of what is out there are not the project's.
+        raise link_leaves(folder)  # Listing it would reveal the names of files outside.
     try:
         names = sorted(path.name for path in (root / folder).iterdir())
     except OSError:
@@ -64,11 +64,11 @@ def files_in(root: Path, folder: str, endings: tuple[str, ...]) -> list[str]:
 
 
 def _listed_name(folder: Path, part: str) -> str:
-    """Capitals count on every system, so that what works at home also works on a server."""
+    """The name as the folder has it. Case must match on every system, as it must on Linux."""
     names = _names(folder, folder.stat().st_mtime_ns)
     wanted = unicodedata.normalize("NFC", part)
     if wanted not in names:
-        # A clock that ticks slowly can hide a new file from the remembered list.
+        # Modification times are coarse, so the cached list may miss a new file.
         _names.cache_clear()
         names = _names(folder, folder.stat().st_mtime_ns)
     if wanted in names:

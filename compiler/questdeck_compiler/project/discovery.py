@@ -15,7 +15,7 @@ from questdeck_compiler.project import folders
 from questdeck_compiler.project.manifest import (
     MANIFEST_NAME,
     MAX_MANIFEST_BYTES,
-    ManifestReading,
+    ParsedManifest,
     read_manifest,
     unknown_story,
 )
@@ -89,7 +89,7 @@ class _Draft(Struct):
     """A project whose files are known, by their real paths, but not yet read."""
 
     source: SourceFile
-    reading: ManifestReading
+    parsed: ParsedManifest
     found: folders.Found
     selected: set[Path]
 
@@ -98,21 +98,19 @@ class _Finder:
     def __init__(self) -> None:
         self._drafts: dict[Path, _Draft] = {}
         self._loose: set[Path] = set()
-        self._spellings: dict[Path, str] = {}  # each real path that was given, as it was typed
+        self._as_typed: dict[Path, str] = {}  # each real path that was given, as it was typed
 
     def add(self, given: str) -> None:
         given, is_folder = _locate(given)
         path = Path(given)
         real = folders.real_path(path)
-        self._spellings.setdefault(real, given)
+        self._as_typed.setdefault(real, given)
         root = _owner(path, real)
         if not is_folder and not folders.nearest_project(path.absolute()):
             folders.refuse_stray_link(path)
         if is_folder:
             self._add_folder(real, root)
-        elif root and any(
-            real == root / each.file for each, _ in self._draft(root).reading.sources
-        ):
+        elif root and any(real == root / each.file for each, _ in self._draft(root).parsed.sources):
             self._add_folder(root, root)
         elif real.suffix.lower() in (".csv", ".tsv", ".xlsx") and not path.is_symlink():
             raise QuestdeckError(
@@ -140,7 +138,7 @@ class _Finder:
         while pending:
             folder, root = pending.pop()
             found = self._search(folder, root)
-            has_sources = folder == root and "sources" in self._draft(folder).reading.spans
+            has_sources = folder == root and "sources" in self._draft(folder).parsed.spans
             if not found.files and not found.projects and not has_sources:
                 raise QuestdeckError(
                     f"{self._show(folder)} holds no .quest files. Hidden files, build output and "
@@ -156,7 +154,7 @@ class _Finder:
         draft = self._draft(root)
         if folder == root:
             return draft.found
-        return folders.search(folder, root, draft.reading.manifest.patterns, self._show)
+        return folders.search(folder, root, draft.parsed.manifest.patterns, self._show)
 
     def _draft(self, root: Path) -> _Draft:
         if root not in self._drafts:
@@ -167,32 +165,32 @@ class _Finder:
             if target != file:
                 raise QuestdeckError(f"{self._show(file)} is a link. Put the file itself there.")
             source = self._read(file, root, MAX_MANIFEST_BYTES)
-            reading = read_manifest(source)
-            found = folders.search(root, root, reading.manifest.patterns, self._show)
-            self._drafts[root] = _Draft(source, reading, found, set())
+            parsed = read_manifest(source)
+            found = folders.search(root, root, parsed.manifest.patterns, self._show)
+            self._drafts[root] = _Draft(source, parsed, found, set())
         return self._drafts[root]
 
     def read_project(self, root: Path) -> Project:
         draft = self._draft(root)
-        manifest = draft.reading.manifest
+        manifest = draft.parsed.manifest
         tables: tuple[Table, ...] = ()
         unread: tuple[Diagnostic, ...] = ()
-        if draft.reading.sources:
+        if draft.parsed.sources:
             from questdeck_compiler.project.sheets.sources import read_sources
 
-            tables, unread = read_sources(root, draft.reading.sources, self._show)
+            tables, unread = read_sources(root, draft.parsed.sources, self._show)
         return Project(
             name=manifest.name or _portable(root.name),
             root=root,
             files=self._read_all(draft.found.files | draft.selected, root),
-            diagnostics=draft.reading.diagnostics + unread,
+            diagnostics=draft.parsed.diagnostics + unread,
             manifest_source=draft.source,
             selected=frozenset(_name(file, root) for file in draft.selected),
             title=manifest.title or "",
             description=manifest.description or "",
             story=manifest.story and unicodedata.normalize("NFC", manifest.story),
-            silencers=draft.reading.silencers,
-            story_span=draft.reading.spans.get("story"),
+            silencers=draft.parsed.silencers,
+            story_span=draft.parsed.spans.get("story"),
             effort=manifest.effort or 1,
             tables=tables,
         )
@@ -223,13 +221,13 @@ class _Finder:
             raise QuestdeckError(str(error)) from None
 
     def _show(self, path: Path) -> str:
-        """Spell a path as the user would: from what they typed, or else from where they are."""
-        if path in self._spellings:
-            return self._spellings[path]
+        """A path for a message: relative to one that the user typed, or to the current folder."""
+        if path in self._as_typed:
+            return self._as_typed[path]
         for folder in path.parents:
-            if folder in self._spellings:
-                return str(self._spellings[folder] / path.relative_to(folder))
-        if all(Path(given).is_absolute() for given in self._spellings.values()):
+            if folder in self._as_typed:
+                return str(self._as_typed[folder] / path.relative_to(folder))
+        if all(Path(given).is_absolute() for given in self._as_typed.values()):
             return str(path)
         return os.path.relpath(path)
 

@@ -1,4 +1,4 @@
-"""Searching a folder for content, without ever being led outside it by a link."""
+"""Finds the `.quest` files and projects in a folder. Links that leave it are refused."""
 
 # `os.path` answers "no" for a path that may not be examined, where `Path` raises.
 # ruff: noqa: PTH110, PTH112
@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from msgspec import Struct
 
 from questdeck_compiler.project.manifest import MANIFEST_NAME
+from questdeck_compiler.project.patterns import matches
 from questdeck_runtime.errors import QuestdeckError, describe_os_error
 
 _SKIPPED_NAMES = frozenset(
@@ -82,7 +82,7 @@ def refuse_disguise(target: Path, shown: str) -> None:
 
 
 def refuse_stray_link(path: Path) -> None:
-    """For a file named outside any project, perhaps by a shell's `*`: its folder is the bound."""
+    """Outside any project, a link must lead to a file of the same type in its own folder."""
     if path.is_symlink():
         target = real_path(path)
         if not target.is_relative_to(real_path(path.parent)):
@@ -128,18 +128,3 @@ def is_skipped(folder: Path) -> bool:
 
 def _is_excluded(path: Path, patterns: tuple[str, ...]) -> bool:
     return any(matches(path.parts, pattern) for pattern in patterns)
-
-
-def matches(names: tuple[str, ...], pattern: str) -> bool:
-    """As in .gitignore: a bare name matches at any depth, and `**` spans folders."""
-    pattern = pattern.replace("\\", "/").rstrip("/")
-    pieces = pattern.split("/") if "/" in pattern else ["**", pattern]
-    matched = {0}  # how many of the names the pieces so far can account for
-    for piece in pieces:
-        if piece == "**":
-            matched = set(range(min(matched), len(names) + 1))
-        elif piece not in ("", "."):
-            matched = {n + 1 for n in matched if n < len(names) and fnmatchcase(names[n], piece)}
-        if not matched:
-            return False
-    return len(names) in matched

@@ -1,20 +1,28 @@
-"""The project file, `questdeck.yaml`: what it may say, and the faults in what it does say."""
+"""The project file, `questdeck.yaml`: its settings, and validating them against its schema.
+
+`schemas/project.schema.json` is generated from `Manifest`. After changing it, run `make docs`.
+"""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from msgspec import Meta
 
 from questdeck_compiler.project.manifest_yaml import Malformed, plain_value, setting_nodes, text_of
+from questdeck_compiler.project.resources import schemas_folder
 from questdeck_compiler.project.silencers import Silencer, in_setting
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import SourceFile
 from questdeck_dsl.spelling import did_you_mean
 
 if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator
+
     from questdeck_compiler.project.manifest_yaml import Node
 
 # A project may come from a stranger, so only whoever runs the command can ask for more than this.
@@ -24,6 +32,31 @@ MANIFEST_VERSION = 1
 SOURCE_ENDINGS = (".csv", ".tsv", ".xlsx", ".yaml", ".yml", ".json")
 # A real project file has a dozen lines.
 MAX_MANIFEST_BYTES = 64_000
+
+# The message and the fix for a value that the schema refuses. Other settings are plain text.
+_WRONG_VALUE = {
+    "version": (
+        f"`version` is the version of this file's format, not of your game, "
+        f"and this questdeck reads version {MANIFEST_VERSION}.",
+        f"Write `version: {MANIFEST_VERSION}`, or upgrade questdeck if the project is newer.",
+    ),
+    "allow": (
+        "`allow` must be a list of codes, each one alone or with `in` and a pattern of files.",
+        'Write it like `allow: ["no-dice", "dead-option in drafts/*.quest"]`.',
+    ),
+    "sources": (
+        "`sources` must be a list of files, each alone or as `file` with `kind` or `sheet`.",
+        "Write it like `sources: [items.csv, {file: cards.xlsx, sheet: Foes, kind: enemy}]`.",
+    ),
+    "effort": (
+        f"`effort` must be a whole number from 1 to {MOST_PROJECT_EFFORT}.",
+        "Write it like `effort: 10`. To go further, give `check` the option --effort.",
+    ),
+    "exclude": (
+        "`exclude` must be a list of file or folder patterns, each one a piece of text.",
+        'Write it like `exclude: ["drafts", "old-*.quest"]`.',
+    ),
+}
 
 _Words = Annotated[str, Meta(min_length=1)]
 
@@ -75,8 +108,8 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return (self.exclude,) if isinstance(self.exclude, str) else self.exclude or ()
 
 
-class ManifestReading(msgspec.Struct, frozen=True):
-    """The settings that were sound, where their values are, and the faults in the rest."""
+class ParsedManifest(msgspec.Struct, frozen=True):
+    """The valid settings, the span of each setting's value, and the faults of the others."""
 
     manifest: Manifest = Manifest()
     spans: dict[str, Span] = {}
@@ -85,45 +118,54 @@ class ManifestReading(msgspec.Struct, frozen=True):
     sources: tuple[tuple[Source, Span], ...] = ()
 
 
-def read_manifest(source: SourceFile) -> ManifestReading:
+def read_manifest(source: SourceFile) -> ParsedManifest:
     """Read every setting that can be read, and report all the others."""
-    # Without a setting there is no need to spend 20 ms importing the YAML library.
+    # Without a setting there is no need to import the YAML library and jsonschema.
     if all(line.lstrip()[:1] in ("", "#") for line in source.text.split("\n")):
-        return ManifestReading()
+        return ParsedManifest()
     try:
         settings = setting_nodes(source.text)
     except Malformed as fault:
         span = Span(source.name, fault.line, fault.column, fault.column + 1)
-        return ManifestReading(diagnostics=(_fault(span, fault.message, fault.suggestion),))
+        return ParsedManifest(diagnostics=(_fault(span, fault.message, fault.suggestion),))
 
-    values: dict[str, object] = {}
+    valid: dict[str, Node] = {}
     spans: dict[str, Span] = {}
     faults = []
-    silencers = []
-    sources = []
-    for key_node, value_node in settings:
+    for key_node, node in settings:
         key = key_node.value if key_node.id == "scalar" else "…"
-        if key not in Manifest.__struct_fields__:
-            faults.append(_unknown_setting(key, _span(source, key_node)))
-        elif key in spans:
+        if key in spans:
             message = f"`{key}` is already set on line {spans[key].line}."
             faults.append(_fault(_span(source, key_node), message, "Remove one of the two."))
+            continue
+        error = next(_validator().iter_errors({key: plain_value(node)}), None)
+        if error and not error.path:  # It is about the key, not about anything under it.
+            faults.append(_unknown_setting(key, _span(source, key_node)))
+            continue
+        spans[key] = _span(source, node)
+        if error:
+            faults.append(_fault(spans[key], *_wrong_value(key, node)))
         else:
-            spans[key] = _span(source, value_node)
-            try:
-                value = plain_value(value_node)
-                msgspec.convert({key: value}, Manifest)
-                values[key] = value
-                entries = value_node.value if isinstance(value, list) else [value_node]
-                if key == "sources" and value:
-                    sources = [(_source(each), _span(source, each)) for each in entries]
-                if key == "allow" and value:
-                    silencers = [in_setting(text_of(each), _span(source, each)) for each in entries]
-            except (msgspec.ValidationError, ValueError):  # `int` refuses 0x1 and huge numbers
-                faults.append(_fault(spans[key], *_wrong_value(key, value_node)))
-    return ManifestReading(
-        msgspec.convert(values, Manifest), spans, tuple(faults), tuple(silencers), tuple(sources)
-    )
+            valid[key] = node
+
+    manifest = msgspec.convert({key: plain_value(node) for key, node in valid.items()}, Manifest)
+    allowed = _entries(valid["allow"]) if manifest.allow else []
+    files = _entries(valid["sources"]) if manifest.sources else []
+    silencers = tuple(in_setting(text_of(each), _span(source, each)) for each in allowed)
+    sources = tuple((_source(each), _span(source, each)) for each in files)
+    return ParsedManifest(manifest, spans, tuple(faults), silencers, sources)
+
+
+@cache
+def _validator() -> Draft202012Validator:
+    from jsonschema import Draft202012Validator
+
+    return Draft202012Validator(json.loads((schemas_folder() / "project.schema.json").read_bytes()))
+
+
+def _entries(node: Node) -> list[Node]:
+    """The items of a list. A single value stands for a list of one."""
+    return list(node.value) if node.id == "sequence" else [node]
 
 
 def _source(node: Node) -> Source:
@@ -141,32 +183,8 @@ def unknown_story(story: str, span: Span, stories: Iterable[str]) -> Diagnostic:
 
 
 def _wrong_value(key: str, node: Node) -> tuple[str, str]:
-    if key == "version":
-        return (
-            f"`version` is the version of this file's format, not of your game, "
-            f"and this questdeck reads version {MANIFEST_VERSION}.",
-            f"Write `version: {MANIFEST_VERSION}`, or upgrade questdeck if the project is newer.",
-        )
-    if key == "allow":
-        return (
-            "`allow` must be a list of codes, each one alone or with `in` and a pattern of files.",
-            'Write it like `allow: ["no-dice", "dead-option in drafts/*.quest"]`.',
-        )
-    if key == "sources":
-        return (
-            "`sources` must be a list of files, each alone or as `file` with `kind` or `sheet`.",
-            "Write it like `sources: [items.csv, {file: cards.xlsx, sheet: Foes, kind: enemy}]`.",
-        )
-    if key == "effort":
-        return (
-            f"`effort` must be a whole number from 1 to {MOST_PROJECT_EFFORT}.",
-            "Write it like `effort: 10`. To go further, give `check` the option --effort.",
-        )
-    if key == "exclude":
-        return (
-            "`exclude` must be a list of file or folder patterns, each one a piece of text.",
-            'Write it like `exclude: ["drafts", "old-*.quest"]`.',
-        )
+    if key in _WRONG_VALUE:
+        return _WRONG_VALUE[key]
     if node.id == "scalar" and not node.value:
         return f"`{key}` is empty.", "Fill it in, or remove the line."
     return f"`{key}` must be one piece of text.", "Put double quotes round it."

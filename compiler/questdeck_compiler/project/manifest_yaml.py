@@ -1,8 +1,9 @@
-"""The YAML of the project file, as nodes with their places. No tag in it is obeyed."""
+"""Parses the project file into YAML nodes with their positions. Tags build no objects."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -32,17 +33,17 @@ def setting_nodes(text: str) -> list[tuple[Node, Node]]:
     # Text pasted from a web page has no-break spaces, which YAML does not count as spaces.
     text = text.replace("\xa0", " ")
     try:
-        _refuse_excess(YAML(typ="safe", pure=True).parse(text))
+        _check_limits(YAML(typ="safe", pure=True).parse(text))
         root = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:
-        raise _not_yaml(text, error.problem_mark, error.context_mark) from None
+        raise _syntax_fault(text, error.problem_mark, error.context_mark) from None
     except ReaderError as error:
         fault = Malformed(None, "This line holds a control character.", "Remove it.")
         fault.line += text.count("\n", 0, error.position)
         fault.column = error.position - text.rfind("\n", 0, error.position)
         raise fault from None
     except (AssertionError, ValueError, OverflowError):  # an unknown %YAML version or \U escape
-        raise _not_yaml(text, None, None) from None
+        raise _syntax_fault(text, None, None) from None
     if root is None or root.tag.endswith(":null"):
         return []
     if root.id != "mapping":
@@ -54,7 +55,7 @@ def setting_nodes(text: str) -> list[tuple[Node, Node]]:
     return list(root.value)
 
 
-def _refuse_excess(events: Iterable[Any]) -> None:
+def _check_limits(events: Iterable[Any]) -> None:
     from ruamel.yaml import events as yaml
 
     depth = aliases = documents = 0
@@ -83,7 +84,7 @@ def _refuse_excess(events: Iterable[Any]) -> None:
             )
 
 
-def _not_yaml(text: str, problem: StreamMark | None, context: StreamMark | None) -> Malformed:
+def _syntax_fault(text: str, problem: StreamMark | None, context: StreamMark | None) -> Malformed:
     """The library's own messages speak of tokens, so name the usual slips instead."""
     # An unclosed quote or bracket, or a missing colon, is only noticed on a later line.
     mark = problem or context
@@ -106,7 +107,7 @@ def _not_yaml(text: str, problem: StreamMark | None, context: StreamMark | None)
 
 
 def plain_value(node: Node, *, inside_list: bool = False) -> object:
-    """A scalar, or a list of scalars and flat maps. All else stays a node, which no key takes."""
+    """A scalar, or a list of scalars and flat maps. Anything else gives `...`, which is no JSON."""
     if node.id == "mapping" and inside_list:
         parts = [part for pair in node.value for part in pair]
         if all(part.id == "scalar" for part in parts):
@@ -118,10 +119,11 @@ def plain_value(node: Node, *, inside_list: bool = False) -> object:
             case "null":
                 return None
             case "int":
-                return int(node.value)
+                with suppress(ValueError):  # 0x1, or thousands of digits
+                    return int(node.value)
             case "str" | "timestamp":  # YAML 1.2 has no dates
                 return text_of(node)
-    return node
+    return ...
 
 
 def text_of(node: Any) -> str:

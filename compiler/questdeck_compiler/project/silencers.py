@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
+from questdeck_compiler.project.patterns import matches
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import SourceFile
 from questdeck_dsl.syntax import Comment
@@ -27,10 +28,6 @@ class Silencer(Struct, frozen=True):
     def covers_file(self, name: str) -> bool:
         if self.line is not None:
             return name == self.span.file
-        from questdeck_compiler.project.folders import (
-            matches,  # It imports this module, by the manifest.
-        )
-
         path = PurePosixPath(name)
         return not self.files or any(
             matches(each.parts, self.files) for each in (path, *path.parents[:-1])

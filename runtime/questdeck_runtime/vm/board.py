@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -41,7 +42,8 @@ class Board:
         """An edge for each step that can be taken."""
         import networkx as nx  # Slow to import, and many games never ask for a distance.
 
-        return nx.DiGraph(self.exits)
+        exits: dict[Thing, Iterable[Thing]] = dict(self.exits)
+        return nx.DiGraph(exits)
 
     def steps(self, start: Thing, end: Thing) -> int:
         """The fewest steps, or `NO_ROUTE`. The distances from a place are worked out once."""

@@ -14,12 +14,13 @@ _MOVES = frozenset({"move", "move-top", "move-at", "remove", "shuffle-into", "re
 
 def trigger_loops(possible: Reach) -> Iterator[list[g.Trigger]]:
     loops = _Loops(possible)
-    fired = {index: loops.fired_by(index) for index in range(len(loops.triggers))}
-    if not any(fired.values()):
+    fired = [loops.fired_by(index) for index in range(len(loops.triggers))]
+    if not any(fired):
         return
     import networkx as nx
 
-    for members in map(sorted, nx.strongly_connected_components(nx.DiGraph(fired))):
+    graph: nx.DiGraph[int] = nx.DiGraph(dict(enumerate(fired)))
+    for members in map(sorted, nx.strongly_connected_components(graph)):
         if len(members) > 1 or members[0] in fired[members[0]]:
             ring = [loops.triggers[index] for index in members]
             if loops.is_unbroken(ring):

@@ -17,6 +17,7 @@ from questdeck_compiler.project.sheets.tables import (
 )
 from questdeck_compiler.project.sheets.values import decimal_sign
 from questdeck_dsl.diagnostics import Diagnostic
+from questdeck_runtime.letters import letter
 from questdeck_runtime.text import slug
 
 Line = dict[int, Cell]  # the cells of a row that hold something, by column from 0
@@ -27,11 +28,7 @@ _TOTALS = ("total", "totals", "grand-total", "sum")
 
 
 def cell_name(row: int, column: int) -> str:
-    letters = ""
-    while column >= 0:
-        column, letter = column // 26 - 1, column % 26
-        letters = chr(ord("A") + letter) + letters
-    return f"{letters}{row}"
+    return f"{letter(column)}{row}"
 
 
 def within_limits(lines: Iterable[Line]) -> list[Line]:
