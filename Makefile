@@ -51,7 +51,7 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Questdeck needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv --clear $(VENV)
 
-# The pages, schemas and parser's tables that are generated. A test fails when one is out of date.
+# The pages, schemas and parser that are generated. A test fails when one is out of date.
 docs: $(READY)
 	$(BIN)/python dsl/generate.py
 	$(BIN)/python schemas/generate.py

@@ -1,77 +1,58 @@
-"""Writes the parser's tables from the grammar: `python dsl/generate.py`.
+"""Serialises Lark's parser for `quest.lark` as `parser.json`: `python dsl/generate.py`.
 
-Lark takes longer to load, let alone to build tables, than a small story takes to check.
+Building the parser takes Lark longer than a small story takes to check, so it is built here.
 """
 
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 from lark import Lark
 from lark.grammar import Rule
-from lark.parsers.lalr_analysis import Shift
+from lark.lexer import TerminalDef
 
 PACKAGE = Path(__file__).with_name("questdeck_dsl")
 STARTS = ["declaration", "kind_member", "statement", "border", "change", "expression"]
+_SHIFT = 0  # in a serialised action; the other is to reduce
 
 
-def lark_parser() -> Lark:
+def build_parser() -> Lark:
     grammar = (PACKAGE / "quest.lark").read_text(encoding="utf-8")
     return Lark(grammar, parser="lalr", lexer="basic", start=STARTS, propagate_positions=True)
 
 
-def tables_text(parser: Lark) -> str:
-    """The JSON of `grammar.Tables`, with one rule or state to a line."""
-    table = parser.parse_interactive(start=STARTS[0]).parser_state.parse_conf.parse_table
-    # Lark's own numbering differs from run to run, so states are numbered as they are reached.
-    order = [table.start_states[start] for start in STARTS]
-    states = []
-    for state in order:  # grows as it goes
-        shifts: dict[str, int] = {}
-        reductions: dict[int, list[str]] = {}
-        for symbol, (action, target) in sorted(table.states[state].items()):
-            if action is not Shift:
-                reductions.setdefault(parser.rules.index(target), []).append(symbol)
-                continue
-            if target not in order:
-                order.append(target)
-            shifts[symbol] = order.index(target)
-        states.append([shifts, {rule: " ".join(ahead) for rule, ahead in reductions.items()}])
-    keywords = sorted((each.pattern.value, each.name) for each in parser.terminals)
-    starts = {
-        start: [order.index(ends[start]) for ends in (table.start_states, table.end_states)]
-        for start in STARTS
+def serialise(parser: Lark) -> str:
+    """What `Lark.save` would pickle, as JSON that is the same on every run."""
+    data, memo = parser.memo_serialize([TerminalDef, Rule])
+    data["parser"]["parser"] = _renumbered(data["parser"]["parser"])
+    text = json.dumps({"data": data, "memo": memo}, separators=(",", ":"), sort_keys=True)
+    return re.sub(r"(?<=[]}]}),", ",\n", text) + "\n"  # a state or rule to a line, for diffs
+
+
+def _renumbered(table: dict[str, Any]) -> dict[str, Any]:
+    """Lark's numbering follows Python's hash seed. Sort the symbols, and number states as met."""
+    symbols = sorted(table["tokens"].values())
+    order = [table["start_states"][start] for start in STARTS]
+    states = {}
+    for number, state in enumerate(order):  # `order` grows during the loop
+        actions = {table["tokens"][key]: action for key, action in table["states"][state].items()}
+        row = states[number] = {}
+        for symbol, (action, target) in sorted(actions.items()):
+            if action == _SHIFT:
+                if target not in order:
+                    order.append(target)
+                target = order.index(target)
+            row[symbols.index(symbol)] = action, target
+    return {
+        "tokens": dict(enumerate(symbols)),
+        "states": states,
+        "start_states": {start: order.index(table["start_states"][start]) for start in STARTS},
+        "end_states": {start: order.index(table["end_states"][start]) for start in STARTS},
     }
-    return (
-        f'{{"keywords":{_compact(dict(keywords))},\n"starts":{_compact(starts)},\n'
-        f'"rules":{_rows([_rule(rule) for rule in parser.rules])},\n"states":{_rows(states)}}}\n'
-    )
-
-
-def _rule(rule: Rule) -> list[Any]:
-    """As `grammar.Rule`."""
-    parts: list[int | None] = []
-    symbols = enumerate(rule.expansion)
-    for absent in rule.options.empty_indices or [False] * len(rule.expansion):
-        if absent:
-            parts.append(None)
-            continue
-        position, symbol = next(symbols)
-        if rule.options.keep_all_tokens or not getattr(symbol, "filter_out", False):
-            parts.append(position)
-    passes_on = rule.options.expand1 and not rule.alias
-    return [rule.origin.name, len(rule.expansion), rule.alias or rule.origin.name, parts, passes_on]
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
-
-
-def _rows(rows: list[Any]) -> str:
-    return "[\n" + ",\n".join(map(_compact, rows)) + "\n]"
 
 
 if __name__ == "__main__":
-    (PACKAGE / "tables.json").write_text(tables_text(lark_parser()), "utf-8", newline="\n")
+    (PACKAGE / "parser.json").write_text(serialise(build_parser()), "utf-8", newline="\n")

@@ -1,107 +1,92 @@
-"""Follows the LALR tables that Lark makes of `quest.lark`, and builds the tree that Lark would.
+"""Loads Lark's parser for `quest.lark`, and parses the terminals of one line with it.
 
-After a change to the grammar, run `dsl/generate.py` to write `tables.json` again.
+The parser is read from `parser.json`, which `dsl/generate.py` writes. Lark is imported inside the
+functions, so that a command which parses nothing does not load it.
 """
 
 from __future__ import annotations
 
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
-from msgspec import Struct
 
-_END = "$END"
+if TYPE_CHECKING:
+    from lark import Lark, ParseTree
 
+RESERVED = frozenset({"and", "or", "not", "if", "true", "false"})
+# Each try reads one more keyword as a plain word. The limit bounds the work on a faulty line.
+_MOST_TRIES = 40
 
-class Rule(Struct, array_like=True):
-    """One alternative, which makes `symbol` out of the last `size` symbols."""
-
-    symbol: str
-    size: int
-    name: str  # of its tree; if it starts with `_`, the tree's children take its place
-    parts: list[int | None]  # the symbols that it keeps, with None for an absent `[part]`
-    passes_on: bool  # an only child takes the tree's place
+# A line's tokens, with each keyword and sign as written and each other token as its kind.
+Shape = tuple[str, ...]
 
 
-class State(Struct, array_like=True):
-    shifts: dict[str, int]
-    reductions: dict[int, str]  # for each rule, the terminals that may follow, between spaces
+class Mismatch(NamedTuple):
+    """The grammar refuses the token at `position`, which is one past the last if more is due."""
 
-
-class Tables(Struct):
-    keywords: dict[str, str]  # the terminal of each word and sign that the grammar quotes
-    starts: dict[str, tuple[int, int]]  # the first and the last state of each kind of line
-    rules: list[Rule]
-    states: list[State]
-
-
-class Tree(Struct, gc=False):
-    """Covers the tokens from `first` to `last`. A token's own tree is named for its terminal."""
-
-    name: str
-    children: list[Tree | None]
-    first: int
-    last: int
-
-
-TABLES = msgspec.json.decode(Path(__file__).with_name("tables.json").read_bytes(), type=Tables)
+    position: int
 
 
 @cache
-def _reductions(state: int) -> dict[str, Rule]:
-    listed = TABLES.states[state].reductions.items()
-    return {terminal: TABLES.rules[rule] for rule, ahead in listed for terminal in ahead.split()}
+def lark_parser() -> Lark:
+    from lark import Lark
+
+    def numbered(items: dict[str, Any]) -> dict[int, Any]:  # JSON's keys are strings
+        return {int(key): item for key, item in items.items()}
+
+    saved = msgspec.json.decode(Path(__file__).with_name("parser.json").read_bytes())
+    table = saved["data"]["parser"]["parser"]
+    saved["memo"], table["tokens"] = numbered(saved["memo"]), numbered(table["tokens"])
+    table["states"] = {int(state): numbered(row) for state, row in table["states"].items()}
+    return Lark.load(saved)
 
 
-class LineParser:
-    """Takes one terminal at a time, so that the caller can ask first whether a keyword fits."""
-
-    def __init__(self, start: str) -> None:
-        first, self._last = TABLES.starts[start]
-        self._states = [first]
-        self._trees: list[Tree] = []
-
-    def expects(self, terminal: str) -> bool:
-        state = self._states[-1]
-        return terminal in TABLES.states[state].shifts or terminal in _reductions(state)
-
-    def feed(self, terminal: str, position: int) -> bool:
-        """Whether the terminal fits. If not, the parser is of no further use."""
-        while (target := TABLES.states[self._states[-1]].shifts.get(terminal)) is None:
-            if not self._reduce(terminal):
-                return False
-        self._states.append(target)
-        self._trees.append(Tree(terminal, [], position, position))
-        return True
-
-    def finish(self) -> Tree | None:
-        """None if the line stops short."""
-        while self._reduce(_END):
-            if self._states[-1] == self._last:
-                return self._trees[-1]
-        return None
-
-    def _reduce(self, ahead: str) -> bool:
-        states, trees = self._states, self._trees
-        rule = _reductions(states[-1]).get(ahead)
-        if rule is None:
-            return False
-        # No rule of the grammar is empty.
-        trees[-rule.size :] = [_tree(rule, trees[-rule.size :])]
-        states[-rule.size :] = [TABLES.states[states[-rule.size - 1]].shifts[rule.symbol]]
-        return True
+@cache
+def keywords() -> dict[str, str]:
+    """The terminal of each word and sign that the grammar quotes."""
+    return {terminal.pattern.value: terminal.name for terminal in lark_parser().terminals}
 
 
-def _tree(rule: Rule, symbols: list[Tree]) -> Tree:
-    children: list[Tree | None] = []
-    for position in rule.parts:
-        child = None if position is None else symbols[position]
-        # Lark names some terminals `__ANON_1`.
-        if child is not None and child.name[0] == "_" and not child.name.isupper():
-            children += child.children
-        else:
-            children.append(child)
-    if rule.passes_on and len(children) == 1 and children[0] is not None:
-        return children[0]
-    return Tree(rule.name, children, symbols[0].first, symbols[-1].last)
+def parse_shape(shape: Shape, start: str, opening: str) -> ParseTree | Mismatch:
+    """Lark's tree, whose positions count tokens. A keyword that leads nowhere is tried as a word.
+
+    `opening` is how to read the first word: as a `keyword`, as a `word`, or as `either`.
+    """
+    as_words = [0] if opening == "word" and shape[0] not in RESERVED else []
+    furthest = 0
+    for _ in range(_MOST_TRIES):
+        result, as_keywords = _attempt(shape, start, as_words)
+        if not isinstance(result, Mismatch):
+            return result
+        furthest = max(furthest, result.position)
+        if not as_keywords or (as_keywords == [0] and opening == "keyword"):
+            break
+        as_words = [index for index in as_words if index < as_keywords[-1]] + as_keywords[-1:]
+    return Mismatch(furthest)
+
+
+def _attempt(
+    shape: Shape, start: str, as_words: list[int]
+) -> tuple[ParseTree | Mismatch, list[int]]:
+    """Read a word as a keyword wherever the parser expects one, except at `as_words`.
+
+    Also returns the positions of the words that were read as keywords.
+    """
+    from lark import Token, UnexpectedToken
+
+    parser, terminals = lark_parser().parse_interactive(start=start), keywords()
+    as_keywords: list[int] = []
+    for index, item in enumerate((*shape, "$END")):
+        terminal = terminals.get(item, item)
+        if item in terminals and item[0].isalpha() and item not in RESERVED:
+            if index in as_words or terminal not in parser.choices():  # type: ignore[no-untyped-call]
+                terminal = "WORD"
+            else:
+                as_keywords.append(index)
+        try:
+            tree = parser.feed_token(Token(terminal, item, index, end_pos=index + 1))
+        except UnexpectedToken:
+            return Mismatch(index), as_keywords
+    return tree, as_keywords

@@ -18,8 +18,9 @@ from questdeck_dsl.advice import (
 from questdeck_dsl.blocks import Block
 from questdeck_dsl.diagnostics import Diagnostic, as_span
 from questdeck_dsl.faults import Fault
+from questdeck_dsl.grammar import Mismatch
 from questdeck_dsl.layout import Row, lay_out
-from questdeck_dsl.shapes import Mismatch, parse_tokens
+from questdeck_dsl.shapes import parse_tokens
 from questdeck_dsl.source import SourceFile
 from questdeck_dsl.templates import parse_template, template_of
 from questdeck_dsl.tokens import MOST_TOKENS, tokenize

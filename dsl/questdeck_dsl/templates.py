@@ -8,7 +8,8 @@ from questdeck_dsl import syntax
 from questdeck_dsl.advice import explain_mismatch
 from questdeck_dsl.diagnostics import Span, as_span
 from questdeck_dsl.faults import Fault
-from questdeck_dsl.shapes import Mismatch, parse_tokens
+from questdeck_dsl.grammar import Mismatch
+from questdeck_dsl.shapes import parse_tokens
 from questdeck_dsl.tokens import tokenize, unescaped
 
 BRACES = re.compile(r"\{\{|\}\}|\{(?P<value>[^{}:]*)(?::(?P<forms>[^{}]*))?\}|[{}]")

@@ -1,4 +1,4 @@
-"""Lark is the oracle for the tables that ship, and for the parser that follows them."""
+"""The serialised parser that ships, beside one that Lark builds from the grammar."""
 
 import random
 import runpy
@@ -7,37 +7,25 @@ from pathlib import Path
 import lark
 import pytest
 
+from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Span
 from questdeck_dsl.faults import Fault
-from questdeck_dsl.grammar import TABLES, LineParser
-from questdeck_dsl.tokens import tokenize
+from questdeck_dsl.grammar import Mismatch, keywords, lark_parser
+from questdeck_dsl.shapes import parse_tokens
+from questdeck_dsl.tokens import Token, tokenize
 
 GENERATOR = runpy.run_path(str(Path(__file__).parents[2] / "dsl/generate.py"))
-TERMINALS = sorted([*TABLES.keywords.values(), "WORD", "NUMBER", "DICE", "STRING"])
+SAMPLES = {"WORD": "x", "NUMBER": "1", "DICE": "d6", "STRING": '"x"'}
 
 
 @pytest.fixture(scope="module")
-def oracle():
-    return GENERATOR["lark_parser"]()
+def fresh():
+    return GENERATOR["build_parser"]()
 
 
-def test_the_tables_are_those_of_the_grammar(oracle):
-    shipped = (GENERATOR["PACKAGE"] / "tables.json").read_text(encoding="utf-8")
-    assert shipped.split("\n") == GENERATOR["tables_text"](oracle).split("\n"), (
-        "Run `python dsl/generate.py`."
-    )
-    assert all(rule.size for rule in TABLES.rules)
-
-
-def outline(tree):
-    if tree is None:
-        return None
-    if isinstance(tree, lark.Token):
-        return tree.type, [], tree.start_pos, tree.start_pos
-    children = [outline(child) for child in tree.children]
-    if isinstance(tree, lark.Tree):
-        return tree.data, children, tree.meta.start_pos, tree.meta.end_pos - 1
-    return tree.name, children, tree.first, tree.last
+def test_the_shipped_parser_is_not_stale(fresh):
+    shipped = (GENERATOR["PACKAGE"] / "parser.json").read_text(encoding="utf-8")
+    assert shipped.split("\n") == GENERATOR["serialise"](fresh).split("\n"), "Run `make docs`."
 
 
 def derived(rng, rules, symbol, depth=0):
@@ -51,41 +39,59 @@ def derived(rng, rules, symbol, depth=0):
     return [leaf for each in rng.choice(choices) for leaf in derived(rng, rules, each, depth + 1)]
 
 
-def compared(terminals, ours, theirs):
-    """Lark's tree, if the line has one."""
-    for at, terminal in enumerate(terminals):
-        assert ours.expects(terminal) == (terminal in theirs.choices())
-        token = lark.Token(terminal, "", at, 1, at, 1, at, at + 1)
-        if not ours.feed(terminal, at):
-            with pytest.raises(lark.UnexpectedToken):
-                theirs.feed_token(token)
-            return None
-        theirs.feed_token(token)
-    try:
-        tree = theirs.feed_eof()
-    except lark.UnexpectedToken:
-        tree = None
-    assert outline(ours.finish()) == outline(tree)
+def random_lines(parser, rng):
+    rules = {}
+    for rule in parser.rules:
+        rules.setdefault(rule.origin.name, []).append([each.name for each in rule.expansion])
+    for start in GENERATOR["STARTS"]:
+        for alternative in rules[start] * 10 + rules[start][:3] * 40:
+            yield start, [leaf for each in alternative for leaf in derived(rng, rules, each)]
+
+
+def outcome(parser, start, terminals):
+    """The tree, or the position of the terminal that is refused."""
+    line = parser.parse_interactive(start=start)
+    for at, terminal in enumerate([*terminals, "$END"]):
+        try:
+            tree = line.feed_token(lark.Token(terminal, terminal))
+        except lark.UnexpectedToken:
+            return at
     return tree
 
 
-def test_random_lines_get_the_trees_and_the_faults_that_lark_gives(oracle):
-    rng, rules, seen, refused = random.Random(1), {}, set(), 0
-    for rule in oracle.rules:
-        rules.setdefault(rule.origin.name, []).append([each.name for each in rule.expansion])
-    for start in TABLES.starts:
-        for alternative in rules[start] * 40 + rules[start][:3] * 100:
-            terminals = [leaf for each in alternative for leaf in derived(rng, rules, each)]
-            if rng.random() < 0.3:
-                at = rng.randrange(len(terminals))
-                terminals[at : at + 1] = rng.sample(TERMINALS, rng.randint(at == 0, 2))
-            tree = compared(terminals, LineParser(start), oracle.parse_interactive(start=start))
-            refused += tree is None
-            if isinstance(tree, lark.Tree):
-                seen.update(each.data for each in tree.iter_subtrees())
-    named = {rule.name for rule in TABLES.rules if not (rule.passes_on or rule.name[0] == "_")}
-    assert named - seen == set()
+def test_the_shipped_parser_gives_the_trees_and_faults_of_a_fresh_one(fresh):
+    rng, refused = random.Random(1), 0
+    every_terminal = sorted([*keywords().values(), *SAMPLES])
+    for start, terminals in random_lines(fresh, rng):
+        if rng.random() < 0.3:
+            terminals[rng.randrange(len(terminals))] = rng.choice(every_terminal)
+        expected = outcome(fresh, start, terminals)
+        assert outcome(lark_parser(), start, terminals) == expected
+        refused += isinstance(expected, int)
     assert refused > 100
+
+
+def classes_in(value):
+    if isinstance(value, syntax.Node):
+        yield type(value)
+        value = tuple(getattr(value, name) for name in value.__struct_fields__[1:])
+    for item in value if isinstance(value, tuple) else ():
+        yield from classes_in(item)
+
+
+def test_the_grammar_builds_every_class_of_node_and_no_other(fresh):
+    spelling = {terminal: text for text, terminal in keywords().items()} | SAMPLES
+    built = set()
+    for start, terminals in random_lines(fresh, random.Random(2)):
+        tokens = [
+            Token(each if each in SAMPLES else "WORD", spelling[each], Span("", 1, at, at + 1))
+            for at, each in enumerate(terminals)
+        ]
+        if not isinstance(node := parse_tokens(tokens, start), Mismatch):
+            built.update(classes_in(node))
+    classes = {*syntax.Node.__subclasses__(), *syntax.Line.__subclasses__()} - {syntax.Line}
+    made_elsewhere = {syntax.Broken, syntax.Prose, syntax.Comment, syntax.Template, syntax.Plural}
+    assert built == classes - made_elsewhere
 
 
 def test_a_line_is_cut_up_alike_whether_or_not_it_is_all_ascii():

@@ -13,7 +13,7 @@ from questdeck_compiler.lower.properties import EVERY_CARD_HAS
 from questdeck_compiler.project.sheets.tables import TITLE_HEADINGS, Cell, Row, Table
 from questdeck_compiler.project.sheets.values import is_name
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_dsl.shapes import RESERVED
+from questdeck_dsl.grammar import RESERVED
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.text import slug
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from questdeck_compiler import types
 from questdeck_compiler.project.sheets.tables import Cell
-from questdeck_dsl.shapes import RESERVED
+from questdeck_dsl.grammar import RESERVED
 from questdeck_dsl.tokens import MOST_DIGITS
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.text import slug
