@@ -22,6 +22,8 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 import inkjs
 
 PEER = f"inkjs {inkjs.VERSION}"
+# The targets for `check`, by chapters, as shares of the time that inkjs takes to compile.
+_MOST_OF_INKS_TIME = {1_000: 0.6, 10_000: 1.0}
 
 
 class _Story:
@@ -66,7 +68,8 @@ def checking(bench: Bench) -> Iterator[Line]:
     for chapters in (1_000,) if bench.quick else (1_000, 10_000):
         story = _Story(bench, chapters)
         ours, theirs = bench.in_turn(story.check, story.compile_ink)
-        yield Line(f"`check`, {chapters:,} chapters", "s", ours, f"{PEER}, compiling", theirs, 1)
+        measure, target = f"`check`, {chapters:,} chapters", 1 / _MOST_OF_INKS_TIME[chapters]
+        yield Line(measure, "s", ours, f"{PEER}, compiling", theirs, target)
 
 
 def _choices_a_second(machine: Machine, wanted: int) -> float:

@@ -16,15 +16,24 @@ if TYPE_CHECKING:
     from questdeck_compiler.testing.suite import Suite
     from questdeck_runtime.testing.runner import Case
 
-_TEST_LINE = re.compile('^\ufeff?test\\s+["“]', re.MULTILINE)
+_TEST_LINE = re.compile('^test\\s+["“]', re.MULTILINE)
 # By project; a text says why that project's tests cannot run.
 _SUITES = pytest.StashKey["dict[Path, Suite | str]"]()
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix == ".quest" and _TEST_LINE.search(file_path.read_text("utf-8", "replace")):
+    if file_path.suffix == ".quest" and _has_tests(file_path):
         return QuestFile.from_parent(parent, path=file_path)
     return None
+
+
+def _has_tests(file: Path) -> bool:
+    from questdeck_dsl.source import UnreadableSource, read_file
+
+    try:
+        return bool(_TEST_LINE.search(read_file(file, file.name, str(file)).text))
+    except UnreadableSource:  # It may hold tests, so collect it and let that report the fault.
+        return True
 
 
 class QuestFile(pytest.File):

@@ -1,4 +1,4 @@
-"""Works out what `fmt` would write, and proves that it leaves the project's graph as it was."""
+"""Works out what `fmt` would write, and checks that the project's graph would stay the same."""
 
 from __future__ import annotations
 
@@ -30,10 +30,10 @@ class Rewrite(Struct, frozen=True):
     new: bytes
 
     def write(self) -> None:
-        # A link is written through, and stays a link: it is known not to leave the project.
+        # Write to a link's target, so that it stays a link. Links out of the project were refused.
         file = folders.real_path(Path(self.source.path))
         if file.read_bytes() != self.old:
-            raise _saved_meanwhile(self.source)
+            raise _changed_on_disk(self.source)
         write_atomically(file, self.new)
 
 
@@ -67,7 +67,8 @@ def _add_project(plan: Plan, project: Project) -> None:
     if not rewrites:
         return
     before = compile_project(project)
-    # Some show only now, such as an `else` under the wrong line. Its indentation is the evidence.
+    # Compiling finds more syntax faults, such as an `else` under the wrong line. Leave those files
+    # alone, because their indentation shows the writer what went wrong.
     late = [f for f in before.diagnostics if f.code == "syntax" and f.span.file in rewrites]
     plan.faults += locate(late, before.sources)
     for fault in late:
@@ -84,10 +85,11 @@ def _add_project(plan: Plan, project: Project) -> None:
 
 def _rewrite(source: SourceFile, text: str) -> Rewrite | None:
     old = Path(source.path).read_bytes()
-    if decode(old, source.path) != source.text:
-        raise _saved_meanwhile(source)
-    new = encode_like(text, old)
-    if decode(new, source.path) != text:  # An encoding without a mark is told from the bytes.
+    if decode(old, source.name, source.path).text != source.text:
+        raise _changed_on_disk(source)
+    new = encode_like(text, old, source.path)
+    # Windows-1252 has no mark, so the new bytes could happen to be valid UTF-8.
+    if decode(new, source.name, source.path).text != text:
         raise QuestdeckError(f"{source.path} would lose its encoding. Save it as UTF-8 first.")
     return Rewrite(source, text, old, new) if new != old else None
 
@@ -114,5 +116,5 @@ def _unsafe(sources: Iterable[SourceFile]) -> QuestdeckError:
     )
 
 
-def _saved_meanwhile(source: SourceFile) -> QuestdeckError:
+def _changed_on_disk(source: SourceFile) -> QuestdeckError:
     return QuestdeckError(f"{source.path} changed while it was being formatted. Try again.")

@@ -87,7 +87,7 @@ def test_only_the_named_file_of_a_project_changes(run, write, typed):
         (codecs.BOM_UTF8, "utf-8"),
         (codecs.BOM_UTF16_LE, "utf-16-le"),
         (codecs.BOM_UTF32_BE, "utf-32-be"),
-        (b"", "utf-16-be"),
+        (codecs.BOM_UTF16_BE, "utf-16-be"),
         (b"", "cp1252"),
     ],
 )

@@ -59,7 +59,7 @@ def rulesets() -> list[bytes]:
 
 def _judge(data: bytes, folder: Path) -> str:
     try:
-        text = decode(data, "a.quest")
+        text = decode(data, "a.quest", "a.quest").text
     except UnreadableSource as error:
         return str(error)
     compilation = compiled(text)

@@ -14,6 +14,7 @@ from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
 from questdeck_compiler.analysis.queries.probes import Setting
 from questdeck_compiler.analysis.queries.why import Play, why_card, why_chapter, why_ending
 from questdeck_compiler.load import Opened
+from questdeck_dsl.source import UnreadableSource, read_file
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.shell import shell_path, shell_word
 from questdeck_workbench.console.screen import Screen
@@ -84,7 +85,7 @@ def _condition(opened: Opened, origin: g.Origin) -> dict[str, Any]:
     name, line, column, end = origin
     text = ""
     if name in opened.files:
-        with suppress(OSError, UnicodeError, IndexError):
-            lines = Path(opened.files[name]).read_text(encoding="utf-8-sig").split("\n")
+        with suppress(UnreadableSource, IndexError):
+            lines = read_file(Path(opened.files[name]), name, name).text.split("\n")
             text = lines[line - 1][column - 1 : end - 1]
     return {"file": opened.files.get(name, name), "line": line, "text": text}

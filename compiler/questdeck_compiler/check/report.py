@@ -1,4 +1,4 @@
-"""Runs the checker over the paths that a user names, and puts its findings in the user's terms."""
+"""Runs the checker over the paths that a user names, and gathers the findings in a report."""
 
 from __future__ import annotations
 
@@ -12,22 +12,25 @@ from msgspec import Struct, structs
 
 from questdeck_compiler.check.codes import explained_codes
 from questdeck_compiler.diagnostics import Diagnostic, locate
+from questdeck_dsl.source import WINDOWS_1252
 
 if TYPE_CHECKING:
     from questdeck_compiler.analysis.limits import Limits
     from questdeck_compiler.cache.store import Cache
+    from questdeck_compiler.lower.compilation import Compilation
     from questdeck_compiler.lower.reuse import Reuse
     from questdeck_compiler.project.discovery import Project
 
-# Characters of source from which a project repays starting a process of its own.
+# A project with more characters than this takes longer to check than a process takes to start.
 _LARGE = 50_000
 
 
 class Report(Struct):
     diagnostics: list[Diagnostic] = []
     files: int = 0
-    elsewhere: int = 0  # findings left out, being in files of a project that were not named
+    elsewhere: int = 0  # findings left out, because their files were not among the paths
     silenced: int = 0
+    windows_1252: list[str] = []  # the paths of the files that were read in that encoding
 
     def count(self, severity: str) -> int:
         return sum(diagnostic.severity == severity for diagnostic in self.diagnostics)
@@ -105,4 +108,11 @@ def _report(project: Project, limits: Limits, reuse: Reuse) -> Report:
         files=len(project.files) - len(unnamed) + len({t.source.path for t in project.tables}),
         elsewhere=len(found) - len(shown),
         silenced=sum(fault.span.file not in unnamed for fault in silenced),
+        windows_1252=_read_as_windows_1252(project, compilation),
     )
+
+
+def _read_as_windows_1252(project: Project, compilation: Compilation) -> list[str]:
+    sources = [project.manifest_source, *project.files, *(table.source for table in project.tables)]
+    sources += compilation.sources.values()  # adds the translations
+    return sorted({each.path for each in sources if each and each.encoding == WINDOWS_1252})

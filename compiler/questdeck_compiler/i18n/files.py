@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from questdeck_compiler.i18n.plurals import Plurals, read_plurals, usual_plurals
 from questdeck_compiler.project import folders
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_dsl.source import SourceFile, UnreadableSource, read_text
+from questdeck_dsl.source import SourceFile, UnreadableSource, read_file
 from questdeck_runtime.errors import QuestdeckError
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def read_in_project(file: Path, root: Path, shown: str) -> SourceFile:
 def read_source(file: Path, shown: str = "") -> SourceFile:
     shown = shown or os.fspath(file)
     try:
-        return SourceFile(f"{FOLDER}/{file.name}", shown, read_text(file, shown, MAX_BYTES))
+        return read_file(file, f"{FOLDER}/{file.name}", shown, MAX_BYTES)
     except UnreadableSource as error:
         raise QuestdeckError(str(error)) from None
 

@@ -22,7 +22,7 @@ from questdeck_compiler.project.manifest import (
 from questdeck_compiler.project.resources import content_folder
 from questdeck_compiler.project.silencers import Silencer
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, UnreadableSource, read_text
+from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, UnreadableSource, read_file
 from questdeck_runtime.errors import QuestdeckError, describe_os_error
 
 if TYPE_CHECKING:
@@ -216,7 +216,7 @@ class _Finder:
     def _read(self, file: Path, root: Path, limit: int) -> SourceFile:
         shown = self._show(file)
         try:
-            return SourceFile(_name(file, root), shown, read_text(file, shown, limit))
+            return read_file(file, _name(file, root), shown, limit)
         except UnreadableSource as error:
             raise QuestdeckError(str(error)) from None
 

@@ -16,6 +16,7 @@ from jinja2.lexer import Token, TokenStream
 
 from questdeck_compiler.project.assets import UnusableFile, files_in, read_inside
 from questdeck_compiler.project.svg import read_svg
+from questdeck_dsl.source import UnreadableSource, decode
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.faces.sandbox import Sandbox
 
@@ -42,15 +43,12 @@ class Template:
         self.name = name
         self._sandbox = Sandbox()
         try:
-            content = read_inside(root, name, MAX_BYTES)
-            is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-            self._source = content.decode("utf-16" if is_wide else "utf-8-sig")
+            self._source = decode(read_inside(root, name, MAX_BYTES), name, name).text
             self._compiled = self._sandbox.counting(self._source)
         except UnusableFile as fault:
             raise self.error(1, f"The template {fault.reason}. {fault.fix}") from None
-        except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
-            raise self.error(line, "This is not UTF-8 text. Save the file as UTF-8.") from None
+        except UnreadableSource as error:
+            raise QuestdeckError(str(error)) from None
         except TemplateSyntaxError as error:
             fix = "Check the {{ }} and {% %} on this line."
             raise self.error(error.lineno, f"{_sentence(str(error.message))} {fix}") from None

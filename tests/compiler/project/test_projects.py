@@ -125,7 +125,7 @@ def test_paths_without_content_are_refused():
     assert "no file or folder called gone.quest" in refusal("good.quest", "gone.quest")
     assert "no file or folder" in refusal("")
     assert "Did you mean good.quest?" in refusal("good")
-    assert "binary.quest is a binary file" in refusal("binary.quest")
+    assert "binary.quest is not plain text" in refusal("binary.quest")
     assert "at least one" in refusal()
 
 

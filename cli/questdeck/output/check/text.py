@@ -1,4 +1,4 @@
-"""Faults for a person: a sentence, the line with a caret under the cause, and what to do."""
+"""The text output of `check`: each fault with its source line and its fix, then a summary."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from questdeck_workbench.console.screen import Screen
 if TYPE_CHECKING:
     from questdeck_compiler.check.report import Report
 
-# Characters kept before the cause and from its start, so that a paragraph on one line stays short.
+# A source line may be a whole paragraph. Show this many characters before and after the column.
 _KEPT_BEFORE = 60
 _KEPT_AFTER = 100
 
@@ -56,6 +56,11 @@ def show_summary(screen: Screen, report: Report) -> None:
         screen.say(
             f"The project's other files have {counted(report.elsewhere, 'fault')} not shown here. "
             "Check its folder to see everything."
+        )
+    if report.windows_1252:
+        screen.say(
+            f"Read as Windows-1252, not UTF-8: {', '.join(report.windows_1252)}. "
+            "If any letters look wrong, save as UTF-8."
         )
 
 

@@ -14,7 +14,7 @@ from questdeck_compiler.interop.twine.drafts import Draft, name_from, plain, quo
 from questdeck_compiler.interop.twine.pages import Book
 from questdeck_compiler.interop.twine.stories import story
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, read_text
+from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, read_file
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.text import counted
 
@@ -22,7 +22,7 @@ _LONGEST_QUOTE = 60
 
 
 def convert_twine(file: Path) -> Conversion:
-    return convert(SourceFile(file.name, str(file), read_text(file, str(file))))
+    return convert(read_file(file, file.name, str(file)))
 
 
 def convert(source: SourceFile) -> Conversion:

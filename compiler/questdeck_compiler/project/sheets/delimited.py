@@ -29,7 +29,7 @@ _ERROR = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|N/A|NUM!|NULL!|SPILL!|CALC!|ER
 
 
 def read_delimited(source: SourceFile) -> list[Table]:
-    sheet = SheetFile(source.name, source.path, source.text, {})
+    sheet = SheetFile(source.name, source.path, source.text, source.encoding, cells={})
     places = Places(source)
     stated = re.match(r'"?sep=(.)"?\n', source.text, re.IGNORECASE)
     start = stated.end() if stated else 0
@@ -40,7 +40,7 @@ def read_delimited(source: SourceFile) -> list[Table]:
 
 def _likeliest(source: SourceFile, places: Places) -> str:
     """The separator that shows a column of names, or else that gives most rows one width."""
-    sample = SheetFile(source.name, source.path, source.text[:50_000], {})
+    sample = SheetFile(source.name, source.path, source.text[:50_000], cells={})
 
     def merit(separator: str) -> tuple[bool, int, bool]:
         lines = list(islice(filter(None, _lines(sample, places, separator, 0)), _ROWS_SAMPLED))

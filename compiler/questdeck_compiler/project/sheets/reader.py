@@ -8,7 +8,7 @@ from questdeck_compiler.project.sheets import records, trees
 from questdeck_compiler.project.sheets.delimited import read_delimited
 from questdeck_compiler.project.sheets.tables import MOST_CHARACTERS, Table, Unreadable, too_large
 from questdeck_compiler.project.sheets.workbooks import read_workbook
-from questdeck_dsl.source import SourceFile, decode
+from questdeck_dsl.source import decode
 
 MOST_FILE_BYTES = 50 * 2**20  # A workbook may hold pictures.
 
@@ -25,7 +25,7 @@ def read_tables(
     elif len(data) > MOST_CHARACTERS:
         raise too_large(MOST_CHARACTERS, "bytes")
     else:
-        source = SourceFile(name, path, decode(data, path))
+        source = decode(data, name, path)
         if ending in (".csv", ".tsv"):
             tables = read_delimited(source)
         else:

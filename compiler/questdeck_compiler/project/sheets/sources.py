@@ -11,7 +11,7 @@ from questdeck_compiler.project.manifest import SOURCE_ENDINGS, Source
 from questdeck_compiler.project.sheets.reader import MOST_FILE_BYTES, read_tables
 from questdeck_compiler.project.sheets.tables import Table, Unreadable
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_dsl.source import SourceFile, UnreadableSource, decode
+from questdeck_dsl.source import UnreadableSource, decode
 
 
 def read_sources(
@@ -57,4 +57,4 @@ def tables_or_fault(
         if not error.line:
             raise
         fault = Diagnostic.error("sheet", Span(name, error.line, 1, 2), error.message, error.fix)
-        return [Table(SourceFile(name, path, decode(data, path)), faults=[fault])]
+        return [Table(decode(data, name, path), faults=[fault])]

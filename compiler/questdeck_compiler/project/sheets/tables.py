@@ -20,7 +20,7 @@ MOST_CHARACTERS = 10_000_000
 TITLE_HEADINGS = ("title", "name", "card-name", "card-title", "card")
 
 
-class SheetFile(SourceFile, frozen=True):
+class SheetFile(SourceFile, frozen=True, kw_only=True):
     """`cells` has the name of the cell that starts at each line and column."""
 
     cells: dict[tuple[int, int], str]

@@ -118,7 +118,7 @@ class _Workbook:
 
         kept = grids.within_limits(lines())
         text = "\n".join(shown.get(row + 1, "") for row in range(max(shown, default=0)))
-        return Table(SheetFile(name, self._path, text, cells), name=title), kept
+        return Table(SheetFile(name, self._path, text, cells=cells), name=title), kept
 
     def _rows(self, title: str) -> Iterator[tuple[int, dict[int, _Content]]]:
         sheets: list[Any] = [self._values[title], self._formulas[title]]
