@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 from jsonschema import Draft202012Validator, ValidationError, validators
 
-from questdeck_runtime.text import abridged, printable
+from questdeck_runtime.text import abridged, printable, truncated
 
 UnionNames = Mapping[frozenset[str], str]  # by the tags of a union's members
 
@@ -171,8 +171,7 @@ def _wrong_type(place: str, value: object, types: Iterable[Any]) -> str:
 def _quoted(value: object) -> str:
     if isinstance(value, dict | list):
         return "an object" if isinstance(value, dict) else "a list"
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
+    return truncated(json.dumps(value, ensure_ascii=False), _LONGEST_VALUE)
 
 
 def _guess(word: object, known: Iterable[object]) -> str:

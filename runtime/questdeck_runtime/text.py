@@ -34,6 +34,10 @@ def abridged(items: Sequence[str], most: int) -> str:
     return ", ".join(items[:most]) + rest
 
 
+def truncated(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def aligned(
     rows: Sequence[Sequence[str]], width_of: Callable[[str], int] = len, right: Container[int] = ()
 ) -> list[str]:

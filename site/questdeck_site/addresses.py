@@ -27,7 +27,7 @@ _LONGEST_NAME = 120  # bytes, well within what file systems allow
 
 
 def file_name(name: str) -> str:
-    """The name itself where that is safe. No two names meet, even where case is ignored."""
+    """A name that is safe on any file system. Different names never collide, even in case."""
     safe = "".join(
         letter
         if letter in "-_" or (letter.isalnum() and letter.casefold() == letter)

@@ -64,7 +64,7 @@ def _write(
         "places_assets": True,
         "language": site.catalogue.language.replace("_", "-"),
     }
-    with tempfile.TemporaryDirectory() as no_docs, _unlogged():
+    with tempfile.TemporaryDirectory() as no_docs, _without_logging():
         config = MkDocsConfig()
         config.load_dict(
             {
@@ -87,7 +87,7 @@ def _write(
 
 
 @contextmanager
-def _unlogged() -> Iterator[None]:
+def _without_logging() -> Iterator[None]:
     """MkDocs logs each failure as well as raising it."""
     logger, nowhere = logging.getLogger("mkdocs"), logging.NullHandler()
     logger.addHandler(nowhere)

@@ -38,7 +38,8 @@ def build(site: Site) -> Iterator[Page | Asset]:
     yield from batches
     edition = digest(b"".join(batch.content for batch in batches), 12)
     index = {**browser_index(site, fields), "edition": edition}
-    yield Asset(_INDEX, b"var questdeckIndex = JSON.parse(%b);\n" % _json(_json(index).decode()))
+    literal = msgspec.json.encode(msgspec.json.encode(index).decode())
+    yield Asset(_INDEX, b"var questdeckIndex = JSON.parse(%b);\n" % literal)
     yield style
     yield from scripts
     yield Page(
@@ -63,7 +64,7 @@ def browser_index(site: Site, fields: dict[str, Field]) -> dict[str, object]:
     """All that static/query.js and static/results.js are told."""
     entries, links = site.catalogue.entries, site.links(GALLERY)
     titles = {mission.id: mission.title for mission in site.catalogue.graph.missions}
-    language = re.match(r"[A-Za-z]{2,3}", site.catalogue.language)  # A browser throws on a bad one.
+    language = re.match(r"[A-Za-z]{2,3}", site.catalogue.language)  # A bad tag throws in browsers.
     return {
         "fields": [_column(field) for field in fields.values()],
         "paths": [links.card(entry) for entry in entries],
@@ -77,10 +78,6 @@ def browser_index(site: Site, fields: dict[str, Field]) -> dict[str, object]:
         "longest": query.LONGEST,
         "deepest": query.DEEPEST,
     }
-
-
-def _json(value: object) -> bytes:
-    return msgspec.json.encode(value)
 
 
 def _column(field: Field) -> dict[str, object]:
@@ -106,7 +103,7 @@ def _faces(site: Site) -> Iterator[Asset]:
     entries = site.catalogue.entries
     for first in range(0, len(entries), _BATCH):
         drawings = [str(site.face(entry)) for entry in entries[first : first + _BATCH]]
-        script = b"questdeckFaces(%d, %b);\n" % (first, _json(drawings))
+        script = b"questdeckFaces(%d, %b);\n" % (first, msgspec.json.encode(drawings))
         yield Asset(f"{_FACES}/{first // _BATCH}.js", script)
 
 

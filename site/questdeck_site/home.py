@@ -23,7 +23,7 @@ def build(site: Site, sections: Sequence[Page]) -> Iterator[Page | Asset]:
     body = site.render(
         "home.html",
         HOME,
-        hand=[(entry, site.face(entry, HOME)) for entry in _showpieces(site)],
+        hand=[(entry, site.face(entry, HOME)) for entry in _featured_cards(site)],
         sections=sections,
         kinds=sorted(kinds.items()),
         spaced=catalogue.speech.name,
@@ -34,26 +34,26 @@ def build(site: Site, sections: Sequence[Page]) -> Iterator[Page | Asset]:
 
 
 def front(sites: Mapping[str, Site], title: str) -> Iterator[Page | Asset]:
-    """`sites` are by folder."""
+    """The page that lists several sites. The keys of `sites` are their folders."""
     first = next(iter(sites.values()))
     style = first.static(_STYLE)
     yield style
     hands = {
-        folder: [site.face(entry, HOME, folder=f"{folder}/") for entry in _showpieces(site)]
+        folder: [site.face(entry, HOME, folder=f"{folder}/") for entry in _featured_cards(site)]
         for folder, site in sites.items()
     }
     body = first.render("front.html", title=title, sites=sites, hands=hands)
     yield Page(HOME, title, body, styles=(style.path,))
 
 
-def _showpieces(site: Site) -> list[Entry]:
-    """Three cards that have much to show, each of another kind."""
+def _featured_cards(site: Site) -> list[Entry]:
+    """Up to three cards of different kinds, preferring those with art and text."""
     best: dict[str, Entry] = {}
-    for entry in sorted(site.catalogue.entries, key=_interest, reverse=True):
+    for entry in sorted(site.catalogue.entries, key=_feature_score, reverse=True):
         best.setdefault(entry.kind, entry)
     return list(best.values())[:3]
 
 
-def _interest(entry: Entry) -> tuple[bool, ...]:
+def _feature_score(entry: Entry) -> tuple[bool, ...]:
     short_rules = 0 < len(entry.text) < 160
     return bool(entry.art), not entry.is_piece, bool(entry.flavour), short_rules, not entry.mission

@@ -1,4 +1,4 @@
-"""Replacing a folder of output without ever losing the old output, or a file that is not ours."""
+"""Replaces a folder of output. A failure keeps the old output, and users' files are kept."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def replaced_folder(target: str | os.PathLike[str], holds: str = "site") -> Iter
         shutil.rmtree(work, ignore_errors=True)
         for made in missing:
             with suppress(OSError):
-                made.rmdir()  # Only an empty one, so only after a failure.
+                made.rmdir()  # It is empty only after a failure.
 
 
 def _written_before(folder: Path, holds: str) -> frozenset[str]:
@@ -94,7 +94,7 @@ def _swap(folder: Path, work: Path, old: frozenset[str], holds: str) -> None:
     draft, discarded = work / "new", work / "old"
     discarded.mkdir()
     new = frozenset(_files(draft))
-    leaving = list(_ours(folder, "", old))
+    leaving = list(_own_paths(folder, "", old))
     marker = folder / MARKER
     before = marker.read_bytes() if marker.is_file() else None
     done: list[_Move] = []
@@ -110,12 +110,12 @@ def _swap(folder: Path, work: Path, old: frozenset[str], holds: str) -> None:
 
     try:
         # If the power fails halfway, the next run still knows every file of either build.
-        _mark(folder, holds, old | new)
+        _write_marker(folder, holds, old | new)
         for number, path in enumerate(leaving):
             move(path, discarded / str(number))
-        for source, destination in _arrivals(draft, folder):
+        for source, destination in _moves_in(draft, folder):
             move(source, destination)
-        _mark(folder, holds, new)
+        _write_marker(folder, holds, new)
     except BaseException:
         for source, destination in reversed(done):
             if not os.path.lexists(source):
@@ -127,7 +127,7 @@ def _swap(folder: Path, work: Path, old: frozenset[str], holds: str) -> None:
         raise
 
 
-def _mark(folder: Path, holds: str, files: frozenset[str]) -> None:
+def _write_marker(folder: Path, holds: str, files: frozenset[str]) -> None:
     marker = _Marker(MARKER_VERSION, holds, tuple(sorted(files)))
     write_atomically(folder / MARKER, msgspec.json.encode(marker) + b"\n")
 
@@ -144,25 +144,25 @@ def _files(folder: Path, prefix: str = "") -> Iterator[str]:
             yield prefix + path.name
 
 
-def _ours(folder: Path, prefix: str, written: frozenset[str]) -> Iterator[Path]:
-    """The files we wrote; a folder stands for its files when it has no others."""
+def _own_paths(folder: Path, prefix: str, written: frozenset[str]) -> Iterator[Path]:
+    """The files that questdeck wrote. A folder with no other files is given whole."""
     for path in sorted(folder.iterdir()):
         name = prefix + path.name
         if not _is_folder(path):
             if name in written and not path.is_symlink():
                 yield path
         elif below := frozenset(each for each in written if each.startswith(f"{name}/")):
-            inside = list(_ours(path, f"{name}/", below))
+            inside = list(_own_paths(path, f"{name}/", below))
             yield from [path] if set(inside) == set(path.iterdir()) else inside
 
 
-def _arrivals(draft: Path, folder: Path) -> Iterator[_Move]:
+def _moves_in(draft: Path, folder: Path) -> Iterator[_Move]:
     for source in sorted(draft.iterdir()):
         destination = folder / source.name
         if not os.path.lexists(destination):
             yield source, destination
         elif _is_folder(source) and _is_folder(destination):
-            yield from _arrivals(source, destination)
+            yield from _moves_in(source, destination)
         else:
             raise QuestdeckError(
                 f"{destination} is in the way and questdeck did not make it, so nothing was "

@@ -1,4 +1,4 @@
-"""What the parts of a site make, and what they make it from.
+"""`Page`, `Asset` and `Site`: the output and the input of each part of a site.
 
 A part is a function from a `Site` to pages and assets:
 
@@ -39,11 +39,11 @@ COMMON_STYLES = ("assets/content.css", _FONT_STYLE)
 _ART = "assets/art/"
 _BEFORE_ART = re.compile(rf'<image\b[^<>]*?href="(?={_ART})')
 
-Report = Callable[[int, int], None]  # is told how many are done, and of how many
+Report = Callable[[int, int], None]  # a progress callback: how many are done, and the total
 
 
 def no_report(done: int, total: int) -> None:
-    """For work that nobody watches."""
+    """A `Report` that shows no progress."""
 
 
 class Page(Struct, frozen=True):
@@ -91,7 +91,7 @@ class Site:
 
     @cached_property
     def faces(self) -> Faces:
-        """These name their art from the site's root; `face` suits a page at any depth."""
+        """Faces whose art is addressed from the site's root. For other pages, use `face`."""
         return Faces(self.catalogue, art_href=self._publish_art)
 
     def face(self, entry: Entry, path: str = "", folder: str = "") -> Markup:

@@ -20,7 +20,7 @@ _NOT_CONTENT = (MARKER, "pyvenv.cfg")  # files that mark a folder
 class Preview(LiveReloadServer):
     """`announce` is given the address once it answers. Port 0 takes any that is free."""
 
-    allow_reuse_address = os.name != "nt"  # where it would let two servers share the port
+    allow_reuse_address = os.name != "nt"  # On Windows it lets two servers share a port.
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class Preview(LiveReloadServer):
 
 
 def _content_of(folder: str) -> Iterator[os.DirEntry[str]]:
-    """Leaves out our own output and any log of it, or every build would set off another."""
+    """The entries to watch. Output and logs are left out, or each build would start another."""
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.name.startswith(".") or entry.name == "node_modules":

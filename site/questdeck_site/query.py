@@ -1,4 +1,4 @@
-"""The search language. static/query.js is its twin, and the tests hold the two equal."""
+"""The search language. static/query.js implements it for browsers, and tests compare the two."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from questdeck_site.search_index import Field, Item, aliases_of, field_name, fol
 LONGEST = 2000  # characters: about what an address can hold
 DEEPEST = 30  # brackets within brackets
 
-# Both languages word their faults from this table.
+# Python and the browser both take their messages from this table.
 FAULTS = {
     "long": f"A search may have at most {LONGEST} characters.",
     "deep": f"Brackets may be at most {DEEPEST} deep.",
@@ -83,7 +83,7 @@ def _tokens(query: str) -> list[_Token]:
         if found["quoted"] is not None and not found["closed"]:
             raise _fault("quote", text)
         if text == "-" and query.startswith(" ", found.end()):
-            raise _fault("no-value", text, text)  # It may be a dash in a title, and no `not`.
+            raise _fault("no-value", text, text)  # A lone `-` may be a dash from a title.
         word = "not" if text == "-" else text.lower()
         mark = word if word in ("(", ")", "not", "and", "or") else ""
         field, sign = ("name", "=") if found["exact"] else (found["field"], found["sign"])
@@ -105,8 +105,8 @@ def _hint(wanted: str, known: Iterable[str]) -> str:
     return FAULTS["choices"].format(", ".join(listed[:40]) + more) if listed else ""
 
 
-def _completed(wanted: str, known: list[str]) -> str | None:
-    """A name may be cut short while only one starts that way."""
+def _complete_prefix(wanted: str, known: list[str]) -> str | None:
+    """The known name that equals `wanted`, or the only one that starts with it."""
     begun = [name for name in known if name.startswith(wanted)]
     return wanted if wanted in known else begun[0] if len(begun) == 1 else None
 
@@ -122,40 +122,40 @@ class _Search:
         self.at = 0
 
     def run(self) -> set[int]:
-        rows = self.either(0) if self.tokens else self.everything
+        rows = self.disjunction(0) if self.tokens else self.everything
         if self.take(")"):
             raise _fault("close", ")")
         return rows
 
-    def ahead(self) -> str:
+    def peek(self) -> str:
         return self.tokens[self.at].mark if self.at < len(self.tokens) else "end"
 
     def take(self, mark: str) -> bool:
-        found = self.ahead() == mark
+        found = self.peek() == mark
         self.at += found
         return found
 
-    def either(self, depth: int) -> set[int]:
-        rows = self.both(depth)
+    def disjunction(self, depth: int) -> set[int]:
+        rows = self.conjunction(depth)
         while self.take("or"):
-            rows = rows | self.both(depth)
+            rows = rows | self.conjunction(depth)
         return rows
 
-    def both(self, depth: int) -> set[int]:
-        rows = self.single(depth)
-        while self.ahead() not in ("or", ")", "end"):
+    def conjunction(self, depth: int) -> set[int]:
+        rows = self.operand(depth)
+        while self.peek() not in ("or", ")", "end"):
             self.take("and")
-            rows = rows & self.single(depth)
+            rows = rows & self.operand(depth)
         return rows
 
-    def single(self, depth: int) -> set[int]:
+    def operand(self, depth: int) -> set[int]:
         negated = False
         while self.take("not"):
             negated = not negated
         if self.take("("):
             if depth == DEEPEST:
                 raise _fault("deep", "(")
-            rows = self.either(depth + 1)
+            rows = self.disjunction(depth + 1)
             if not self.take(")"):
                 raise _fault("open", "(")
         elif self.take(""):
@@ -188,7 +188,7 @@ class _Search:
     def field(self, written: str, token: _Token) -> Field:
         name = field_name(written)
         name = self.aliases.get(name, name)
-        if not (found := _completed(name, list(self.fields))):
+        if not (found := _complete_prefix(name, list(self.fields))):
             raise _fault("field", token.text, written, hint=_hint(name, self.fields))
         return self.fields[found]
 
@@ -222,7 +222,7 @@ class _Search:
         wanted, whole = fold(token.value), token.sign != ":"
         if field.sort in ("word", "flag", "number"):
             wanted = field.synonyms.get(wanted, wanted)
-            if not (word := _completed(wanted, field.words)):
+            if not (word := _complete_prefix(wanted, field.words)):
                 hint = _hint(wanted, field.words)
                 raise _fault("word", token.text, field.name, token.value, hint=hint)
             wanted, whole = word, True

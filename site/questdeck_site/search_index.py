@@ -1,4 +1,4 @@
-"""What a search can ask about: one column of values for each field, read by Python and browsers."""
+"""The search index: one column of values for each field, read by Python and by browsers."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ COMMON_FIELDS: dict[str, Sort] = {
 
 
 class Field(Struct):
-    """A `card` is text that repeats, so a filter can list it. Kinds that disagree give `text`."""
+    """One column. A `card` column is text that a filter can list. Mixed types give `text`."""
 
     name: str
     label: str

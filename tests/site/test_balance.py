@@ -15,8 +15,7 @@ from questdeck.publish.sites import open_site
 from questdeck_site.pages import Page
 from questdeck_site.preview import _content_of
 from questdeck_site.reference import build as reference_pages
-from questdeck_site.simulation import captions as wording
-from questdeck_site.simulation import pages, plots, report_html
+from questdeck_site.simulation import formatting, pages, plots, report_html
 from questdeck_site.simulation.scales import Scale
 
 
@@ -70,7 +69,7 @@ def test_an_axis_has_round_ticks_around_its_values(values, finest, ticks):
 
 
 def test_a_rare_thing_is_not_rounded_to_never():
-    shown = [wording.share(part, 10_000) for part in (0, 1, 2500, 9999, 10_000)]
+    shown = [formatting.share(part, 10_000) for part in (0, 1, 2500, 9999, 10_000)]
     assert shown == ["0.0%", "<0.1%", "25.0%", ">99.9%", "100.0%"]
 
 

@@ -33,11 +33,11 @@ def command(file: Path, out: str | None, force: bool, **options: str | None) -> 
     """
     from questdeck.output.check.text import show_diagnostics
     from questdeck_compiler.diagnostics import locate
-    from questdeck_compiler.project.folders import refuse_stray_link
+    from questdeck_compiler.project.folders import check_loose_link
     from questdeck_dsl.source import UnreadableSource
 
     reader = _reader(file)
-    refuse_stray_link(file)
+    check_loose_link(file)
     for option, value in options.items():
         if value is not None and option not in reader.options:
             raise QuestdeckError(f"--{option} does nothing for a {file.suffix} file. Leave it out.")

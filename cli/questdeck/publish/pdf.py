@@ -16,7 +16,7 @@ from questdeck_runtime.text import counted
 from questdeck_site.books.text import Book, books
 from questdeck_site.catalogue import Catalogue
 from questdeck_site.pdf.document import Printed, print_pdf
-from questdeck_site.pdf.selection import Counted, changed_books, changed_cards, dealt
+from questdeck_site.pdf.selection import Counted, changed_books, changed_cards, in_print_order
 from questdeck_site.pdf.settings import Settings
 from questdeck_workbench.console.progress import progress
 from questdeck_workbench.console.screen import Screen
@@ -47,7 +47,7 @@ def write_pdf(request: Request, settings: Settings) -> None:
         if not cards and not stories:
             screen.say(f"Nothing needs printing again since {ref}, so no PDF was written.")
             return
-    copies = dealt(cards)
+    copies = in_print_order(cards)
     with progress("Setting sheets and booklets") as report:
         printed = print_pdf(catalogue, copies, stories, settings, report)
     show_problems(request.paths, catalogue, printed.problems)

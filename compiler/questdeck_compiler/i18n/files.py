@@ -77,7 +77,7 @@ def is_inside(file: Path, root: Path) -> bool:
 
 def read_in_project(file: Path, root: Path, shown: str) -> SourceFile:
     if not is_inside(file, root):
-        raise folders.link_leaves(shown)
+        raise folders.outside_link_error(shown)
     if folders.real_path(file).suffix.lower() != ".po":  # Messages quote its lines.
         raise QuestdeckError(f"{shown} is a link, but not to a .po file. Remove the link.")
     return read_source(file, shown)

@@ -7,7 +7,7 @@ would pass too many ends in a signpost instead, which keeps the work in proporti
 from __future__ import annotations
 
 from bisect import bisect_right, insort
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
@@ -109,7 +109,8 @@ def _rows(stops: list[Box], routes: list[Route]) -> list[list[Box]]:
     import networkx as nx
 
     boxes = sorted(stops, key=lambda box: box.row) + [b for route in routes for b in route.boxes]
-    graph: nx.DiGraph[Box] = nx.DiGraph({box: box.below for box in boxes})
+    below: dict[Box, Iterable[Box]] = {box: box.below for box in boxes}
+    graph: nx.DiGraph[Box] = nx.DiGraph(below)
     rows: dict[int, list[Box]] = {}
     for box in nx.dfs_preorder_nodes(graph):
         rows.setdefault(box.row, []).append(box)

@@ -7,7 +7,7 @@ import unicodedata
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
-from questdeck_compiler.project.folders import link_leaves, real_path
+from questdeck_compiler.project.folders import outside_link_error, real_path
 from questdeck_compiler.project.manifest import SOURCE_ENDINGS
 
 _MOVE_IT = "Copy the file into the project, and name it from the project's folder."
@@ -55,7 +55,7 @@ def read_inside(root: Path, name: str, limit: int) -> bytes:
 def files_in(root: Path, folder: str, endings: tuple[str, ...]) -> list[str]:
     """Names for `read_inside`, in order. A folder that is not there has none."""
     if (root / folder).is_dir() and not real_path(root / folder).is_relative_to(real_path(root)):
-        raise link_leaves(folder)  # Listing it would reveal the names of files outside.
+        raise outside_link_error(folder)  # Listing it would reveal the names of files outside.
     try:
         names = sorted(path.name for path in (root / folder).iterdir())
     except OSError:

@@ -107,7 +107,7 @@ class _Finder:
         self._as_typed.setdefault(real, given)
         root = _owner(path, real)
         if not is_folder and not folders.nearest_project(path.absolute()):
-            folders.refuse_stray_link(path)
+            folders.check_loose_link(path)
         if is_folder:
             self._add_folder(real, root)
         elif root and any(real == root / each.file for each, _ in self._draft(root).parsed.sources):
@@ -123,7 +123,7 @@ class _Finder:
             self._add_folder(root, root)
         else:
             if path.is_symlink():
-                folders.refuse_disguise(real, given)
+                folders.require_quest_target(real, given)
             self._draft(root).selected.add(real)
 
     def projects(self) -> list[Project]:
@@ -161,7 +161,7 @@ class _Finder:
             file = root / MANIFEST_NAME
             target = folders.real_path(file)
             if not target.is_relative_to(root):
-                raise folders.link_leaves(self._show(file))
+                raise folders.outside_link_error(self._show(file))
             if target != file:
                 raise QuestdeckError(f"{self._show(file)} is a link. Put the file itself there.")
             source = self._read(file, root, MAX_MANIFEST_BYTES)
@@ -267,7 +267,7 @@ def _owner(path: Path, real: Path) -> Path | None:
     # The path as typed counts too: a shell's `*.quest` names the links in a project as well.
     around = folders.nearest_project(Path(os.path.normpath(path.absolute())))
     if around is not None and not real.is_relative_to(folders.real_path(around)):
-        raise folders.link_leaves(str(path))
+        raise folders.outside_link_error(str(path))
     return folders.nearest_project(real)
 
 

@@ -68,25 +68,25 @@ def search(
     return found
 
 
-def link_leaves(shown: str) -> QuestdeckError:
+def outside_link_error(shown: str) -> QuestdeckError:
     return QuestdeckError(
         f"{shown} is a link that leads outside its project. "
         f"Copy what it points to into the project, or remove the link."
     )
 
 
-def refuse_disguise(target: Path, shown: str) -> None:
+def require_quest_target(target: Path, shown: str) -> None:
     """Messages quote source lines, so `a.quest -> .git/config` would print what that file holds."""
     if not os.path.isdir(target) and not (_is_content(target) and os.path.exists(target)):
         raise QuestdeckError(f"{shown} is a link, but not to a .quest file. Remove the link.")
 
 
-def refuse_stray_link(path: Path) -> None:
+def check_loose_link(path: Path) -> None:
     """Outside any project, a link must lead to a file of the same type in its own folder."""
     if path.is_symlink():
         target = real_path(path)
         if not target.is_relative_to(real_path(path.parent)):
-            raise link_leaves(str(path))
+            raise outside_link_error(str(path))
         if target.suffix.lower() != path.suffix.lower():
             raise QuestdeckError(
                 f"{path} is a link, but not to a {path.suffix} file. Remove the link."
@@ -107,11 +107,11 @@ def _entries(folder: Path, show: Callable[[Path], str]) -> list[os.DirEntry[str]
 def _follow(link: Path, boundary: Path, show: Callable[[Path], str]) -> Path:
     target = real_path(link)
     if not target.is_relative_to(boundary):
-        raise link_leaves(show(link))
+        raise outside_link_error(show(link))
     # A link to a whole project is harmless, but one into it would mix two sets of names.
     if nearest_project(target) not in (target, nearest_project(link.parent)):
-        raise link_leaves(show(link))
-    refuse_disguise(target, show(link))
+        raise outside_link_error(show(link))
+    require_quest_target(target, show(link))
     return target
 
 

@@ -41,7 +41,7 @@ def paths_at(ref: str, paths: Sequence[str], root: Path | None) -> Iterator[list
             "Keep the project in a folder of its own."
         )
     with TemporaryDirectory(prefix="questdeck-") as folder:
-        copy = Path(folder).resolve() / (root.name or "project")  # It may give the project's name.
+        copy = Path(folder).resolve() / (root.name or "project")  # Its name is the default name.
         copy.mkdir()
         _write(root, blobs, copy)
         if (root / MANIFEST_NAME).is_file():

@@ -45,13 +45,13 @@ def create_project(folder: Path, ruleset: str | None = None) -> list[str]:
         "RULESET": ruleset or "",
         "TESTS": _TEST_STEP if starter else "",
     }
-    values["INSTALL"] = _filled("install-steps.txt", values).rstrip("\n")
-    values["ENVIRONMENT"] = _filled("environment.txt", values).rstrip("\n")
+    values["INSTALL"] = _render("install-steps.txt", values).rstrip("\n")
+    values["ENVIRONMENT"] = _render("environment.txt", values).rstrip("\n")
     templates = dict(_TEMPLATES)
     if starter:
         del templates["story.quest"], templates["cards.quest"]
         templates["README.md"] = "readme-ruleset.txt"
-    files = {target: _filled(template, values).encode() for target, template in templates.items()}
+    files = {target: _render(template, values).encode() for target, template in templates.items()}
     files |= starter
     for target, content in files.items():
         (folder / target).parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +59,7 @@ def create_project(folder: Path, ruleset: str | None = None) -> list[str]:
     return list(files)
 
 
-def _filled(template: str, values: dict[str, str]) -> str:
+def _render(template: str, values: dict[str, str]) -> str:
     text = (Path(__file__).with_name("template") / template).read_text(encoding="utf-8")
     return re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], text)
 

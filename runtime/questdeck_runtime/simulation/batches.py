@@ -1,4 +1,4 @@
-"""A run cut into batches of games, and what a worker does with one."""
+"""Splits a run into batches of games, and plays one batch in a worker."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ from collections.abc import Iterator
 
 import msgspec
 
-from questdeck_runtime.simulation.games import Table
+from questdeck_runtime.simulation.games import GameRunner
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.tally import Totals
 
 # Long enough to make sending a batch cheap; short enough that Ctrl-C loses little.
 _BATCH_SECONDS = 0.5
 
-Batch = tuple[Totals, float]  # and the seconds that it took
+Batch = tuple[Totals, float]  # its counts, and the seconds that it took
 
 # A machine records one game at a time, so each of a worker's threads has its own.
-_mine = threading.local()
+_per_thread = threading.local()
 
 
 def pack(plan: Plan) -> bytes:
@@ -27,17 +27,19 @@ def pack(plan: Plan) -> bytes:
 
 
 def play_batch(packed: bytes, numbers: range) -> Batch:
-    if getattr(_mine, "packed", None) != packed:
-        _mine.packed = None
-        _mine.plan = msgspec.msgpack.decode(packed, type=Plan)
-        _mine.tables = [Table(_mine.plan, graph) for graph in _mine.plan.graphs]
-        _mine.packed = packed
+    if getattr(_per_thread, "packed", None) != packed:
+        _per_thread.packed = None
+        _per_thread.plan = msgspec.msgpack.decode(packed, type=Plan)
+        _per_thread.runners = [
+            GameRunner(_per_thread.plan, graph) for graph in _per_thread.plan.graphs
+        ]
+        _per_thread.packed = packed
         gc.unfreeze()  # A cluster's worker may still hold the last run's machines.
         gc.collect()
         gc.freeze()  # The collector would otherwise search the whole graph again and again.
-    began, totals = time.perf_counter(), Totals(_mine.plan)
+    began, totals = time.perf_counter(), Totals(_per_thread.plan)
     for number in numbers:
-        totals.add([table.play(number) for table in _mine.tables])
+        totals.add([runner.play(number) for runner in _per_thread.runners])
     return totals, time.perf_counter() - began
 
 
@@ -57,5 +59,5 @@ class Batches:
             yield range(start, start + size)
             start += size
 
-    def note_pace(self, games: int, seconds: float) -> None:
+    def resize(self, games: int, seconds: float) -> None:
         self._size = min(int(games * _BATCH_SECONDS / max(seconds, 1e-6)), 8 * games)

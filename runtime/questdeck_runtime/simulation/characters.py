@@ -14,21 +14,21 @@ from questdeck_runtime.vm.things import Thing
 
 
 class Dealer:
-    """For one game. In each round of as many games as characters, each has every seat once."""
+    """Picks the characters of one game. Over N games, each of N characters has each seat once."""
 
     def __init__(self, seed: int, game: int) -> None:
         self._seed, self._game = seed, game
         self._order: list[str] = []
-        self._casting: dict[ChoiceSite | None, bool] = {}
+        self._picks_character: dict[ChoiceSite | None, bool] = {}
 
     def deal(self, state: State) -> int | None:
         """The option to take, if the seat is being asked during setup whom it will play."""
-        if state.site not in self._casting:
-            self._casting[state.site] = _gives_a_character(state)
-        if not self._casting[state.site]:
+        if state.site not in self._picks_character:
+            self._picks_character[state.site] = _gives_a_character(state)
+        if not self._picks_character[state.site]:
             return None
         names = [item.key if isinstance(item, Thing) else o.id for o, item in state.offered]
-        self._order = self._order or self._drawn(names)
+        self._order = self._order or self._rotation(names)
         # Those already dealt go to the back, for rulesets in which two may play the same.
         dealt = next((name for name in self._order if name in names), None)
         if dealt is None:
@@ -37,12 +37,14 @@ class Dealer:
         self._order.append(dealt)
         return names.index(dealt)
 
-    def _drawn(self, names: list[str]) -> list[str]:
+    def _rotation(self, names: list[str]) -> list[str]:
         # A new order for each round, so that nobody always has the same neighbours.
         rounds, step = divmod(self._game, len(names))
-        luck = mixed(mixed(~self._seed) + rounds)
-        lots = sorted((mixed(luck + index), name) for index, name in enumerate(sorted(names)))
-        return [name for _, name in lots[step:] + lots[:step]]
+        round_seed = mixed(mixed(~self._seed) + rounds)
+        shuffled = sorted(
+            (mixed(round_seed + index), name) for index, name in enumerate(sorted(names))
+        )
+        return [name for _, name in shuffled[step:] + shuffled[:step]]
 
 
 def _gives_a_character(state: State) -> bool:
@@ -51,6 +53,6 @@ def _gives_a_character(state: State) -> bool:
     trial = state.copy()
     try:
         trial.apply(0)
-    except RuleError:  # The game itself will say so, if it takes this option.
+    except RuleError:  # It is reported when the real game takes this option.
         return False
     return played_by(trial, state.seat) is not None

@@ -1,4 +1,4 @@
-"""Runs the batches on a Dask cluster, which plays again whatever a lost worker took with it."""
+"""Runs the batches on a Dask cluster. Dask plays a lost worker's batches again."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from uuid import uuid4
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.simulation.batches import Batch, Batches, play_batch
 
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 
 
 def on_cluster(packed: bytes, batches: Batches, address: str) -> Generator[Batch, None, None]:
@@ -23,7 +23,7 @@ def on_cluster(packed: bytes, batches: Batches, address: str) -> Generator[Batch
         ) from None
     dask: Any = distributed  # Most of it has no types.
     try:
-        client = dask.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
+        client = dask.Client(address, timeout=_TIMEOUT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError):
         raise QuestdeckError(
             f"No Dask scheduler answers at `{address}`. "
@@ -31,7 +31,7 @@ def on_cluster(packed: bytes, batches: Batches, address: str) -> Generator[Batch
         ) from None
     with client:
         try:
-            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+            client.wait_for_workers(1, timeout=_TIMEOUT_SECONDS)
         except TimeoutError:
             raise QuestdeckError(
                 f"The scheduler at `{address}` has no workers. Start some with `dask worker`."

@@ -1,4 +1,4 @@
-"""Which differences between two versions are more than noise."""
+"""Tests which differences between two versions are statistically significant."""
 
 from __future__ import annotations
 
@@ -23,7 +23,9 @@ def differences(totals: Totals, before: Findings, after: Findings) -> tuple[Diff
     for (topic, _), each in sums.items():
         if topic == "ending":  # Pairs in which neither game reached it were not counted.
             each["pairs"] = totals.games
-    estimates = {key: _estimate(key, each) for key, each in sums.items() if _is_telling(key, each)}
+    estimates = {
+        key: _estimate(key, each) for key, each in sums.items() if _has_enough_pairs(key, each)
+    }
     corrected = holm({key: each.p for key, each in estimates.items()})
     return tuple(
         Difference(
@@ -57,7 +59,7 @@ def _names(found: Findings) -> dict[Measure, str]:
     return names
 
 
-def _is_telling(key: Measure, sums: Counter[str]) -> bool:
+def _has_enough_pairs(key: Measure, sums: Counter[str]) -> bool:
     return key[0] != "length" or sums["pairs"] > 1
 
 
@@ -65,6 +67,6 @@ def _estimate(key: Measure, sums: Counter[str]) -> Estimate:
     net = sums["after"] - sums["before"]
     if key[0] == "length":
         return paired_means(sums["pairs"], net, sums["squares"])
-    # Of rates, each square is a pair that went one way or the other.
+    # A rate's differences are -1, 0 or 1, so the squares count the pairs that differ.
     gained = (sums["squares"] + net) // 2
     return paired_rates(sums["pairs"], gained, gained - net)

@@ -1,4 +1,4 @@
-"""Plays the games of a plan, one version of the content at each table."""
+"""Plays one game of a plan between bots, and records what happened."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _STUCK = {
 }
 
 
-class Mishap(Struct, frozen=True, order=True):
+class Failure(Struct, frozen=True, order=True):
     """Why a game did not finish. `line` is 0 where no line is to blame."""
 
     status: Trouble
@@ -40,35 +40,37 @@ class Seat(Struct, frozen=True):
     won: bool
 
 
-class Played(Struct, kw_only=True):
-    """One game. Only one that finished has seats and cards."""
+class GameRecord(Struct, kw_only=True):
+    """One game. `seats`, `cards` and `uses` are filled only if it finished."""
 
     number: int  # from 0
     choices: list[int]  # the last may be the one that went wrong
     reached: frozenset[Reached] = frozenset()
-    mishap: Mishap | None = None
+    failure: Failure | None = None
     length: int = 0
     seats: tuple[Seat, ...] = ()
     cards: frozenset[str] = frozenset()  # those that were in the game
     uses: dict[tuple[Use, str, int | None], int] = {}  # by card and seat
 
 
-class Table:
+class GameRunner:
+    """Plays games of one version of the content, on one machine."""
+
     def __init__(self, plan: Plan, graph: Graph) -> None:
         self._plan = plan
         self._machine = plan.machine(graph)
         self._recorder = Recorder(self._machine)
 
-    def play(self, number: int) -> Played:
-        game = Played(number=number, choices=[])
+    def play(self, number: int) -> GameRecord:
+        game = GameRecord(number=number, choices=[])
         try:
-            self._judge(game, self._run(game))
+            self._record_outcome(game, self._run(game))
         except RuleError as error:
-            game.mishap = _mishap("failed", error.origin, error.message)
+            game.failure = _failure("failed", error.origin, error.message)
         game.reached = frozenset(self._recorder.reached)
         return game
 
-    def _run(self, game: Played) -> State:
+    def _run(self, game: GameRecord) -> State:
         plan, recorder = self._plan, self._recorder
         seed, dealer = plan.seed_of(game.number), Dealer(plan.seed, game.number)
         bots = [BOTS[name] for name in plan.bots_of(game.number)]
@@ -87,22 +89,22 @@ class Table:
         recorder.pause()
         return state
 
-    def _judge(self, game: Played, state: State) -> None:
+    def _record_outcome(self, game: GameRecord, state: State) -> None:
         if state.stuck:
-            game.mishap = _mishap("stuck", state.stuck_at, _STUCK[state.stuck])
+            game.failure = _failure("stuck", state.stuck_at, _STUCK[state.stuck])
         elif state.status == "waiting":
             by_turns = state.turn > self._plan.max_turns
             limit = f"{self._plan.max_turns:,} turns" if by_turns else f"{MOST_DECISIONS:,} choices"
-            game.mishap = _mishap("stalled", None, f"Play was not over after {limit}.")
+            game.failure = _failure("stalled", None, f"Play was not over after {limit}.")
         else:
-            self._note_result(game, state)
+            self._record_result(game, state)
 
-    def _note_result(self, game: Played, state: State) -> None:
+    def _record_result(self, game: GameRecord, state: State) -> None:
         bots = self._plan.bots_of(game.number)
         if state.story is None:
             game.length, won = state.turn, winners(state)
         else:
-            bots = bots[:1]  # One reads, whatever the size of the table.
+            bots = bots[:1]  # A story played alone has one reader, in seat 0.
             game.length, won = state.decisions, [0] * (state.status == "completed")
         cast = [played_by(state, seat) for seat in range(len(bots))]
         game.seats = tuple(
@@ -123,5 +125,5 @@ def _card(thing: Thing) -> str:
     return thing.copies[0].key
 
 
-def _mishap(status: Trouble, origin: Origin | None, message: str) -> Mishap:
-    return Mishap(status, origin[0] if origin else "", origin[1] if origin else 0, message)
+def _failure(status: Trouble, origin: Origin | None, message: str) -> Failure:
+    return Failure(status, origin[0] if origin else "", origin[1] if origin else 0, message)

@@ -10,7 +10,7 @@ from questdeck_runtime.vm.state import mixed
 
 
 class Plan(Struct, frozen=True, kw_only=True):
-    """`graphs` has the version to report on and, in a comparison, then the version before."""
+    """`graphs` is the version to report on, followed in a comparison by the older version."""
 
     graphs: tuple[Graph, ...]
     mission: str | None
@@ -30,6 +30,6 @@ class Plan(Struct, frozen=True, kw_only=True):
         return mixed(mixed(self.seed) + game) >> 12
 
     def bots_of(self, game: int) -> tuple[str, ...]:
-        """Everyone moves on one seat for each game."""
+        """The bots move on one seat with each game, so that each plays every seat equally."""
         step = -game % len(self.bots)
         return self.bots[step:] + self.bots[:step]

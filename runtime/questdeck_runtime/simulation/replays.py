@@ -15,10 +15,10 @@ from questdeck_runtime.graph.file import dump_graph
 from questdeck_runtime.session.saves import Decision, Setup, write_save
 from questdeck_runtime.session.snapshot import capture
 from questdeck_runtime.shell import shell_path
-from questdeck_runtime.simulation.games import Mishap
+from questdeck_runtime.simulation.games import Failure
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.results import Fault, Replay
-from questdeck_runtime.simulation.tally import Specimen, Tally
+from questdeck_runtime.simulation.tally import Example, Tally
 from questdeck_runtime.vm.machine import Machine
 
 
@@ -33,27 +33,27 @@ class Replayer(Struct, frozen=True):
     def faults(self, tally: Tally) -> tuple[Fault, ...]:
         return tuple(
             Fault(
-                status=mishap.status,
-                message=mishap.message,
-                file=self.files.get(mishap.file, mishap.file) or None,
-                line=mishap.line or None,
+                status=failure.status,
+                message=failure.message,
+                file=self.files.get(failure.file, failure.file) or None,
+                line=failure.line or None,
                 games=games,
-                replays=tuple(self._replays(mishap, tally.specimens[mishap])),
+                replays=tuple(self._replays(failure, tally.examples[failure])),
             )
-            for mishap, games in sorted(tally.counts["mishap"].items())
+            for failure, games in sorted(tally.counts["failure"].items())
         )
 
-    def _replays(self, mishap: Mishap, specimens: list[Specimen]) -> Iterator[Replay]:
+    def _replays(self, failure: Failure, examples: list[Example]) -> Iterator[Replay]:
         try:
-            for specimen in specimens:
-                yield self._write(mishap, specimen)
+            for example in examples:
+                yield self._write(failure, example)
         except (OSError, QuestdeckError) as error:  # The results are worth having without them.
             reason = f"{error.strerror}." if isinstance(error, OSError) else error
             advice = "Name another folder with --replays."
             self.warn(f"No replay in {self.folder}: {reason} {advice}")
 
-    def _write(self, mishap: Mishap, specimen: Specimen) -> Replay:
-        plan, (number, choices) = self.plan, specimen
+    def _write(self, failure: Failure, example: Example) -> Replay:
+        plan, (number, choices) = self.plan, example
         seed, path = plan.seed_of(number), self._path(number)
         refuse_linked_folder(self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -77,7 +77,7 @@ class Replayer(Struct, frozen=True):
                 words += ["--choices", key.replace(",", "\\,")]
                 break
             history.append(Decision(key))
-        if mishap.status == "stalled" and state.turn >= MOST_TURNS:
+        if failure.status == "stalled" and state.turn >= MOST_TURNS:
             words += ["--max-turns", str(2 * plan.max_turns)]
         setup = Setup(plan.story, seed, (), plan.mission, plan.players, dict(plan.settings))
         write_save(path, self.machine.graph, setup, tuple(history), capture(state))

@@ -20,7 +20,7 @@ class _Data(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class WinRate(_Data, frozen=True, kw_only=True):
-    """Of a character, a seat or a bot, in the finished games that it took part in."""
+    """The win rate of a character, a seat or a bot, in the finished games that it was in."""
 
     id: str
     name: str
@@ -39,7 +39,7 @@ class Bin(_Data, frozen=True, kw_only=True):
 
 
 class Length(_Data, frozen=True, kw_only=True):
-    """Of the finished games: in turns, or in decisions for a story played alone."""
+    """The lengths of finished games: in turns, or in decisions for a story played alone."""
 
     unit: Literal["turns", "decisions"]
     mean: float
@@ -181,7 +181,7 @@ class Setup(_Data, frozen=True, kw_only=True):
 
 
 class Simulation(Findings, frozen=True, kw_only=True):
-    """In a comparison, these are the findings for the version after."""
+    """A whole report. In a comparison, its findings are those of the newer version."""
 
     format: Literal["questdeck-simulation"]
     version: int

@@ -1,4 +1,4 @@
-"""From the counts of one version to its rates and intervals."""
+"""Turns the counts of one version into rates and intervals."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""All that is kept of the games: counts, which come to the same in any order."""
+"""Counts over finished games. They add up to the same in any order, so batches can merge."""
 
 from __future__ import annotations
 
@@ -7,32 +7,32 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, get_args
 
 from questdeck_runtime.graph.nodes import Ending
-from questdeck_runtime.simulation.games import Mishap, Played
+from questdeck_runtime.simulation.games import Failure, GameRecord
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.recorder import story_of
 from questdeck_runtime.simulation.results import Topic, Trouble
 
 Measure = tuple[Topic, str]
-Specimen = tuple[int, list[int]]  # a game's number and its choices
+Example = tuple[int, list[int]]  # a game's number and its choices
 
 
 class Tally:
-    """Of one version."""
+    """The counts for one version of the content."""
 
     def __init__(self, max_replays: int) -> None:
         self._max_replays = max_replays
         self.counts: defaultdict[str, Counter[Any]] = defaultdict(Counter)
-        self.specimens: dict[Mishap, list[Specimen]] = {}  # the earliest games
+        self.examples: dict[Failure, list[Example]] = {}  # the earliest games of each
 
-    def add(self, game: Played) -> None:
+    def add(self, game: GameRecord) -> None:
         counts = self.counts
         counts["status"][_status(game)] += 1
         counts["total"]["decisions"] += len(game.choices)
         counts["reached"].update(game.reached)
         counts["story"].update({story_of(chapter) for chapter, _ in game.reached})
-        if game.mishap is not None:
-            counts["mishap"][game.mishap] += 1
-            self._keep(game.mishap, [(game.number, game.choices)])
+        if game.failure is not None:
+            counts["failure"][game.failure] += 1
+            self._keep(game.failure, [(game.number, game.choices)])
             return
         counts["length"][game.length] += 1
         counts["winners"][sum(seat.won for seat in game.seats)] += 1
@@ -48,12 +48,12 @@ class Tally:
     def merge(self, other: Tally) -> None:
         for name, counter in other.counts.items():
             self.counts[name].update(counter)
-        for mishap, specimens in other.specimens.items():
-            self._keep(mishap, specimens)
+        for failure, examples in other.examples.items():
+            self._keep(failure, examples)
 
-    def _keep(self, mishap: Mishap, more: Iterable[Specimen]) -> None:
-        kept = sorted([*self.specimens.get(mishap, ()), *more])
-        self.specimens[mishap] = kept[: self._max_replays]
+    def _keep(self, failure: Failure, more: Iterable[Example]) -> None:
+        kept = sorted([*self.examples.get(failure, ()), *more])
+        self.examples[failure] = kept[: self._max_replays]
 
 
 class Totals:
@@ -64,7 +64,7 @@ class Totals:
         self.tallies = [Tally(plan.max_replays) for _ in plan.graphs]
         self.paired: defaultdict[Measure, Counter[str]] = defaultdict(Counter)
 
-    def add(self, versions: Sequence[Played]) -> None:
+    def add(self, versions: Sequence[GameRecord]) -> None:
         self.games += 1
         for tally, game in zip(self.tallies, versions, strict=True):
             tally.add(game)
@@ -78,7 +78,7 @@ class Totals:
         for measure, sums in other.paired.items():
             self.paired[measure].update(sums)
 
-    def _pair(self, after: Played, before: Played) -> None:
+    def _pair(self, after: GameRecord, before: GameRecord) -> None:
         now, then = _measures(after), _measures(before)
         for measure in now.keys() | then.keys():
             # An ending that is missing was not reached; anything else that is missing is unknown.
@@ -97,11 +97,11 @@ def seat_id(seat: int) -> str:
     return f"seat-{seat + 1}"
 
 
-def _status(game: Played) -> str:
-    return game.mishap.status if game.mishap else "finished"
+def _status(game: GameRecord) -> str:
+    return game.failure.status if game.failure else "finished"
 
 
-def _results(game: Played) -> Iterator[tuple[Measure, bool]]:
+def _results(game: GameRecord) -> Iterator[tuple[Measure, bool]]:
     for number, seat in enumerate(game.seats):
         yield ("seat", seat_id(number)), seat.won
         yield ("bot", seat.bot), seat.won
@@ -109,13 +109,13 @@ def _results(game: Played) -> Iterator[tuple[Measure, bool]]:
             yield ("character", seat.character), seat.won
 
 
-def _measures(game: Played) -> dict[Measure, int]:
-    """Each is 0 or 1, but for the length. A bot in several seats wins if any of them does."""
+def _measures(game: GameRecord) -> dict[Measure, int]:
+    """Each measure but `length` is 0 or 1. A bot in several seats wins if any of them does."""
     found: dict[Measure, int] = {
         ("outcome", status): status == _status(game) for status in get_args(Trouble)
     }
     found |= {("ending", ending_id(at, ending)): 1 for at, ending in game.reached if ending}
-    if game.mishap is None:
+    if game.failure is None:
         found["length", "length"] = game.length
     for measure, won in _results(game):
         found[measure] = max(found.get(measure, 0), won)

@@ -23,7 +23,7 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Totals:
-    """After Ctrl-C the totals have fewer games: those that had finished."""
+    """Play the games. After Ctrl-C, return the totals of those that had finished."""
     totals, batches, packed = Totals(plan), Batches(games), pack(plan)
     if scheduler is not None:
         from questdeck_runtime.simulation.cluster import on_cluster
@@ -31,7 +31,7 @@ def run(
         finished = on_cluster(packed, batches, scheduler)
     else:
         batches.workers = min(jobs or _cores(), games)
-        finished = (_here if batches.workers == 1 else _on_cores)(packed, batches)
+        finished = (_in_process if batches.workers == 1 else _on_cores)(packed, batches)
     pressed = []
     try:
         with closing(finished):
@@ -41,7 +41,7 @@ def run(
                     totals.merge(batch)
                 if pressed:
                     break
-                batches.note_pace(batch.games, seconds)
+                batches.resize(batch.games, seconds)
                 report(totals.games)
     except KeyboardInterrupt:
         pass
@@ -54,7 +54,7 @@ def _cores() -> int:
     return int(cpu_count())
 
 
-def _here(packed: bytes, batches: Batches) -> Generator[Batch, None, None]:
+def _in_process(packed: bytes, batches: Batches) -> Generator[Batch, None, None]:
     for numbers in batches:
         yield play_batch(packed, numbers)
 
@@ -72,7 +72,7 @@ def _on_cores(packed: bytes, batches: Batches) -> Generator[Batch, None, None]:
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )
-    # A terminal sends Ctrl-C to the workers too. They inherit this, for the time that they start.
+    # A terminal sends Ctrl-C to the workers too. Inheriting this covers them while they start.
     with _on_interrupt(signal.SIG_IGN):
         finished = parallel(delayed(play_batch)(packed, numbers) for numbers in batches)
     with warnings.catch_warnings(), closing(finished):
@@ -90,7 +90,7 @@ def _on_cores(packed: bytes, batches: Batches) -> Generator[Batch, None, None]:
 def _on_interrupt(
     handler: Callable[[int, FrameType | None], object] | signal.Handlers,
 ) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():  # No signal comes here.
+    if threading.current_thread() is not threading.main_thread():  # Only it gets signals.
         yield
         return
     usual = signal.signal(signal.SIGINT, handler)

@@ -117,19 +117,19 @@ def _changes(before: Iterable[Part], after: Iterable[Part]) -> list[Change]:
     gone: dict[str, list[Part]] = {}
     for key, part in old.items():
         if key not in new:
-            gone.setdefault(_nameless(part), []).append(part)
+            gone.setdefault(_rename_key(part), []).append(part)
     changes = []
     for key, part in new.items():
         if key not in old:
-            namesakes = gone.get(_nameless(part))
+            namesakes = gone.get(_rename_key(part))
             changes.append(Change(namesakes.pop() if namesakes else None, part))
         elif not part.is_like(old[key]):
             changes.append(Change(old[key], part))
     return changes + [Change(part, None) for removed in gone.values() for part in removed]
 
 
-def _nameless(part: Part) -> str:
-    """The same for a card or chapter of which only the id was changed, and for nothing else."""
+def _rename_key(part: Part) -> str:
+    """Equal for two cards or chapters only if they differ in nothing but their ids."""
     node = part.node
     if isinstance(node, g.Card):
         return repr((part.mission, outline(replace(node, id=""), words=True)))

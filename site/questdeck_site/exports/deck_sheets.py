@@ -32,7 +32,7 @@ def pixels(width: float, height: float, dpi: int) -> tuple[int, int]:
 
 
 def grid_for(cards: int, width: float, height: float) -> Grid:
-    """The grid that shows so many cards of this size in mm most sharply, with least waste."""
+    """The sharpest grid for this many cards of this size in mm, with the fewest empty slots."""
 
     def grid(columns: int, rows: int) -> Grid:
         across, down = width / MM_PER_INCH, height / MM_PER_INCH

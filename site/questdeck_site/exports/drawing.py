@@ -1,4 +1,4 @@
-"""What the exports that draw cards share."""
+"""Draws cards as PNG for the exports, and collects the warnings."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Drawings:
         return None if face is None else self._drawn(face, dpi)
 
     def back_name(self, entry: Entry) -> str:
-        """The most general kind with this very back: a template can give a kind its own."""
+        """The most general kind that has the same back. A template can give a kind its own."""
         face = self._faces.back(entry)
         for depth in range(entry.kinds.index(entry.back), len(entry.kinds) - 1):
             if self._faces.back(replace(entry, kinds=entry.kinds[: depth + 1])) == face:

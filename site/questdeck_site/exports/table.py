@@ -49,7 +49,9 @@ def cards_csv(entries: Sequence[Entry]) -> bytes:
             ]
         )
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        map(_escape_formula, row) for row in rows
+    )
     # Without the byte order mark, Excel guesses an encoding and garbles accents.
     return text.getvalue().encode("utf-8-sig")
 
@@ -68,7 +70,7 @@ def _item(item: Plain) -> Cell:
     return "" if item is None else item
 
 
-def _inert(cell: Cell) -> Cell:
+def _escape_formula(cell: Cell) -> Cell:
     if isinstance(cell, int):
         return cell
     # Some spreadsheets skip leading space, and take a full-width `＝` for `=`.

@@ -83,7 +83,7 @@ def write_saved_object(
 
 
 def local_address(folder: Path) -> str:
-    """As the game writes one itself: it does not undo percent signs in a local path."""
+    """A `file:` address without percent escapes, which Tabletop Simulator does not decode."""
     return f"file:///{folder.resolve().as_posix().removeprefix('/')}"
 
 
@@ -169,7 +169,7 @@ def _object(sort: str, name: str, description: str, transform: _Object) -> _Obje
 
 
 def _transform(place: int, scale: float) -> _Object:
-    """Face down, in rows."""
+    """The position of a pile. Piles lie face down, in rows."""
     row, column = divmod(place, _PILES_IN_A_ROW)
     across, down = (spacing * scale for spacing in _PILE_SPACING)
     return {

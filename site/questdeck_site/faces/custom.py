@@ -16,13 +16,13 @@ from markupsafe import Markup
 from questdeck_compiler.project.assets import UnusableFile
 from questdeck_compiler.project.svg import view_box
 from questdeck_site.catalogue import Entry, Value
-from questdeck_site.faces import paragraphs as wording
-from questdeck_site.faces.emblems import scene
+from questdeck_site.faces import paragraphs as card_text
 from questdeck_site.faces.icons import ICONS, icon
-from questdeck_site.faces.looks import INK, Colours, seed
+from questdeck_site.faces.palette import INK, Colours, seed
 from questdeck_site.faces.pictures import Pictures
+from questdeck_site.faces.placeholder_art import scene
 from questdeck_site.faces.shapes import Box, image
-from questdeck_site.faces.sheet import WIDTH, Sheet
+from questdeck_site.faces.surface import WIDTH, Surface
 from questdeck_site.faces.templates import FOLDER, Template
 from questdeck_site.faces.typesetting import Align, Paragraph, plain, printable
 
@@ -41,8 +41,10 @@ class Canvas:
     says how large its units are.
     """
 
-    def __init__(self, sheet: Sheet, colours: Colours, name: str, art: str | None = None) -> None:
-        self._sheet = sheet
+    def __init__(
+        self, surface: Surface, colours: Colours, name: str, art: str | None = None
+    ) -> None:
+        self._surface = surface
         self._colours = colours
         self._name = name
         self._art = art
@@ -58,11 +60,11 @@ class Canvas:
                 message = f"The picture `{name[:80]}` {fault.reason}. {fault.fix}"
                 raise template.error(template.line_with(address), message) from None
 
-        size = self._sheet.size
-        given = {"width": size.width, "height": size.height, "bleed": self._sheet.bleed_mm}
+        size = self._surface.size
+        given = {"width": size.width, "height": size.height, "bleed": self._surface.bleed_mm}
         helpers = {"text": self.text, "art": self.art, "icon": self.icon}
         values = values | given | helpers | {"colours": self._colours._asdict()}
-        drawing = template.draw(self._sheet.name, values, linked)
+        drawing = template.draw(self._surface.name, values, linked)
         box = view_box(drawing)
         if box is None:
             message = 'The <svg> tag needs a size. Add viewBox="0 0 {{ width }} {{ height }}".'
@@ -83,17 +85,19 @@ class Canvas:
         align: str = "left",
         valign: str = "top",
     ) -> Markup:
-        sheet = self._sheet
-        _one_of("font", font, sheet.setter.fonts.named)
+        surface = self._surface
+        _one_of("font", font, surface.setter.fonts.named)
         _one_of("align", align, get_args(Align))
         _one_of("valign", valign, _VALIGN)
         _check_colour(fill)
-        start = sheet.points(_number("size", sheet.size.points if size is None else size, 1))
-        stop = sheet.least if least is None else sheet.points(_number("least", least, 1))
+        start = surface.points(_number("size", surface.size.points if size is None else size, 1))
+        stop = surface.least if least is None else surface.points(_number("least", least, 1))
         paragraphs = words.paragraphs if isinstance(words, _Styled) else plain(_text(words), font)
 
         def fill_slot(box: Box) -> str:
-            block = sheet.fit("text", sheet.measure(paragraphs), box.width, box.height, start, stop)
+            block = surface.fit(
+                "text", surface.measure(paragraphs), box.width, box.height, start, stop
+            )
             top = box.y + max(0, box.height - block.height) * _VALIGN[valign]
             return block.svg(box.x, top, fill, cast(Align, align))
 
@@ -118,14 +122,14 @@ class Canvas:
         return Markup('<g data-slot="{}"/>').format(len(self._slots) - 1)
 
     def _placed(self, drawing: Element, box: Box) -> str:
-        """As large as fits on the card, in its middle. What lies beyond is the bleed."""
-        scale = min(WIDTH / box.width, self._sheet.height / box.height)
+        """Scale the drawing to fit the card, and centre it. What lies beyond is the bleed."""
+        scale = min(WIDTH / box.width, self._surface.height / box.height)
         left = (WIDTH - box.width * scale) / 2 - box.x * scale
-        top = (self._sheet.height - box.height * scale) / 2 - box.y * scale
+        top = (self._surface.height - box.height * scale) / 2 - box.y * scale
         drawing.tag = "g"
         drawing.attrib = {key: value for key, value in drawing.items() if key not in _PLACING}
         scope = f"face-{seed(self._name + tostring(drawing, encoding='unicode')):x}"
-        _confine(drawing, scope)
+        _scope_ids(drawing, scope)
 
         def filled(slot: re.Match[str]) -> str:
             if int(slot[1]) >= len(self._slots):
@@ -134,9 +138,9 @@ class Canvas:
             content = fill(Box(*(each * scale for each in place)))
             return f'<g transform="scale({1 / scale:.6g})">{content}</g>'
 
-        family = escape(self._sheet.setter.fonts.named["text"].family)
+        family = escape(self._surface.setter.fonts.named["text"].family)
         return (
-            f'{self._sheet.background(self._colours.main)}<g class="{scope}" '
+            f'{self._surface.background(self._colours.main)}<g class="{scope}" '
             f"font-family=\"'{family}'\" "
             f'transform="translate({left:.6g} {top:.6g}) scale({scale:.6g})">'
             f"{_SLOT.sub(filled, tostring(drawing, encoding='unicode'))}</g>"
@@ -161,14 +165,14 @@ class _Styled:
 
 
 def card_values(entry: Entry) -> dict[str, Any]:
-    """Plain data only, so that a template can reach nothing else."""
+    """The variables of a template. They are plain data, so that it can reach nothing else."""
     named = ("id", "title", "number", "source", "mission")
     return {name: printable(getattr(entry, name)) for name in named} | {
         "copies": entry.copies,
         "fields": {value.name: _field(value) for value in entry.values},
-        "values": _Styled(wording.facts(filter(wording.is_worth_printing, entry.values))),
-        "rules": _Styled(wording.rules(entry)),
-        "flavour": _Styled(wording.flavour(entry)),
+        "values": _Styled(card_text.facts(filter(card_text.is_worth_printing, entry.values))),
+        "rules": _Styled(card_text.rules(entry)),
+        "flavour": _Styled(card_text.flavour(entry)),
     }
 
 
@@ -199,7 +203,7 @@ def _check_colour(fill: str) -> None:
         raise ValueError(f"fill must be a colour such as #802020, not `{fill}`")
 
 
-def _confine(drawing: Element, scope: str) -> None:
+def _scope_ids(drawing: Element, scope: str) -> None:
     """Keep a face's ids and style sheets from touching the page, or another face on it."""
 
     def own_references(text: str) -> str:
@@ -216,5 +220,5 @@ def _confine(drawing: Element, scope: str) -> None:
         if element.get("href", "").startswith("#"):
             element.set("href", f"#{scope}-{element.attrib['href'][1:]}")
         if element.tag == "style":
-            sheet = re.sub(r"/\*.*?(\*/|$)", "", element.text or "", flags=re.DOTALL)
-            element.text = "".join(own_rule(*rule) for rule in _RULE.findall(sheet))
+            css = re.sub(r"/\*.*?(\*/|$)", "", element.text or "", flags=re.DOTALL)
+            element.text = "".join(own_rule(*rule) for rule in _RULE.findall(css))

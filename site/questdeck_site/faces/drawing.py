@@ -12,10 +12,10 @@ from questdeck_site.catalogue import Catalogue, Entry
 from questdeck_site.faces import standard
 from questdeck_site.faces.custom import Canvas, card_values
 from questdeck_site.faces.fonts import Fonts
-from questdeck_site.faces.looks import Looks
 from questdeck_site.faces.model import SIZES, Face, Picture
+from questdeck_site.faces.palette import Palette
 from questdeck_site.faces.pictures import Pictures
-from questdeck_site.faces.sheet import Sheet
+from questdeck_site.faces.surface import Surface
 from questdeck_site.faces.templates import Template, Templates
 from questdeck_site.faces.typesetting import Typesetter, printable
 
@@ -41,20 +41,20 @@ class Faces:
         self.size = SIZES[size]
         self.bleed = bleed
         self._setter = Typesetter(Fonts(catalogue.root))
-        self._looks = Looks(catalogue)
+        self._palette = Palette(catalogue)
         self._pictures = Pictures(catalogue.root, art_href)
         self._templates = Templates(catalogue.root) if catalogue.root else None
         self._backs: dict[tuple[str, Template | None], Face] = {}
 
     def front(self, entry: Entry) -> Face:
-        sheet = self._sheet(entry.title or entry.id, entry)
-        art = self._art(entry, sheet)
+        surface = self._surface(entry.title or entry.id, entry)
+        art = self._art(entry, surface)
         template = self._template(entry, "")
         if template is None:
-            return sheet.finish(standard.front(sheet, entry, self._looks, art))
-        canvas = Canvas(sheet, self._looks.colours(entry.kind), entry.id, art)
+            return surface.finish(standard.front(surface, entry, self._palette, art))
+        canvas = Canvas(surface, self._palette.colours(entry.kind), entry.id, art)
         values = card_values(entry) | self._common_values(entry.kind)
-        return sheet.finish(canvas.draw(template, values, self._pictures))
+        return surface.finish(canvas.draw(template, values, self._pictures))
 
     def back(self, entry: Entry) -> Face | None:
         """Cards that share a back get the very same face, which tells nothing else about them."""
@@ -68,27 +68,27 @@ class Faces:
     def _back(self, entry: Entry, template: Template | None) -> Face:
         kind, game = entry.back, self.catalogue.title
         name = self.catalogue.speech.name(kind)
-        sheet, colours = self._sheet(name, entry), self._looks.colours(kind)
+        surface, colours = self._surface(name, entry), self._palette.colours(kind)
         if template is None:
-            return sheet.finish(standard.back(sheet, name, game, colours))
-        canvas = Canvas(sheet, colours, kind)
-        return sheet.finish(canvas.draw(template, self._common_values(kind), self._pictures))
+            return surface.finish(standard.back(surface, name, game, colours))
+        canvas = Canvas(surface, colours, kind)
+        return surface.finish(canvas.draw(template, self._common_values(kind), self._pictures))
 
     def _common_values(self, kind: str) -> dict[str, str]:
         name, game = self.catalogue.speech.name(kind), self.catalogue.title
         return {"kind": kind, "kind_name": printable(name), "game": printable(game)}
 
-    def _sheet(self, name: str, entry: Entry) -> Sheet:
-        return Sheet(self.size, self.bleed, self._setter, name, Span(*entry.origin))
+    def _surface(self, name: str, entry: Entry) -> Surface:
+        return Surface(self.size, self.bleed, self._setter, name, Span(*entry.origin))
 
     def _template(self, entry: Entry, ending: str) -> Template | None:
         return self._templates.find(entry.kinds, ending) if self._templates else None
 
-    def _art(self, entry: Entry, sheet: Sheet) -> str | None:
+    def _art(self, entry: Entry, surface: Surface) -> str | None:
         try:
             return self._pictures.address(entry.art) if entry.art else None
         except UnusableFile as fault:
             stated = self.catalogue.edition(entry.mission).cards[entry.id].properties
             origin = next((each.origin for each in stated if each.name == "art"), entry.origin)
-            sheet.problems.append(art_warning(entry.art, origin, fault))
+            surface.problems.append(art_warning(entry.art, origin, fault))
             return None

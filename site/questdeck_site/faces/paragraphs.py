@@ -17,7 +17,7 @@ def kind_line(kinds: Iterable[str]) -> str:
 
 
 def rules(entry: Entry) -> list[Paragraph]:
-    """The words that say when a rule applies are bold."""
+    """The rules text, with each lead-in such as `When defeated:` in bold."""
     paragraphs = []
     for line in entry.lines:
         text = plain(line.words)
@@ -56,7 +56,7 @@ def facts(values: Iterable[Value]) -> list[Paragraph]:
 
 
 def is_worth_printing(value: Value) -> bool:
-    """A 0 or a `no` that the card does not state is only noise."""
+    """False for a default of 0 or `no`, which the card does not state itself."""
     return not value.is_default or any(value.items)
 
 

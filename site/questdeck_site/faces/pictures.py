@@ -21,7 +21,7 @@ _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "jpg": "image/jpeg"}
 
 
 class Pictures:
-    """Reads each file once."""
+    """A project's pictures, each read once."""
 
     def __init__(self, root: Path | None, href: Callable[[Picture], str] | None) -> None:
         self._root = root
@@ -52,7 +52,7 @@ def _drawing(content: bytes) -> tuple[str, bytes]:
 
 
 def _image(content: bytes) -> tuple[str, bytes]:
-    """Upright, in plain RGB, and without what a camera notes, such as where it stood."""
+    """The picture turned upright, in plain RGB, and without EXIF data such as its location."""
     from PIL import ImageOps
 
     opened = art.open_image(content)

@@ -1,4 +1,4 @@
-"""Where a template runs: it reaches only what it is given, and its work and memory are counted."""
+"""A Jinja sandbox for designers' templates, with limits on steps and memory."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _MAX_BITS = 4_096
 _PADDING = frozenset(
     {"center", "ljust", "rjust", "zfill", "expandtabs", "indent", "batch", "slice", "round"}
 )
-_WEAVING = frozenset({"join", "replace", "indent"})
+_MULTIPLYING = frozenset({"join", "replace", "indent"})
 _FORMATTING = frozenset({"format", "%"})
 _UNNEEDED_FILTERS = ("random", "pprint", "tojson", "urlize", "wordwrap")
 _UNNEEDED_METHODS = frozenset({"format_map", "to_bytes", "translate"})
@@ -48,17 +48,17 @@ class Sandbox(SandboxedEnvironment):
         del self.globals["lipsum"]
         for name in _UNNEEDED_FILTERS:
             del self.filters[name]
-        for name in (_PADDING | _WEAVING | _FORMATTING) & self.filters.keys():
-            self.filters[name] = _foreseeing(name, self.filters[name])
-        self.filters["counted"] = pass_context(lambda _, items: self._counted(items))
-        self.filters["weighed"] = pass_context(lambda _, value: self._weighed(value))
+        for name in (_PADDING | _MULTIPLYING | _FORMATTING) & self.filters.keys():
+            self.filters[name] = _with_size_check(name, self.filters[name])
+        self.filters["count_steps"] = pass_context(lambda _, items: self._count_steps(items))
+        self.filters["count_size"] = pass_context(lambda _, value: self._count_size(value))
 
     def restart(self) -> None:
         self._steps = self._characters = 0
 
-    def counting(self, source: str) -> jinja2.Template:
-        """The template, with each turn of each loop counted and each value weighed."""
-        return self.from_string(_Metering().visit(self.parse(source)).set_environment(self))
+    def compile_counted(self, source: str) -> jinja2.Template:
+        """Compile the template so that it counts each turn of a loop and each value's size."""
+        return self.from_string(_AddCounters().visit(self.parse(source)).set_environment(self))
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         return attr not in _UNNEEDED_METHODS and super().is_safe_attribute(obj, attr, value)
@@ -67,10 +67,10 @@ class Sandbox(SandboxedEnvironment):
         self._step()
         method = getattr(function, "__wrapped__", function)  # The library wraps `format`.
         if isinstance(owner := getattr(method, "__self__", None), str | bytes):
-            args = _listed(args)
-            _foresee(method.__name__, (owner, *args, *kwargs.values()))
+            args = _materialised(args)
+            _check_size(method.__name__, (owner, *args, *kwargs.values()))
         else:
-            self._weighed(args)  # A list's own methods can make it grow.
+            self._count_size(args)  # A list's own methods can make it grow.
         return super().call(context, function, *args, **kwargs)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
@@ -80,10 +80,10 @@ class Sandbox(SandboxedEnvironment):
                 raise OverflowError("it repeats something too often")
         if operator == "**" and abs(right) > 64:
             raise OverflowError("a power is too large")
-        _foresee(operator, (left,))
+        _check_size(operator, (left,))
         return super().call_binop(context, operator, left, right)
 
-    def _counted(self, items: Iterable[Any]) -> Iterator[Any]:
+    def _count_steps(self, items: Iterable[Any]) -> Iterator[Any]:
         for item in items:
             self._step()
             yield item
@@ -93,7 +93,7 @@ class Sandbox(SandboxedEnvironment):
         if self._steps > MAX_STEPS:
             raise OverflowError(f"it takes more than {MAX_STEPS:,} steps")
 
-    def _weighed(self, value: Any) -> Any:
+    def _count_size(self, value: Any) -> Any:
         pending = [value]
         for part in pending:
             if isinstance(part, int) and part.bit_length() > _MAX_BITS:
@@ -108,45 +108,47 @@ class Sandbox(SandboxedEnvironment):
         return value
 
 
-class _Metering(NodeTransformer):
+class _AddCounters(NodeTransformer):
     def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
         node = super().generic_visit(node)
         if isinstance(node, nodes.For):
-            node.iter = _through("counted", node.iter)
+            node.iter = _filtered("count_steps", node.iter)
         elif isinstance(node, nodes.Output):
-            node.nodes = [_through("weighed", each) for each in node.nodes]
+            node.nodes = [_filtered("count_size", each) for each in node.nodes]
         elif isinstance(node, nodes.CallBlock) and isinstance(node.call, nodes.Filter):
             node.call = node.call.node  # Only a call may stand here.
         is_tuple = isinstance(node, nodes.Tuple) and node.ctx == "load"
-        return _through("weighed", node) if is_tuple or isinstance(node, _MAKES_A_VALUE) else node
+        return (
+            _filtered("count_size", node) if is_tuple or isinstance(node, _MAKES_A_VALUE) else node
+        )
 
 
-def _through(name: str, value: nodes.Node) -> nodes.Filter:
+def _filtered(name: str, value: nodes.Node) -> nodes.Filter:
     return nodes.Filter(value, name, [], [], None, None, lineno=value.lineno)
 
 
-def _listed(values: Iterable[Any]) -> tuple[Any, ...]:
-    """So that their lengths can be known."""
+def _materialised(values: Iterable[Any]) -> tuple[Any, ...]:
+    """Turn iterators into lists, so that their lengths can be checked."""
     return tuple(list(each) if isinstance(each, Iterator) else each for each in values)
 
 
-def _foreseeing(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+def _with_size_check(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
-    def foreseeing(*args: Any, **kwargs: Any) -> Any:
-        args = _listed(args)
-        _foresee(name, (*args, *kwargs.values()))
+    def checked(*args: Any, **kwargs: Any) -> Any:
+        args = _materialised(args)
+        _check_size(name, (*args, *kwargs.values()))
         return function(*args, **kwargs)
 
-    return foreseeing
+    return checked
 
 
-def _foresee(name: str, given: Sequence[Any]) -> None:
-    """Refuse one step that would fill the memory before its result could be weighed."""
+def _check_size(name: str, given: Sequence[Any]) -> None:
+    """Refuse a call whose result would fill the memory before its size could be counted."""
     widths = [abs(each) for each in given[1:] if isinstance(each, int)]
     if (name in _PADDING and max(widths, default=0) > MAX_WIDTH) or (
         name in _FORMATTING and isinstance(given[0], str) and _WIDE_FORMAT.search(given[0])
     ):
         raise OverflowError(f"`{name}` is given a number over {MAX_WIDTH:,}")
     lengths = sorted(len(each) for each in given if isinstance(each, Sized))
-    if name in _WEAVING and len(lengths) > 1 and lengths[-1] * lengths[-2] > MAX_CHARACTERS:
+    if name in _MULTIPLYING and len(lengths) > 1 and lengths[-1] * lengths[-2] > MAX_CHARACTERS:
         raise OverflowError(f"`{name}` would make too long a text")

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from questdeck_compiler.english.pieces import spaced
 from questdeck_site.catalogue import Entry, Value
-from questdeck_site.faces import paragraphs as wording
-from questdeck_site.faces.emblems import rays, rosette, scene
+from questdeck_site.faces import paragraphs as card_text
 from questdeck_site.faces.icons import icon
-from questdeck_site.faces.looks import GOLD, INK, PAPER, Colours, Looks
+from questdeck_site.faces.palette import GOLD, INK, PAPER, Colours, Palette
+from questdeck_site.faces.placeholder_art import rays, rosette, scene
 from questdeck_site.faces.shapes import Box, image, rect
-from questdeck_site.faces.sheet import WIDTH, Sheet
+from questdeck_site.faces.surface import WIDTH, Surface
 from questdeck_site.faces.typesetting import LEADING, Block, Measured, plain
 
 _MARGIN = 34
@@ -26,7 +26,7 @@ _MOST_BADGES = 10
 _WIDEST_BADGE = 190
 _SMALL_POINTS = 5
 _FLAVOUR_INK = "#5b5048"
-# Art gives way and text shrinks by turns: shares of the usual size of text, and of the room.
+# Layouts to try in turn: the text's size as a share of the usual, and the art's share of the room.
 _STEPS = ((1.0, 0.46), (0.92, 0.38), (0.85, 0.3), (0.78, 0.22), (0.72, 0.14))
 _LEAST_PANEL = 0.26
 _LEAST_ART = 0.12
@@ -39,26 +39,26 @@ class _Badge(NamedTuple):
     label: Block
 
 
-def front(sheet: Sheet, entry: Entry, looks: Looks, art: str | None) -> str:
-    colours = looks.colours(entry.kind)
-    small = max(sheet.points(_SMALL_POINTS), 19)
-    values = [value for value in entry.values if wording.is_worth_printing(value)]
-    rows = _badges(sheet, values, small)
+def front(surface: Surface, entry: Entry, palette: Palette, art: str | None) -> str:
+    colours = palette.colours(entry.kind)
+    small = max(surface.points(_SMALL_POINTS), 19)
+    values = [value for value in entry.values if card_text.is_worth_printing(value)]
+    rows = _badges(surface, values, small)
     in_badges = {badge.value.name for row in rows for badge in row}
     sections = [
-        (sheet.measure(paragraphs), fill)
+        (surface.measure(paragraphs), fill)
         for paragraphs, fill in (
-            (wording.facts(v for v in values if v.name not in in_badges), colours.dark),
-            (wording.rules(entry), INK),
-            (wording.flavour(entry), _FLAVOUR_INK),
+            (card_text.facts(v for v in values if v.name not in in_badges), colours.dark),
+            (card_text.rules(entry), INK),
+            (card_text.flavour(entry), _FLAVOUR_INK),
         )
         if paragraphs
     ]
-    footer = Box(_MARGIN + 4, sheet.height - 28 - small * 1.25, _INNER - 8, small * 1.25)
+    footer = Box(_MARGIN + 4, surface.height - 28 - small * 1.25, _INNER - 8, small * 1.25)
     ribbon_height = small * 1.9
     fixed = ribbon_height + sum(map(_row_height, rows))
     room = footer.y - 8 - _ART_TOP - fixed
-    blocks = _set_text(sheet, [text for text, _ in sections], room, _LEAST_ART if art else 0)
+    blocks = _set_text(surface, [text for text, _ in sections], room, _LEAST_ART if art else 0)
     panel_height = min(room, max(_height(blocks), room * _LEAST_PANEL)) if blocks else 0
     if not art and room - panel_height < _LEAST_SCENE:
         panel_height = room
@@ -66,20 +66,20 @@ def front(sheet: Sheet, entry: Entry, looks: Looks, art: str | None) -> str:
     ribbon = Box(_MARGIN, window.bottom, _INNER, ribbon_height)
     body = Box(_MARGIN, _ART_TOP, _INNER, room + fixed)
 
-    parts = [sheet.background(colours.main), rect(body, PAPER)]
-    parts.append(sheet.label("title", entry.title or entry.id, _TITLE, 50, "title", "#fff"))
+    parts = [surface.background(colours.main), rect(body, PAPER)]
+    parts.append(surface.label("title", entry.title or entry.id, _TITLE, 50, "title", "#fff"))
     if window.height >= 1:
         parts.append(image(window, art) if art else scene(window, entry.id, colours))
-    kinds = wording.kind_line((entry.kind_names or entry.kinds)[-2:])
+    kinds = card_text.kind_line((entry.kind_names or entry.kinds)[-2:])
     parts.append(rect(ribbon, colours.dark))
     parts.append(
-        sheet.label(
+        surface.label(
             "kind", kinds, ribbon.inset(_PADDING, 0), small * 1.1, "bold", GOLD, least=small
         )
     )
     y = ribbon.bottom
     for row in rows:
-        parts.append(_badge_row(row, y, looks, colours))
+        parts.append(_badge_row(row, y, palette, colours))
         y += _row_height(row)
     y += _PADDING + max(0, panel_height - _height(blocks)) / 2
     for index, (block, (_, fill)) in enumerate(zip(blocks, sections, strict=False)):
@@ -89,18 +89,18 @@ def front(sheet: Sheet, entry: Entry, looks: Looks, art: str | None) -> str:
         parts.append(block.svg(_MARGIN + _PADDING, y, fill))
         y += block.height + 2 * _GAP
     parts.append(rect(body, "none", 3, GOLD))
-    parts.append(_footer(sheet, entry, footer, small))
+    parts.append(_footer(surface, entry, footer, small))
     return "".join(parts)
 
 
-def back(sheet: Sheet, kind: str, game: str, colours: Colours) -> str:
-    field = Box(0, 0, WIDTH, sheet.height).inset(44)
-    middle = sheet.height / 2
+def back(surface: Surface, kind: str, game: str, colours: Colours) -> str:
+    field = Box(0, 0, WIDTH, surface.height).inset(44)
+    middle = surface.height / 2
     name = Box(84, middle + 196, WIDTH - 168, 92)
     title = Box(84, middle - 288, WIDTH - 168, 92)
     return "".join(
         (
-            sheet.background(colours.dark),
+            surface.background(colours.dark),
             rays(field, 6, colours.main),
             rect(field, "none", 3, GOLD, 4),
             rect(field.inset(-10), "none", 10, GOLD, 1.5),
@@ -108,8 +108,8 @@ def back(sheet: Sheet, kind: str, game: str, colours: Colours) -> str:
             f'stroke="{GOLD}" stroke-width="4"/>',
             rosette(WIDTH / 2, middle, 160, kind, colours),
             *(rect(plate, colours.dark, 14, GOLD, 2) for plate in (title, name)),
-            sheet.label("game's title", game, title.inset(16, 6), 34, "title", GOLD, "centre"),
-            sheet.label("kind", _heading(kind), name.inset(16, 6), 54, "title", "#fff", "centre"),
+            surface.label("game's title", game, title.inset(16, 6), 34, "title", GOLD, "centre"),
+            surface.label("kind", _heading(kind), name.inset(16, 6), 54, "title", "#fff", "centre"),
         )
     )
 
@@ -122,34 +122,36 @@ def _height(blocks: list[Block]) -> float:
     return sum(block.height + 2 * _GAP for block in blocks) + 2 * (_PADDING - _GAP)
 
 
-def _set_text(sheet: Sheet, texts: list[Measured], room: float, least_art: float) -> list[Block]:
-    width, usual = _INNER - 2 * _PADDING, sheet.points(sheet.size.points)
-    steps = [(max(sheet.least, usual * scale), art, False) for scale, art in _STEPS]
-    steps += (sheet.least, least_art, False), (sheet.least, least_art, True)
+def _set_text(
+    surface: Surface, texts: list[Measured], room: float, least_art: float
+) -> list[Block]:
+    width, usual = _INNER - 2 * _PADDING, surface.points(surface.size.points)
+    steps = [(max(surface.least, usual * scale), art, False) for scale, art in _STEPS]
+    steps += (surface.least, least_art, False), (surface.least, least_art, True)
     for size, art, tight in steps:
-        blocks = [sheet.setter.wrap(text, width, size, tight=tight) for text in texts]
+        blocks = [surface.setter.wrap(text, width, size, tight=tight) for text in texts]
         if _height(blocks) <= room * (1 - art) and all(block.fits for block in blocks):
             return blocks
-    return _as_much_as_fits(sheet, blocks, room * (1 - least_art) - 2 * _PADDING)
+    return _as_much_as_fits(surface, blocks, room * (1 - least_art) - 2 * _PADDING)
 
 
-def _as_much_as_fits(sheet: Sheet, blocks: list[Block], room: float) -> list[Block]:
-    """The end is lost first, so the flavour goes before the rules do."""
+def _as_much_as_fits(surface: Surface, blocks: list[Block], room: float) -> list[Block]:
+    """Cut the blocks from the end, so that flavour text is dropped before rules text."""
     kept: list[Block] = []
     for index, block in enumerate(blocks):
         after = room - block.height - 2 * _GAP
-        is_last = after < sheet.least * LEADING
+        is_last = after < surface.least * LEADING
         later_rows = sum(len(later.rows) for later in blocks[index + 1 :]) if is_last else 0
-        kept.append(sheet.setter.shortened(block, room, later_rows))
-        sheet.report("text", kept[-1])
+        kept.append(surface.setter.shortened(block, room, later_rows))
+        surface.report("text", kept[-1])
         if is_last:
             break
         room = after
     return kept
 
 
-def _badges(sheet: Sheet, values: list[Value], small: float) -> list[list[_Badge]]:
-    """A number or a label that is too long for a badge goes among the other values."""
+def _badges(surface: Surface, values: list[Value], small: float) -> list[list[_Badge]]:
+    """Rows of badges for the numbers. One that is too long for a badge is left out."""
     numbers = [value for value in values if value.type.name == "number"][:_MOST_BADGES]
     if not numbers:
         return []
@@ -157,14 +159,14 @@ def _badges(sheet: Sheet, values: list[Value], small: float) -> list[list[_Badge
     width = min(_INNER / in_row, _WIDEST_BADGE) - 8
     badges = []
     for value in numbers:
-        digits = sheet.measure(plain(value.text.replace("-", "−"), "bold"))
-        number = sheet.setter.fit(digits, width - 44, _NUMBER_SIZE * LEADING, _NUMBER_SIZE, 28)
-        words = sheet.measure(plain(value.label))
-        label = sheet.setter.fit(words, width, small * 2.5, small * 1.1, small)
+        digits = surface.measure(plain(value.text.replace("-", "−"), "bold"))
+        number = surface.setter.fit(digits, width - 44, _NUMBER_SIZE * LEADING, _NUMBER_SIZE, 28)
+        words = surface.measure(plain(value.label))
+        label = surface.setter.fit(words, width, small * 2.5, small * 1.1, small)
         if number.fits and label.fits:
             badges.append(_Badge(value, number, label))
     if len(badges) < len(numbers):
-        return _badges(sheet, [badge.value for badge in badges], small)
+        return _badges(surface, [badge.value for badge in badges], small)
     return [badges[start : start + in_row] for start in range(0, len(badges), in_row)]
 
 
@@ -172,7 +174,7 @@ def _row_height(row: list[_Badge]) -> float:
     return _NUMBER_SIZE * LEADING + max(badge.label.height for badge in row) + 12
 
 
-def _badge_row(row: list[_Badge], y: float, looks: Looks, colours: Colours) -> str:
+def _badge_row(row: list[_Badge], y: float, palette: Palette, colours: Colours) -> str:
     height, cell = _row_height(row), _INNER / len(row)
     parts = [rect(Box(_MARGIN, y, _INNER, height), colours.pale)]
     for index, (value, number, label) in enumerate(row):
@@ -181,19 +183,24 @@ def _badge_row(row: list[_Badge], y: float, looks: Looks, colours: Colours) -> s
         if index:
             parts.append(rect(Box(_MARGIN + cell * index, y + 12, 1.5, height - 24), colours.soft))
         parts += (
-            icon(looks.icon(value.name), start, y + 14, 36, colours.main),
+            icon(palette.icon(value.name), start, y + 14, 36, colours.main),
             number.svg(start + 42, y + 32 - number.height / 2, INK),
             label.svg(middle - label.width / 2, y + 57, colours.dark, "centre"),
         )
     return "".join(parts)
 
 
-def _footer(sheet: Sheet, entry: Entry, box: Box, size: float) -> str:
+def _footer(surface: Surface, entry: Entry, box: Box, size: float) -> str:
     origin = " · ".join(filter(None, (spaced(entry.mission), entry.source)))
-    number = sheet.fit(
-        "number", sheet.measure(plain(entry.number, "bold")), box.width / 2, box.height, size, size
+    number = surface.fit(
+        "number",
+        surface.measure(plain(entry.number, "bold")),
+        box.width / 2,
+        box.height,
+        size,
+        size,
     )
     rest = box._replace(width=box.width - number.widest - _GAP)
-    return number.svg(box.x + box.width / 2, box.y, "#fff", "right") + sheet.label(
-        "source", origin, rest, size, "text", "#fff", least=sheet.points(_SMALL_POINTS)
+    return number.svg(box.x + box.width / 2, box.y, "#fff", "right") + surface.label(
+        "source", origin, rest, size, "text", "#fff", least=surface.points(_SMALL_POINTS)
     )

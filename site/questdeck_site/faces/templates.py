@@ -44,7 +44,7 @@ class Template:
         self._sandbox = Sandbox()
         try:
             self._source = decode(read_inside(root, name, MAX_BYTES), name, name).text
-            self._compiled = self._sandbox.counting(self._source)
+            self._compiled = self._sandbox.compile_counted(self._source)
         except UnusableFile as fault:
             raise self.error(1, f"The template {fault.reason}. {fault.fix}") from None
         except UnreadableSource as error:
@@ -93,7 +93,7 @@ class Template:
 
     def _source_line(self, values: Mapping[str, Any], drawn_line: int) -> int:
         try:
-            marked = Sandbox([_LineMarks]).counting(self._source).render(values)
+            marked = Sandbox([_LineMarks]).compile_counted(self._source).render(values)
         except Exception:  # marks can upset a template that computes with its own output
             return drawn_line
         marks = _LINE_MARK.findall("\n".join(marked.split("\n")[:drawn_line]))

@@ -100,7 +100,7 @@ class Measured(NamedTuple):
 
 
 def printable(text: str) -> str:
-    """One line that XML can hold."""
+    """The text on one line, without the characters that XML forbids."""
     return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", _BLANKS.sub(" ", text)))
 
 
@@ -141,7 +141,7 @@ class Typesetter:
                 return block
             if size <= least:
                 return self.shortened(block, height)
-            # Text takes room as the square of its size, so much too tall allows a long step.
+            # Height grows with the square of the size, so shrink by the root of the excess.
             step = min(_SHRINK, 1.15 * (max(height, 0) / block.height) ** 0.5)
             size = max(least, size * step)
 

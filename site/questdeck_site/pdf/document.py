@@ -51,21 +51,24 @@ def print_pdf(
                 writer.add_blank_page(*(mm * 72 / 25.4 for mm in PAPERS[settings.paper]))
             report(done := done + 1, total)
     writer.add_metadata({"/Title": catalogue.title, "/Producer": "Questdeck"})
-    _advise_the_printer(writer, settings)
+    _set_print_preferences(writer, settings)
     stream = BytesIO()
     writer.write(stream)
-    problems = [*sheets.problems, *(each for book in stories for each in _lacking(book, fonts))]
+    problems = [
+        *sheets.problems,
+        *(each for book in stories for each in _missing_glyphs(book, fonts)),
+    ]
     return Printed(stream.getvalue(), len(sheets), len(writer.pages), [*dict.fromkeys(problems)])
 
 
-def _advise_the_printer(writer: PdfWriter, settings: Settings) -> None:
+def _set_print_preferences(writer: PdfWriter, settings: Settings) -> None:
     wishes = writer.create_viewer_preferences()
     wishes[NameObject("/PrintScaling")] = NameObject("/None")
     sides = f"/DuplexFlip{settings.flip.title()}Edge" if settings.duplex else "/Simplex"
     wishes[NameObject("/Duplex")] = NameObject(sides)
 
 
-def _lacking(book: Book, fonts: Fonts) -> Iterator[Diagnostic]:
+def _missing_glyphs(book: Book, fonts: Fonts) -> Iterator[Diagnostic]:
     used = set(msgspec.json.encode(booklet_content(book)).decode())
     lacking = sorted(c for c in used if c.isprintable() and fonts.having(c) is None)
     if lacking:

@@ -48,7 +48,7 @@ class Grid(Struct, frozen=True):
         return [Spot(x, y, self.turn) for y in self._centres(1) for x in self._centres(0)]
 
     def behind(self, spot: Spot, edge: Edge) -> Spot:
-        """Where a back goes, to be upright behind the spot once the sheet turns on this edge."""
+        """The spot for a card's back, when the sheet is flipped on this edge."""
         if edge == "long":
             return Spot(self.paper[0] - spot.x, spot.y, -spot.turn)
         return Spot(spot.x, self.paper[1] - spot.y, 180 - spot.turn)

@@ -40,7 +40,7 @@ def changed_books(now: Sequence[Book], then: Catalogue) -> list[Book]:
     return [book for book in now if before.get(book.key) != booklet_content(book)]
 
 
-def dealt(cards: Counted) -> list[Entry]:
+def in_print_order(cards: Counted) -> list[Entry]:
     """Each copy, with a kind's cards together and in the order of their numbers."""
     total = sum(count for _, count in cards)
     if total > MAX_CARDS:
@@ -49,10 +49,10 @@ def dealt(cards: Counted) -> list[Entry]:
             f"That is {total:,} cards, {count:,} of them `{most.id}`, and one PDF holds at most "
             f"{MAX_CARDS:,}. Print fewer with --only or --copies."
         )
-    in_order = sorted(cards, key=lambda each: _place(each[0]))
+    in_order = sorted(cards, key=lambda each: _sort_key(each[0]))
     return [entry for entry, count in in_order for _ in range(count)]
 
 
-def _place(entry: Entry) -> tuple[str, tuple[str, ...], str, str]:
+def _sort_key(entry: Entry) -> tuple[str, tuple[str, ...], str, str]:
     number = re.sub(r"\d+", lambda digits: digits[0].zfill(12), entry.number)
     return entry.mission, entry.kinds, number, entry.id

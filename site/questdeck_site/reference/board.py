@@ -92,7 +92,7 @@ def board_of(catalogue: Catalogue, mission: str = "") -> Board | None:
 
 
 def _sort(entry: Entry, speech: Speech) -> tuple[str, str]:
-    """As written, and as shown."""
+    """The place's first word value, or else its kind: as written, and as shown."""
     worded = ((str(v.items[0]), v.text) for v in entry.values if v.type.name == "word")
     return next(worded, (entry.kind, speech.name(entry.kind)))
 

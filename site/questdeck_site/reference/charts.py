@@ -13,7 +13,7 @@ _MOST_BARS = 12
 
 
 class Chart(Struct, frozen=True):
-    """A `spread` has a bar for each stretch of numbers in turn, empty or not."""
+    """A bar chart. If `spread`, it is a histogram, with a bar for empty ranges too."""
 
     title: str
     bars: tuple[tuple[str, int], ...]
@@ -45,7 +45,7 @@ def decks_of(entries: Iterable[Entry]) -> list[Deck]:
 
 
 def _charts(cards: list[Entry]) -> Iterator[Chart]:
-    """A field on which all the cards agree has nothing to show, and nor has free text."""
+    """A chart for each field, except free text and fields that all cards have alike."""
     fields: dict[str, list[tuple[Value, int]]] = {}
     for card in cards:
         for value in card.values:
@@ -64,14 +64,14 @@ def _charts(cards: list[Entry]) -> Iterator[Chart]:
         declared = values[0][0].type
         sort = (declared.item or declared).name
         if numbers and not names:
-            yield Chart(label, tuple(_stretches(numbers)), spread=True)
+            yield Chart(label, tuple(_number_bins(numbers)), spread=True)
         elif sort == "number":
-            yield Chart(label, (*(_stretches(numbers) if numbers else ()), *_commonest(names)))
+            yield Chart(label, (*(_number_bins(numbers) if numbers else ()), *_commonest(names)))
         elif sort in ("word", "flag") or (sort == "any" and len(names) <= len(values) / 2):
             yield Chart(label, _commonest(names))
 
 
-def _stretches(numbers: Counter[int]) -> Iterator[tuple[str, int]]:
+def _number_bins(numbers: Counter[int]) -> Iterator[tuple[str, int]]:
     low, high = min(numbers), max(numbers)
     width = (high - low) // _MOST_BARS + 1
     for first in range(low, high + 1, width):

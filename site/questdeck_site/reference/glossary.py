@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -45,7 +45,7 @@ class Chapter(Struct, frozen=True):
 
 
 def in_number_order(text: str) -> list[tuple[int, str]]:
-    """So that R-2 comes before R-10."""
+    """A sort key that puts R-2 before R-10."""
     return [
         (len(part), part) if n % 2 else (0, part) for n, part in enumerate(re.split(r"(\d+)", text))
     ]
@@ -117,11 +117,8 @@ def _without_heading(lines: list[Line]) -> tuple[Line, ...]:
 
 
 def kinds_of(catalogue: Catalogue) -> list[KindOfCard]:
-    """Those that some card is of."""
-    counts: dict[str, int] = defaultdict(int)
-    for entry in catalogue.entries:
-        for name in entry.kinds:
-            counts[name] += 1
+    """The kinds that have at least one card."""
+    counts = Counter(name for entry in catalogue.entries for name in entry.kinds)
     kinds: dict[str, KindOfCard] = {}
     for mission in ("", *(layer.id for layer in catalogue.graph.missions)):
         for kind in catalogue.edition(mission).kinds.values():

@@ -69,7 +69,7 @@ def is_contest(data: Data) -> bool:
 
 
 def win_rates(data: Data, group: str) -> Intervals:
-    """Of the `characters`, `seats` or `bots` that finished a game. Only seats keep their order."""
+    """The rates of `characters`, `seats` or `bots`. All but seats are sorted, highest first."""
     signs, fair = {"high": 1, "low": -1, "even": 0}, data["fair_share"]
     rows = [
         Row(each, each["rate"], each["low"], each["high"], signs[each["verdict"]])
@@ -89,7 +89,7 @@ def _change(of: Data, figures: Data, name: str) -> Row:
 
 
 def card_shifts(data: Data, when: str) -> Intervals:
-    """The surest shifts each way. By size alone, cards seen twice would fill the plot."""
+    """The most certain shifts up and down. The largest are mostly of cards seldom seen."""
     rows = [_change(card, card[when], "shift") for card in data["cards"] if card[when]]
     up = sorted((row for row in rows if row.value > 0), key=lambda row: -row.low)
     down = sorted((row for row in rows if row.value < 0), key=lambda row: row.high)

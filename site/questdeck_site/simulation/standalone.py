@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from markupsafe import Markup
 
-from questdeck_site.simulation import captions as wording
+from questdeck_site.simulation import formatting as wording
 from questdeck_site.simulation import plots
 from questdeck_site.templating import PACKAGE, templates
 

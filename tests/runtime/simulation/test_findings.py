@@ -9,7 +9,7 @@ from questdeck_compiler.load import open_paths
 from questdeck_compiler.project.resources import schemas_folder
 from questdeck_runtime.bots import BOTS
 from questdeck_runtime.bots.autoplay import play_unattended
-from questdeck_runtime.simulation.games import Table
+from questdeck_runtime.simulation.games import GameRunner
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.vm.seats import winners
 
@@ -47,7 +47,7 @@ def table(path, players, bot, mission=None):
         max_turns=1000,
         max_replays=0,
     )
-    return plan, Table(plan, graph)
+    return plan, GameRunner(plan, graph)
 
 
 def test_the_json_fits_its_schema_and_adds_up(simulate):

@@ -32,7 +32,7 @@ def plan(duel):
 
 
 def contents(totals):
-    return totals.games, totals.paired, [(t.counts, t.specimens) for t in totals.tallies]
+    return totals.games, totals.paired, [(t.counts, t.examples) for t in totals.tallies]
 
 
 def test_any_number_of_workers_prints_the_same(duel):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from questdeck_compiler.analysis.game.reach import Reach
 from questdeck_runtime.graph import nodes as g
@@ -14,12 +14,12 @@ _MOVES = frozenset({"move", "move-top", "move-at", "remove", "shuffle-into", "re
 
 def trigger_loops(possible: Reach) -> Iterator[list[g.Trigger]]:
     loops = _Loops(possible)
-    fired = [loops.fired_by(index) for index in range(len(loops.triggers))]
-    if not any(fired):
+    fired: dict[int, Iterable[int]] = {n: loops.fired_by(n) for n in range(len(loops.triggers))}
+    if not any(fired.values()):
         return
     import networkx as nx
 
-    graph: nx.DiGraph[int] = nx.DiGraph(dict(enumerate(fired)))
+    graph: nx.DiGraph[int] = nx.DiGraph(fired)
     for members in map(sorted, nx.strongly_connected_components(graph)):
         if len(members) > 1 or members[0] in fired[members[0]]:
             ring = [loops.triggers[index] for index in members]

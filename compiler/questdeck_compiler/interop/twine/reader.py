@@ -16,7 +16,7 @@ from questdeck_compiler.interop.twine.stories import story
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, read_file
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.text import counted
+from questdeck_runtime.text import counted, truncated
 
 _LONGEST_QUOTE = 60
 
@@ -60,7 +60,7 @@ def convert(source: SourceFile) -> Conversion:
 def _remarks(draft: Draft) -> Iterator[tuple[p.Place, str, str]]:
     for at, advice in draft.remarks.items():
         quote, name = plain(at.source), plain(at.passage.name)
-        quote = quote if len(quote) <= _LONGEST_QUOTE else quote[:_LONGEST_QUOTE] + "…"
+        quote = truncated(quote, _LONGEST_QUOTE)
         where = f'in "{name}"' if name else "above the first passage"
         yield at, f"`{quote}` {where} is not understood.", advice
     for target, at in draft.missing.items():

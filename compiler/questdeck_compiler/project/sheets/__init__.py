@@ -1,6 +1,5 @@
 """Cards from spreadsheets, YAML and JSON.
 
-`reading.py` makes tables of a file, and `writing.py` makes `.quest` lines of the tables, each line
-with the cell that it came from. A live source and `questdeck import` share both steps, so they
-always give the same cards.
+`reader.py` makes tables of a file, and `lower/sheets` makes `.quest` lines of the tables. A live
+source and `questdeck import` share both steps, so they always give the same cards.
 """

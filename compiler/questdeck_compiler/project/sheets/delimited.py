@@ -33,16 +33,16 @@ def read_delimited(source: SourceFile) -> list[Table]:
     places = Places(source)
     stated = re.match(r'"?sep=(.)"?\n', source.text, re.IGNORECASE)
     start = stated.end() if stated else 0
-    separator = stated[1] if stated else _likeliest(source, places)
+    separator = stated[1] if stated else _guess_separator(source, places)
     lines = grids.within_limits(_lines(sheet, places, separator, start))
     return [grids.fill(Table(sheet, decimal="," if separator == ";" else "."), lines)]
 
 
-def _likeliest(source: SourceFile, places: Places) -> str:
+def _guess_separator(source: SourceFile, places: Places) -> str:
     """The separator that shows a column of names, or else that gives most rows one width."""
     sample = SheetFile(source.name, source.path, source.text[:50_000], cells={})
 
-    def merit(separator: str) -> tuple[bool, int, bool]:
+    def score(separator: str) -> tuple[bool, int, bool]:
         lines = list(islice(filter(None, _lines(sample, places, separator, 0)), _ROWS_SAMPLED))
         split = [line for line in lines if len(line) > 1]
         if not split and lines and grids.names_cards(lines[0]):
@@ -50,7 +50,7 @@ def _likeliest(source: SourceFile, places: Places) -> str:
         widths = Counter(max(line) for line in split)
         return any(map(grids.names_cards, split)), max(widths.values(), default=0), separator != ","
 
-    return max(_SEPARATORS, key=merit)
+    return max(_SEPARATORS, key=score)
 
 
 def _lines(sheet: SheetFile, places: Places, separator: str, start: int) -> Iterator[grids.Line]:

@@ -52,7 +52,7 @@ def names_cards(line: Line) -> bool:
 
 
 def header_index(lines: list[Line]) -> int:
-    """A title above the headings fills few of the columns."""
+    """The row of headings. A title above it is passed over, as it fills few columns."""
     first = lines[:_ROWS_SEARCHED]
     widest = max(map(len, first))
     wide = [index for index, line in enumerate(first) if 2 * len(line) > widest]

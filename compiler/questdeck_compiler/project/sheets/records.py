@@ -104,14 +104,14 @@ class _Reader:
                 yield heading, Cell(text, value.span, items=items, fault=fault)
 
     def _cell(self, node: Node) -> Cell:
-        self._spend(1, len(node.text))
+        self._count(1, len(node.text))
         fault = "A list may hold only plain values." if node.parts else ""
         is_number = node.sort == "bare" and bool(re.fullmatch(r"-?[0-9]+\.[0-9]+", node.text))
         return Cell(tidy(node.text), node.span, node.sort == "quoted", is_number, fault=fault)
 
     def _pairs(self, node: Node, depth: int = 0) -> list[tuple[Node, Node]]:
         """A map's own keys, after those that it merges in with `<<`."""
-        self._spend(len(node.parts) // 2 + 1, 0)
+        self._count(len(node.parts) // 2 + 1, 0)
         if depth > DEEPEST:
             raise too_large(DEEPEST, "levels of nesting")
         pairs = list(zip(node.parts[::2], node.parts[1::2], strict=False))
@@ -124,7 +124,7 @@ class _Reader:
                 own += inherited
         return own
 
-    def _spend(self, values: int, characters: int) -> None:
+    def _count(self, values: int, characters: int) -> None:
         self._values += values
         self._characters += characters
         if self._values > 3 * MOST_CELLS:  # Each is met as a pair, a key and a value.

@@ -86,7 +86,7 @@ class Places:
 
 
 def tidy(text: str) -> str:
-    """Without what cannot be seen in a cell, and with one sort of line break."""
+    """Remove invisible characters, and make every line break a newline."""
     if not text.isprintable():
         text = re.sub("\r\n|[\r\v\f\x85\u2028\u2029]", "\n", text)
         text = re.sub("[\x00-\x09\x0e-\x1f\x7f-\x9f]", " ", text)

@@ -1,4 +1,4 @@
-"""YAML and JSON as plain trees of texts with their places. No tag is obeyed, no type guessed."""
+"""Parses YAML and JSON into trees of text with positions, which `json` does not give."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ def yaml_documents(source: SourceFile) -> list[Node]:
     if len(source.text) > MOST_YAML_CHARACTERS:
         raise too_large(MOST_YAML_CHARACTERS, "characters of YAML")
     try:
-        return _built(source)
+        return _yaml_tree(source)
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         line = mark.line if mark else source.text.count("\n", 0, getattr(error, "position", 0))
@@ -83,7 +83,7 @@ def yaml_documents(source: SourceFile) -> list[Node]:
         raise Unreadable("This line is not valid YAML.", fix, line + 1) from None
 
 
-def _built(source: SourceFile) -> list[Node]:
+def _yaml_tree(source: SourceFile) -> list[Node]:
     from ruamel.yaml import YAML, events
 
     tree = _Builder(source)

@@ -17,14 +17,14 @@ from questdeck_runtime.text import slug
 _MOST_WORDS = 12
 _NUMBERS_PER_SLIP = 3
 _TRUTHS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
-# Too likely to mean something else for a type to be guessed from them.
+# Accepted in a column declared as yes or no, but too ambiguous to infer that type from.
 _TICKS = {"y": "yes", "x": "yes", "1": "yes", "✓": "yes", "n": "no", "0": "no", "-": "no"}
 _MARK = re.compile(r"[A-Z]|x|[^\w\s]{1,3}|(?i:n/a)|[0-9]+[+*X]|[X*][-+][0-9]+|[0-9]+\+[X*]")
 _NUMBER = re.compile(
     r"(?P<sign>[-+−]?)(?P<whole>[0-9]+|[1-9][0-9]{0,2}(?P<group>[,.'’ \xa0\u202f])[0-9]{3}"
     r"(?:(?P=group)[0-9]{3})*)(?:(?!(?P=group))[.,](?P<fraction>[0-9]+))?"
 )
-# A thousand in one country, and one in the next.
+# `1,000` and `1.000` mean a thousand or one, depending on the country.
 _AMBIGUOUS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -33,7 +33,7 @@ def is_ambiguous(cell: Cell) -> bool:
 
 
 def decimal_sign(cells: Iterable[Cell], otherwise: str) -> str:
-    """The one that a sheet's plainer fractions use, if they agree."""
+    """The decimal sign of the sheet's unambiguous fractions, if they all use the same one."""
     typed = (cell for cell in cells if not cell.is_number and not is_ambiguous(cell))
     matches = (_NUMBER.fullmatch(cell.text) for cell in typed)
     signs = {
@@ -45,7 +45,7 @@ def decimal_sign(cells: Iterable[Cell], otherwise: str) -> str:
 def number(cell: Cell, decimal: str) -> str | None:
     """In plain digits, with a point only before a fraction. `decimal` settles `1,000`."""
     text = cell.text
-    if is_ambiguous(cell):  # One more zero leaves a fraction only one reading.
+    if is_ambiguous(cell):  # A fourth decimal stops it from reading as thousands.
         text = f"{text}0" if decimal in text else re.sub("[.,]", "", text)
     elif cell.is_number and "." in text:
         text += "0000"
@@ -58,7 +58,7 @@ def number(cell: Cell, decimal: str) -> str | None:
 
 
 def plain_number(cell: Cell, decimal: str) -> str | None:
-    """Only if nothing is lost by it: `007` is a code, and `+1` is printed with its sign."""
+    """Like `number`, but None for `007` and `+1`, whose spelling would be lost."""
     return None if cell.is_quoted or re.match(r"0[0-9]|\+", cell.text) else number(cell, decimal)
 
 
@@ -94,7 +94,7 @@ def infer(cells: Sequence[tuple[Cell, str]], with_words: bool) -> g.Type:
 
 
 def odd_one_out(cells: Sequence[tuple[Cell, str]]) -> Cell | None:
-    """The likely slip that keeps a column of numbers from being one."""
+    """The first cell that is no number, in a column that is nearly all numbers."""
     odd = [
         cell for cell, decimal in cells if not (number(cell, decimal) or _MARK.fullmatch(cell.text))
     ]
@@ -119,7 +119,10 @@ def quoted(text: str) -> str:
 
 
 def written(cell: Cell, want: g.Type, decimal: str, cards: Mapping[str, str]) -> str:
-    """What does not fit is quoted, for the compiler to report. `cards` has ids by title or id."""
+    """The cell as `.quest` text. `cards` maps titles and ids to ids.
+
+    A value of the wrong type is quoted, so that the compiler reports it.
+    """
     text = cell.text
     if want.item is not None:
         between = "\n" if want.item.name == "text" else "[\n;,]"

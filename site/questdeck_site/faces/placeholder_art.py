@@ -1,4 +1,4 @@
-"""What stands in for art: a landscape and a rosette, both of which follow from a name."""
+"""Draws a landscape and a rosette for a card without art. Its name seeds both."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ from functools import cache
 from itertools import pairwise
 from math import cos, sin, tau
 
-from questdeck_site.faces.looks import GOLD, PAPER, Colours, seed
+from questdeck_site.faces.palette import GOLD, PAPER, Colours, seed
 from questdeck_site.faces.shapes import Box, rect
 
 _RADIUS = 100
 _LEAST_RADIUS = 26
 
 
-class _Dice:
-    """Gives the same rolls in every version of Python."""
+class _Random:
+    """A small generator that gives the same numbers in every version of Python."""
 
     def __init__(self, name: str) -> None:
         self._state = seed(name)
@@ -25,8 +25,8 @@ class _Dice:
 
 
 def scene(box: Box, name: str, colours: Colours) -> str:
-    """Nothing is drawn outside the box, so nothing needs a clip and its id."""
-    dice = _Dice(name)
+    """A landscape. It stays inside the box, so it needs no clip path and hence no id."""
+    dice = _Random(name)
     parts = [rect(box, colours.pale), rays(box, dice.between(2, 5), colours.light)]
     ridges = dice.between(0, 2)
     for level, fill in ((0.64, colours.soft), (0.77, colours.mid), (0.89, colours.main)):
@@ -54,7 +54,7 @@ def rays(box: Box, pairs: int, fill: str) -> str:
 
 
 def rosette(x: float, y: float, radius: float, name: str, colours: Colours) -> str:
-    dice = _Dice(f"rosette {name}")
+    dice = _Random(f"rosette {name}")
     petals = dice.between(4, 8)
     outer = _petals(petals, 74, dice.between(5, 9) * 7, dice.between(5, 9) / 10, turned=True)
     inner = _petals(petals, dice.between(5, 7) * 10, 40, dice.between(3, 7) / 10, turned=False)
@@ -69,7 +69,7 @@ def rosette(x: float, y: float, radius: float, name: str, colours: Colours) -> s
     )
 
 
-def _hills(box: Box, level: float, fill: str, dice: _Dice, *, jagged: bool) -> str:
+def _hills(box: Box, level: float, fill: str, dice: _Random, *, jagged: bool) -> str:
     count = dice.between(7, 11) if jagged else dice.between(2, 4)
     step, first = box.width / count, dice.between(0, 1)
     heights = [

@@ -1,4 +1,4 @@
-"""One face while it is drawn: its measures, its text, and what went wrong."""
+"""The drawing surface of one face: its size, its text, and the warnings about it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from html import escape
 
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_runtime.text import abridged
+from questdeck_runtime.text import abridged, truncated
 from questdeck_site.faces.model import MM_PER_POINT, Face, Size
 from questdeck_site.faces.shapes import Box
 from questdeck_site.faces.typesetting import (
@@ -26,7 +26,7 @@ _MOST_NAMED = 5
 _MOST_QUOTED = 40
 
 
-class Sheet:
+class Surface:
     def __init__(self, size: Size, bleed: float, setter: Typesetter, name: str, span: Span) -> None:
         self.size = size
         self.bleed_mm = bleed
@@ -66,19 +66,19 @@ class Sheet:
         align: Align = "left",
         least: float | None = None,
     ) -> str:
-        """A few words, halfway down their box."""
+        """Draw a few words, centred vertically in their box."""
         words = self.measure(plain(text, font))
         block = self.fit(part, words, box.width, box.height, size, least or self.least)
         return block.svg(box.x, box.y + (box.height - block.height) / 2, fill, align)
 
     def report(self, part: str, block: Block) -> None:
         points = block.size / self.points(1)
-        where = f'The {part} of "{_brief(self.name)}"'
+        where = f'The {part} of "{truncated(self.name, _MOST_QUOTED)}"'
         if block.long_word:
             self._warn(
                 "text-overflow",
                 f"{where} has a word that is wider than its box even at {points:.3g} pt: "
-                f'"{_brief(block.long_word)}".',
+                f'"{truncated(block.long_word, _MOST_QUOTED)}".',
                 "Put a space or a hyphen in the word, or use a larger --size.",
             )
         if block.lost_rows:
@@ -96,10 +96,10 @@ class Sheet:
     def finish(self, body: str) -> Face:
         if missing := list(dict.fromkeys(self._missing)):
             names = [f"U+{ord(each):04X} {unicodedata.name(each, '')}".strip() for each in missing]
-            named = abridged(names, _MOST_NAMED)
+            name, named = truncated(self.name, _MOST_QUOTED), abridged(names, _MOST_NAMED)
             self._warn(
                 "missing-glyph",
-                f'No font can draw these characters of "{_brief(self.name)}": {named}.',
+                f'No font can draw these characters of "{name}": {named}.',
                 "Put a .ttf or .otf file that has them in the project's `fonts` folder.",
             )
         width, height = (side + 2 * self.bleed_mm for side in (self.size.width, self.size.height))
@@ -117,7 +117,3 @@ class Sheet:
 
     def _warn(self, code: str, message: str, fix: str) -> None:
         self.problems.append(Diagnostic.warning(code, self.span, message, fix))
-
-
-def _brief(text: str) -> str:
-    return text if len(text) <= _MOST_QUOTED else text[:_MOST_QUOTED] + "…"

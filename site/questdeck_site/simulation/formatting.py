@@ -1,4 +1,4 @@
-"""Numbers and sentences as a report writes them."""
+"""Formats the numbers and sentences of a report."""
 
 from __future__ import annotations
 

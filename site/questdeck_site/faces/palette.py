@@ -1,4 +1,4 @@
-"""Gives each kind a colour and each number an icon, by name, so that edits seldom move them."""
+"""Picks a kind's colours and a number's icon by a hash of its name, so edits seldom move them."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def _colours(hue: int, saturation: float, lightness: float) -> Colours:
     )
 
 
-_PALETTE = [
+_SCHEMES = [
     _colours(*each)
     for each in (
         (356, 0.56, 0.36), (212, 0.54, 0.34), (140, 0.38, 0.27), (272, 0.36, 0.38),
@@ -54,15 +54,15 @@ _PALETTE = [
 ]  # fmt: skip
 
 
-class Looks:
+class Palette:
     def __init__(self, catalogue: Catalogue) -> None:
         cards = [entry for entry in catalogue.entries if not entry.is_piece]
-        self._colours = _shared_out({k for e in cards for k in (e.kind, e.back)}, _PALETTE)
+        self._colours = _assign({k for e in cards for k in (e.kind, e.back)}, _SCHEMES)
         numbers = {v.name for e in cards for v in e.values if v.type.name == "number"}
-        self._icons = _shared_out((n for n in numbers if not suggested_icon(n)), ABSTRACT)
+        self._icons = _assign((n for n in numbers if not suggested_icon(n)), ABSTRACT)
 
     def colours(self, kind: str) -> Colours:
-        return self._colours.get(kind) or _PALETTE[seed(kind) % len(_PALETTE)]
+        return self._colours.get(kind) or _SCHEMES[seed(kind) % len(_SCHEMES)]
 
     def icon(self, field: str) -> str:
         return (
@@ -74,7 +74,7 @@ def seed(name: str) -> int:
     return zlib.crc32(name.encode(errors="replace"))
 
 
-def _shared_out(names: Iterable[str], choices: Sequence[T]) -> dict[str, T]:
+def _assign(names: Iterable[str], choices: Sequence[T]) -> dict[str, T]:
     """Each name gets the choice that it hashes to or, while any is free, the next free one."""
     given: dict[str, T] = {}
     taken: set[int] = set()
