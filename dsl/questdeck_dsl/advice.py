@@ -6,6 +6,7 @@ from questdeck_dsl.faults import Fault
 from questdeck_dsl.spelling import closest
 from questdeck_dsl.tokens import Token
 
+# An example line for each keyword. The core keywords are those that a story needs.
 CORE_FORMS = {
     "use": "use RULESET",
     "story": 'story the-ferry "The Ferry"',
@@ -60,10 +61,11 @@ _CLAIM_FORMS = {
     "chance": "chance of completed at least 60%` or, in full and directly in a story,"
     " `chance of failed at most 1 in 3 for CHARACTER at level 2 with random play",
 }
-_HABITS = {"go": "goto", "jump": "goto", "elseif": "elif", "elsif": "elif", "choice": "option"}
-_HABITS |= {"return": "answer", "foreach": "for", "assert": "expect", "roll": "check"}
-_HABITS |= {"pass": "success", "succeed": "success", "fail": "failure", "otherwise": "else"}
-_HABITS |= {"scene": "chapter", "passage": "chapter", "section": "chapter"}
+# Words from other languages, each with the keyword that does its job here.
+_SYNONYMS = {"go": "goto", "jump": "goto", "elseif": "elif", "elsif": "elif", "choice": "option"}
+_SYNONYMS |= {"return": "answer", "foreach": "for", "assert": "expect", "roll": "check"}
+_SYNONYMS |= {"pass": "success", "succeed": "success", "fail": "failure", "otherwise": "else"}
+_SYNONYMS |= {"scene": "chapter", "passage": "chapter", "section": "chapter"}
 _TITLED = ("story", "chapter", "ruleset", "mission", "rule")
 
 
@@ -72,13 +74,13 @@ def form_of(word: str) -> str:
     forms = CORE_FORMS | RULESET_FORMS | _CLAIM_FORMS
     if word.lower() in forms:
         return f"It is written like this: `{forms[word.lower()]}`."
-    meant = _HABITS.get(word.lower()) or closest(word, CORE_FORMS)
+    meant = _SYNONYMS.get(word.lower()) or closest(word, CORE_FORMS)
     return f"Did you mean `{meant}`? It is written like this: `{forms[meant]}`." if meant else ""
 
 
-def block_habit(word: str) -> str:
+def intended_block_keyword(word: str) -> str:
     """The keyword that this word stands for, if that is one which takes a block."""
-    meant = _HABITS.get(word, "")
+    meant = _SYNONYMS.get(word, "")
     return "" if meant in ("goto", "answer", "expect") else meant
 
 
@@ -100,15 +102,15 @@ def explain_mismatch(tokens: list[Token], position: int, fix: str = "") -> Fault
     return Fault(
         tokens[position].span,
         f"`{word}` does not fit here.",
-        _slip(words, position)
-        or _unquoted(words, position)
+        _mistake_advice(words, position)
+        or _quoting_advice(words, position)
         or fix
         or "Story text needs `>` at the start of its line.",
     )
 
 
-def _unquoted(words: list[str], position: int) -> str:
-    """The writer's own line put right, where a name has spaces or a title lacks its quotes."""
+def _quoting_advice(words: list[str], position: int) -> str:
+    """The corrected line, where a name has spaces or a title lacks its quotes."""
     keyword, rest = words[0], words[1:]
     label = rest[0] if rest[1:2] == [":"] else ""
     rest = rest[2:] if label else rest
@@ -128,7 +130,7 @@ def _unquoted(words: list[str], position: int) -> str:
     return ""
 
 
-def _heading_slip(before: list[str], word: str) -> str:
+def _signature_advice(before: list[str], word: str) -> str:
     if word == ">" and before[-2:-1] == ["<"]:
         return f"A hole needs a type, as in `<{before[-1]}: number>`."
     if word == "=" and "define" in before[:2] and before.count(":") == before.count("<"):
@@ -138,7 +140,7 @@ def _heading_slip(before: list[str], word: str) -> str:
     return ""
 
 
-def misplaced(word: str, where: str) -> str:
+def placement_advice(word: str, where: str) -> str:
     """Advice for a ruleset's line in the wrong block, where its usual form would not help."""
     if word == "when":
         return "Indent it under a card, a kind, a story or a `rule`."
@@ -149,12 +151,13 @@ def misplaced(word: str, where: str) -> str:
     return ""
 
 
-def _slip(words: list[str], position: int) -> str:
+def _mistake_advice(words: list[str], position: int) -> str:
+    """The fix for a common mistake at `position`, or nothing."""
     word, before = words[position], words[:position]
     if words[0] in ("action", "define", "moment", "replace") and (
-        slip := _heading_slip(before, word)
+        advice := _signature_advice(before, word)
     ):
-        return slip
+        return advice
     if words[0] == "you" and word in ("=", "+=", "-=") and position == 2:
         return f"Write `your {words[1]}`."
     comparisons = ("==", "!=", "<", "<=", ">", ">=")

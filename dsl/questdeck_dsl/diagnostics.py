@@ -1,4 +1,4 @@
-"""The one description of a fault, which feeds every output format."""
+"""`Diagnostic`, the record of a fault from which every output format is made, and its parts."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ as_span: Callable[[tuple[str, int, int, int]], Span] = partial(tuple.__new__, Sp
 
 
 class Premise(Struct, frozen=True):
-    """What to change, by stable keys, as the play's nth chapter opens. A tuple fills a zone."""
+    """Values that a replay must set when it enters a chapter for the `opening`th time.
+
+    Each is a stable key with its value. A tuple is the contents of a zone.
+    """
 
     opening: int
     text: str
@@ -44,7 +47,7 @@ class Witness(Struct, frozen=True):
     mission: str = ""
     players: int | None = None
     seed: int | None = None
-    premises: tuple[Premise, ...] = ()  # `assumes`, for a program to bring about
+    premises: tuple[Premise, ...] = ()  # the facts of `assumes`, as data for a replay
 
 
 class Diagnostic(Struct, frozen=True):

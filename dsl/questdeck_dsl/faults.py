@@ -1,4 +1,4 @@
-"""A fault inside one line, on its way to becoming a diagnostic."""
+"""The exception that ends the parsing of one line. The parser records its diagnostic."""
 
 from __future__ import annotations
 

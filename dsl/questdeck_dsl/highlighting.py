@@ -1,7 +1,7 @@
 """Colours for `.quest` text, as a Pygments lexer. Pygments finds it by its entry point.
 
 It works on fragments and on faulty text, so it reads by patterns and not with the parser. The
-TextMate grammar in `editors/vscode` has the same rules, and one test holds both to them.
+TextMate grammar in `editors/vscode` has the same rules, and a test compares the two.
 """
 
 from __future__ import annotations

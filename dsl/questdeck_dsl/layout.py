@@ -17,14 +17,19 @@ MOST_LINES = 500_000
 
 
 class Row(Struct):
+    """A line that is not yet parsed, with the `rows` that are indented under it."""
+
     span: Span
     text: str
     indent: str
     rows: list[Row]
-    misplaced: bool = False
+    misplaced: bool = False  # its indentation is faulty
 
 
-def lay_out(text: str, file: str, comments: list[Comment], faults: list[Diagnostic]) -> list[Row]:
+def nest_lines(
+    text: str, file: str, comments: list[Comment], faults: list[Diagnostic]
+) -> list[Row]:
+    """The unindented rows. Appends to `comments` and `faults`."""
     if text.count("\n") > MOST_LINES:
         message = f"A file may have {MOST_LINES:,} lines at most."
         faults.append(Diagnostic.error("limit", Span(file, 1, 1, 2), message, "Split it up."))
@@ -87,7 +92,7 @@ def _place(row: Row, around: list[Row], faults: list[Diagnostic]) -> None:
 
 
 def _is_half_a_step(row: Row, parent: Row, grandparent: Row) -> bool:
-    """A stray space would otherwise move a line, in silence, into the block of the one above."""
+    """Whether the indentation looks like a stray space, which would move the line into a block."""
     step, usual = row.indent[len(parent.indent) :], parent.indent[len(grandparent.indent) :]
     if "\t" in step or step == usual:
         return False

@@ -10,16 +10,16 @@ from questdeck_dsl import blocks, syntax
 from questdeck_dsl.advice import (
     CORE_FORMS,
     RULESET_FORMS,
-    block_habit,
     explain_mismatch,
     form_of,
-    misplaced,
+    intended_block_keyword,
+    placement_advice,
 )
 from questdeck_dsl.blocks import Block
 from questdeck_dsl.diagnostics import Diagnostic, as_span
 from questdeck_dsl.faults import Fault
 from questdeck_dsl.grammar import Mismatch
-from questdeck_dsl.layout import Row, lay_out
+from questdeck_dsl.layout import Row, nest_lines
 from questdeck_dsl.shapes import parse_tokens
 from questdeck_dsl.source import SourceFile
 from questdeck_dsl.templates import parse_template, template_of
@@ -34,27 +34,34 @@ _ALWAYS_KEYWORDS = frozenset({"use", "story", "kind"})
 _LOOSE_KEYWORDS = frozenset({"set", "clear", "end", "choose", "use"})
 _ONLY_AT_THE_MARGIN = _ALWAYS_KEYWORDS - _LOOSE_KEYWORDS
 _ALLOWED_AT_THE_MARGIN = _ALWAYS_KEYWORDS | {"flag", "counter"}
-_WORDED = (syntax.Option, syntax.Choose, syntax.Pick, syntax.Says)
-_NAMING = {"goto": 2, "chapter": 2, "counter": 2, "cite": 2}
-_NAMING |= dict.fromkeys(("flag", "test", "words"), MOST_TOKENS)
+# Their `words` are a string to the grammar, and become a `Template` afterwards.
+_TEMPLATED_LINES = (syntax.Option, syntax.Choose, syntax.Pick, syntax.Says)
+# For each keyword, how many of the line's first tokens are names: see `tokenize`.
+_NAME_TOKENS = {"goto": 2, "chapter": 2, "counter": 2, "cite": 2}
+_NAME_TOKENS |= dict.fromkeys(("flag", "test", "words"), MOST_TOKENS)
 
 
 def declared_kinds(source: SourceFile) -> set[str]:
-    """A quick look ahead of parsing, for `parse`'s `kinds`."""
+    """The names on the `kind` lines, found without parsing. `parse` needs them as `kinds`."""
     return {unicodedata.normalize("NFC", name) for name in _KIND_LINE.findall(source.text)}
 
 
 def parse(source: SourceFile, kinds: Set[str] = frozenset()) -> syntax.Module:
-    """At the margin, a project's own `kinds` outrank keywords: `action` may be a kind of card."""
+    """An unindented line that starts with one of `kinds` is a card, even if that is a keyword."""
     module = syntax.Module([], [], [], set())
-    rows = lay_out(source.text, source.name, module.comments, module.diagnostics)
-    reader = _Reader(module, kinds - _ALWAYS_KEYWORDS)
+    rows = nest_lines(source.text, source.name, module.comments, module.diagnostics)
+    parser = _Parser(module, kinds - _ALWAYS_KEYWORDS)
     for row in rows:
-        line = reader.line(row, blocks.FILE)
+        line = parser.line(row, blocks.FILE)
         strayed = isinstance(line, syntax.Broken) and _first_word(row) not in _ALWAYS_KEYWORDS
         previous = module.lines[-1] if module.lines else None
-        if strayed and isinstance(previous, syntax.Story) and _first_word(row) in blocks.HOMES:
-            previous.body.append(line)  # The story is incomplete without it.
+        if (
+            strayed
+            and isinstance(previous, syntax.Story)
+            and _first_word(row) in blocks.PLACEMENT_ADVICE
+        ):
+            # A story's line that lost its indentation: mark that story as faulty.
+            previous.body.append(line)
         else:
             module.lines.append(line)
     module.comments.sort(key=lambda comment: comment.span)
@@ -71,7 +78,7 @@ def _first_word(row: Row) -> str:
     return ">" if row.text[0] == ">" else row.text.split(None, 1)[0].lower()
 
 
-class _Reader:
+class _Parser:
     def __init__(self, module: syntax.Module, kinds: Set[str]) -> None:
         self.module = module
         self.kinds = kinds
@@ -80,27 +87,27 @@ class _Reader:
         if len(self.module.diagnostics) > MOST_FAULTS:
             return syntax.Broken(row.span, text=row.text)
         try:
-            line = self._parsed(row, block)
+            line = self._parse_row(row, block)
             if row.misplaced:
                 line = self._broken(row)
         except Fault as fault:
-            # Under a broken line, only a line of a known form is sure to be wrong.
+            # Under a broken line the block is unknown, so report only lines with a core keyword.
             if not row.misplaced and (block.where or _first_word(row) in CORE_FORMS):
                 self.module.diagnostics.append(fault.diagnostic)
             line = self._broken(row)
-        if row.rows or type(line) in blocks.INSIDE:
-            self._read_body(line, row)
+        inside = blocks.block_under(line)
+        if row.rows or inside is not None:
+            self._read_body(line, row, inside)
         return line
 
     def _broken(self, row: Row) -> syntax.Broken:
-        if blocks.HOMES.get(_first_word(row)) != blocks.HOMES[">"]:
+        if blocks.PLACEMENT_ADVICE.get(_first_word(row)) != blocks.PLACEMENT_ADVICE[">"]:
             self.module.doubtful.update(re.findall(r'[^\s,:="#]+', row.text))
         return syntax.Broken(row.span, text=row.text)
 
-    def _read_body(self, line: syntax.Line, row: Row) -> None:
-        inside = blocks.INSIDE.get(type(line))
+    def _read_body(self, line: syntax.Line, row: Row, inside: Block | None) -> None:
         if isinstance(line, syntax.Broken):
-            inside = blocks.INSIDE[syntax.Kind] if _first_word(row) == "kind" else blocks.UNKNOWN
+            inside = blocks.KIND if _first_word(row) == "kind" else blocks.UNKNOWN
         if inside is not None:
             if inside.required and not row.rows:
                 self._missing_block(line, row)
@@ -109,10 +116,11 @@ class _Reader:
             if not row.rows[0].misplaced:
                 message = "This line is indented, but the line above it takes no block."
                 fix = "Line it up with the line above."
-                if isinstance(line, syntax.Command) and _first_word(row) in RULESET_FORMS:
-                    fix = f"Mend the `{_first_word(row)}` line above it first."
-                elif isinstance(line, syntax.Command) and (meant := block_habit(_first_word(row))):
-                    fix = f"For `{_first_word(row)}` above it, write `{meant}`. {form_of(meant)}"
+                word = _first_word(row)
+                if isinstance(line, syntax.Command) and word in RULESET_FORMS:
+                    fix = f"Mend the `{word}` line above it first."
+                elif isinstance(line, syntax.Command) and (meant := intended_block_keyword(word)):
+                    fix = f"For `{word}` above it, write `{meant}`. {form_of(meant)}"
                 self._fault(row.rows[0], message, fix)
             line.body = [self.line(each, blocks.UNKNOWN) for each in row.rows]
 
@@ -125,7 +133,7 @@ class _Reader:
     def _fault(self, row: Row, message: str, fix: str) -> None:
         self.module.diagnostics.append(Diagnostic.error("syntax", row.span, message, fix))
 
-    def _parsed(self, row: Row, block: Block) -> syntax.Line:
+    def _parse_row(self, row: Row, block: Block) -> syntax.Line:
         if row.text[0] == ">":
             words = row.text[1:].lstrip()
             file, number, _, end = row.span
@@ -133,7 +141,7 @@ class _Reader:
             line: syntax.Line = syntax.Prose(row.span, parse_template(words, span), text=row.text)
         else:
             try:
-                line = self._coded(row, block)
+                line = self._code_line(row, block)
             except Fault:
                 free = _free_property(row, block)
                 if free is None:
@@ -143,23 +151,23 @@ class _Reader:
             raise _out_of_place(row, block)
         return line
 
-    def _coded(self, row: Row, block: Block) -> syntax.Line:
+    def _code_line(self, row: Row, block: Block) -> syntax.Line:
         found = _OPENING.match(row.text)
         assert found is not None
         word, sign = found.groups()
         at_margin = block.start == "declaration"
         names_something = bool(sign) or (block is blocks.FILE and word in self.kinds)
         keyword = "" if names_something else word.lower()
-        naming = _NAMING.get(keyword, 2 if at_margin and keyword not in RULESET_FORMS else 0)
+        names = _NAME_TOKENS.get(keyword, 2 if at_margin and keyword not in RULESET_FORMS else 0)
         if sign == ":" or block.start == "border":
-            naming = MOST_TOKENS
-        tokens = tokenize(row.text, row.span, naming)
+            names = MOST_TOKENS
+        tokens = tokenize(row.text, row.span, names)
         if tokens[-1].kind == "COMMENT":
             comment = tokens.pop()
             self.module.comments.append(syntax.Comment(comment.span, comment.text))
         opening = "word" if names_something else "either"
         if keyword in CORE_FORMS and block.start in ("statement", "declaration"):
-            # `Chapter` can mean only one thing at the start of a line.
+            # A core keyword that opens a line may have capitals, as in `Chapter`.
             tokens[0].kind, tokens[0].text = "WORD", keyword
             if keyword in _ONLY_AT_THE_MARGIN and not at_margin:
                 raise _out_of_place(row, block)
@@ -169,11 +177,12 @@ class _Reader:
         line: syntax.Line | Mismatch = parse_tokens(tokens, block.start, opening)
         if isinstance(line, Mismatch):
             raise explain_mismatch(tokens, line.position, _usual_form(keyword, block))
+        # Among the terms of a command, `- 1` with a space is a subtraction that lacks its brackets.
         for term in line.terms if isinstance(line, syntax.Command) else ():
             if isinstance(term, syntax.Negative) and term.number.span.column > term.span.column + 1:
                 raise explain_mismatch(tokens, [t.span[2] for t in tokens].index(term.span.column))
         line.text = row.text[: line.span.end - row.span.column]
-        if isinstance(line, _WORDED) and isinstance(string := line.words, syntax.String):
+        if isinstance(line, _TEMPLATED_LINES) and isinstance(string := line.words, syntax.String):
             line.words = template_of(string)
         return line
 
@@ -192,7 +201,7 @@ def _usual_form(keyword: str, block: Block) -> str:
 def _free_property(row: Row, block: Block) -> syntax.Property | None:
     """A story's or heading's property may be any words, such as `author: A. N. Other`."""
     found = re.fullmatch(r'([^\s:"#]+)\s*:\s*([^"#]*[^"#\s])\s*(#.*)?', row.text)
-    free = (blocks.STORY, blocks.CHAPTER, blocks.INSIDE[syntax.Header], blocks.INSIDE[syntax.Test])
+    free = (blocks.STORY, blocks.CHAPTER, blocks.HEADER, blocks.TEST)
     if found is None or block not in free:
         return None
     first = row.span.column
@@ -204,15 +213,15 @@ def _free_property(row: Row, block: Block) -> syntax.Property | None:
 
 def _out_of_place(row: Row, block: Block) -> Fault:
     word = _first_word(row)
-    if word in blocks.HOMES:
+    if word in blocks.PLACEMENT_ADVICE:
         what = "Prose" if word == ">" else f"`{word}`"
-        fix = blocks.HOMES[word]
-        if block is blocks.INSIDE[syntax.Check]:
+        fix = blocks.PLACEMENT_ADVICE[word]
+        if block is blocks.CHECK:
             fix = "Put it under `success` or `failure`, or line it up with `check`."
         return Fault(row.span, f"{what} cannot stand {block.where or 'here'}.", fix)
     fix = form_of(word) or "Check its indentation. Story text needs `>` at the start of its line."
-    fix = misplaced(word, block.where) or fix
-    if block is blocks.INSIDE[syntax.Card]:
+    fix = placement_advice(word, block.where) or fix
+    if block is blocks.CARD:
         fix = (
             "A field is written `name: value`, flavour text after `>`, and behaviour under `when`."
         )

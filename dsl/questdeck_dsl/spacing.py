@@ -1,4 +1,4 @@
-"""The one way to space a line of code.
+"""Puts the standard spaces between the tokens of a line of code.
 
 The formatter writes it, and the compiler uses it wherever code becomes part of the graph (the
 wording of a claim, the id of an option), so that formatting a file cannot change its graph.
@@ -7,20 +7,14 @@ wording of a claim, the id of an option), so that formatting a file cannot chang
 from __future__ import annotations
 
 from itertools import pairwise
+from typing import assert_never, cast
 
 from questdeck_dsl import syntax as s
 from questdeck_dsl.faults import Fault
 from questdeck_dsl.tokens import Token, tokenize
 
 _SPACED = frozenset({"=", "+=", "-=", "==", "!=", "<", "<=", ">", ">=", "+", "*"})
-_HUG_THE_LEFT = frozenset({")", ",", ":", "%", "'s"})
-# These parse with a capital letter too.
-# fmt: off
-_KEYWORD_LINES = (
-    s.Use, s.Story, s.Kind, s.Flags, s.Counter, s.Chapter, s.Option, s.Choose, s.Switch, s.If,
-    s.Elif, s.Else, s.Check, s.Outcome, s.Goto, s.End,
-)
-# fmt: on
+_NO_SPACE_BEFORE = frozenset({")", ",", ":", "%", "'s"})
 
 
 def spaced_line(line: s.Line) -> str:
@@ -45,16 +39,39 @@ def spaced(node: s.Node, text: str) -> str:
         return text
     first = node.span.column
     words = [_spelling(token, text, first) for token in tokens]
-    if isinstance(node, _KEYWORD_LINES):
+    if words[0] != words[0].lower() and isinstance(node, s.Line) and _has_core_keyword(node):
         words[0] = words[0].lower()
     gaps: dict[int, str] = {}
-    if "-" in words or "<" in words:  # Only the tree knows what these two are for.
+    if "-" in words or "<" in words:  # Their spacing depends on their role in the tree.
         _note_gaps(node, tokens, gaps)
     parts = words[:1]
     for (left, right), word in zip(pairwise(tokens), words[1:], strict=True):
         gap = gaps.get(right.span.column, _usual_gap(left, right))
         parts += "" if left.text == "(" else gap, word
     return "".join(parts)
+
+
+def _has_core_keyword(line: s.Line) -> bool:
+    """Whether the line opens with a keyword that may be typed with capitals."""
+    match cast(s.AnyLine, line):
+        case (
+            s.Use() | s.Story() | s.Kind() | s.Flags() | s.Counter() | s.Chapter() | s.Option()
+            | s.Choose() | s.Switch() | s.If() | s.Elif() | s.Else() | s.Check() | s.Outcome()
+            | s.Goto() | s.End()
+        ):  # fmt: skip
+            return True
+        case (
+            s.Prose() | s.Assignment() | s.Let() | s.Pick() | s.Repeat() | s.ForEach() | s.Stop()
+            | s.Answer() | s.As() | s.Cite() | s.Phase() | s.Leave() | s.Announce() | s.Expect()
+            | s.Claim() | s.Command() | s.Broken() | s.TestsOnly() | s.Card() | s.Header()
+            | s.KindExtension() | s.CardExtension() | s.Rule() | s.Action() | s.Definition()
+            | s.Moment() | s.WordSet() | s.Board() | s.Border() | s.Between() | s.Change()
+            | s.Test() | s.PrintedField() | s.OwnBack() | s.Variable() | s.ValueField() | s.Zone()
+            | s.When() | s.While() | s.Require() | s.Property() | s.OddsClaim() | s.Says()
+        ):  # fmt: skip
+            return False
+        case unhandled:
+            assert_never(unhandled)
 
 
 def _is_free_text(line: s.Property) -> bool:
@@ -74,9 +91,9 @@ def _spelling(token: Token, text: str, first: int) -> str:
 
 
 def _usual_gap(left: Token, right: Token) -> str:
-    if right.text in _HUG_THE_LEFT:
+    if right.text in _NO_SPACE_BEFORE:
         return ""
-    if left.text in _SPACED or right.text in _SPACED or left.text in _HUG_THE_LEFT:
+    if left.text in _SPACED or right.text in _SPACED or left.text in _NO_SPACE_BEFORE:
         return " "
     if left.text == "-" or right.text == "-":  # Perhaps inside a label, such as `2-b`.
         return "" if left.span.end == right.span.column else " "

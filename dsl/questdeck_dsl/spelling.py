@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 
 def closest(name: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `name` is most likely a slip for."""
+    """The candidate that `name` is most likely a misspelling of."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 

@@ -505,6 +505,14 @@ Statement = (
 )  # fmt: skip
 STATEMENTS: frozenset[type] = frozenset(get_args(Statement))
 
+# Every class of line, for code that must handle them all.
+AnyLine = (
+    Statement | Broken | Use | TestsOnly | Story | Chapter | Kind | Card | Header | KindExtension
+    | CardExtension | Rule | Action | Definition | Moment | WordSet | Board | Border | Between
+    | Change | Test | PrintedField | OwnBack | Flags | Counter | Variable | ValueField | Zone
+    | When | While | Require | Property | Outcome | OddsClaim | Says
+)  # fmt: skip
+
 
 def is_statement(line: Line) -> TypeGuard[Statement]:
     return type(line) in STATEMENTS

@@ -31,13 +31,13 @@ _CURLY_TEXT = r'[“„”](?:[^"“”\\]|\\.)*+["“”]|"[^"“”]*+”(?![^
 
 
 @cache
-def _pattern(naming: bool, plain: bool) -> re.Pattern[str]:
+def _pattern(as_names: bool, plain: bool) -> re.Pattern[str]:
     """The patterns for `plain` ASCII are much quicker to compile, and most files need no others."""
     letter, text, apostrophe = LETTER, f"{_TEXT}|{_CURLY_TEXT}", "['’]"
     if plain:
         letter, text, apostrophe = "[0-9A-Z_a-z]", _TEXT, "'"
     numbers = rf"(?P<DICE>[0-9]*d[0-9]+(?!{letter}))|(?P<NUMBER>[0-9]+(?!{letter}))"
-    if naming:  # Where a name is due, `2-b` and `d6` are names, not a subtraction and a die.
+    if as_names:  # Where a name is due, `2-b` and `d6` are names, not a subtraction and a die.
         numbers = rf"(?P<NUMBER>[0-9]+(?!-*{letter}))"
     return re.compile(
         rf"\s*(?:{numbers}|(?P<WORD>{letter}+(?:-+{letter}+)*)|(?P<STRING>{text})"
@@ -46,6 +46,7 @@ def _pattern(naming: bool, plain: bool) -> re.Pattern[str]:
     )
 
 
+# Advice for characters that have no meaning in code.
 _STRAYS = {
     "/": "To divide, a ruleset writes `a divided by b rounded up`. A comment starts with `#`.",
     "&": "Write `and`.",
@@ -59,13 +60,13 @@ _STRAYS = {
 }
 
 
-def tokenize(text: str, start: Span, naming: int = 0) -> list[Token]:
-    """`text` begins at `start`. Its first `naming` tokens stand where names are due."""
+def tokenize(text: str, start: Span, names: int = 0) -> list[Token]:
+    """`text` begins at `start`. Its first `names` tokens are read as names where they can be."""
     file, line, column, _ = start
     tokens: list[Token] = []
     position = count = 0
     length, plain = len(text), text.isascii()
-    pattern = _pattern(naming > 0, plain)
+    pattern = _pattern(names > 0, plain)
     while position < length and (found := pattern.match(text, position)):
         kind = found.lastgroup or ""
         first, position = found.span(kind)
@@ -76,16 +77,16 @@ def tokenize(text: str, start: Span, naming: int = 0) -> list[Token]:
             word = _checked_name(word, span) if kind == "WORD" else "'s"
         tokens.append(Token(kind, word, span))
         count += 1
-        if count == naming:
+        if count == names:
             pattern = _pattern(False, plain)
         if count > MOST_TOKENS:
-            raise _too_much(span, f"{MOST_TOKENS:,} words and signs")
+            raise _over_limit(span, f"{MOST_TOKENS:,} words and signs")
     if count > DEEPEST_BRACKETS:
         _check_depth(tokens)
     return tokens
 
 
-def _too_much(span: Span, what: str) -> Fault:
+def _over_limit(span: Span, what: str) -> Fault:
     return Fault(span, f"A line may hold {what} at most.", "Split it into several lines.", "limit")
 
 
@@ -95,9 +96,9 @@ def _check_depth(tokens: list[Token]) -> None:
         depth += (token.text == "(") - (token.text == ")")
         operators += token.text in ("+", "-", "*", "and", "or", "not", "'s")
         if depth > DEEPEST_BRACKETS:
-            raise _too_much(token.span, f"{DEEPEST_BRACKETS} brackets inside one another")
+            raise _over_limit(token.span, f"{DEEPEST_BRACKETS} brackets inside one another")
         if operators > MOST_OPERATORS:
-            raise _too_much(token.span, f"{MOST_OPERATORS} operations")
+            raise _over_limit(token.span, f"{MOST_OPERATORS} operations")
 
 
 def _checked_name(word: str, span: Span) -> str:

@@ -109,7 +109,7 @@ def test_text_with_a_syntax_error_is_left_alone():
 
 @pytest.mark.parametrize("wrong", ["flag b  # why\n", "flag a\n", "flag (\n"])
 def test_a_result_that_says_something_else_is_thrown_away(monkeypatch, wrong):
-    monkeypatch.setattr(formatting, "laid_out", lambda *_: wrong)
+    monkeypatch.setattr(formatting, "format_lines", lambda *_: wrong)
     assert format_source("flag  a # why") == "flag  a # why"
 
 

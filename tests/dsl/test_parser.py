@@ -1,5 +1,6 @@
 import re
 from textwrap import dedent
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from rulesets import MARKET, compile_files
 
 from questdeck_dsl import syntax
-from questdeck_dsl.parser import parse
+from questdeck_dsl.parser import _TEMPLATED_LINES, parse
 from questdeck_dsl.source import SourceFile
 
 
@@ -84,6 +85,16 @@ def test_a_common_slip_gets_one_fault_with_its_own_advice(line, advice):
 def test_advice_mends_the_writers_own_line(text, advice):
     (fault,) = parse(SourceFile("a.quest", "a.quest", text)).diagnostics
     assert advice in fault.suggestion
+
+
+def test_every_class_of_line_is_in_the_closed_union():
+    assert set(get_args(syntax.AnyLine)) == set(syntax.Line.__subclasses__())
+
+
+def test_every_line_with_quoted_words_gets_a_template():
+    lines = syntax.Line.__subclasses__()
+    worded = {each for each in lines if "Template" in each.__annotations__.get("words", "")}
+    assert worded == {*_TEMPLATED_LINES, syntax.Prose}
 
 
 def test_endless_nesting_is_refused_once():

@@ -1,4 +1,4 @@
-"""Lays a file out in the one style. Words, comments and the order of lines stay as they are."""
+"""Formats a file in the standard style. Words, comments and the order of lines stay as they are."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Diagnostic
-from questdeck_dsl.formatting.lines import laid_out
+from questdeck_dsl.formatting.lines import format_lines
 from questdeck_dsl.parser import declared_kinds, parse
 from questdeck_dsl.source import SourceFile, line_end_of, unify_line_ends
 
@@ -38,20 +38,20 @@ def format_file(source: SourceFile, kinds: Set[str] = frozenset()) -> Formatted:
     before = parse(source, kinds)
     if before.diagnostics:
         return Formatted(source.text, tuple(before.diagnostics))
-    text = laid_out(source.text, before.lines)
+    text = format_lines(source.text, before.lines)
     if text != source.text:
         after = parse(SourceFile(source.name, source.path, text), kinds)
-        if after.diagnostics or _meaning(after) != _meaning(before):
+        if after.diagnostics or _without_layout(after) != _without_layout(before):
             return Formatted(source.text, safe=False)
     return Formatted(text)
 
 
-def _meaning(part: object) -> object:
+def _without_layout(part: object) -> object:
     """A tree without its positions and its spacing."""
     if isinstance(part, list | tuple):
-        return [_meaning(item) for item in part]
+        return [_without_layout(item) for item in part]
     if not isinstance(part, Struct):
         return part
     unread = ("span", "text") if isinstance(part, syntax.Line) else ("span",)
     fields = (name for name in part.__struct_fields__ if name not in unread)
-    return type(part), [_meaning(getattr(part, name)) for name in fields]
+    return type(part), [_without_layout(getattr(part, name)) for name in fields]

@@ -1,4 +1,4 @@
-"""Indentation, empty lines and the places of comments."""
+"""Writes a file's lines with standard indentation and empty lines, and places its comments."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class _Placed(NamedTuple):
     apart: bool  # an empty line must come before it
 
 
-def laid_out(text: str, lines: Sequence[syntax.Line]) -> str:
+def format_lines(text: str, lines: Sequence[syntax.Line]) -> str:
     """`lines` is the tree of `text`, and has no broken line."""
     written = text.split("\n")
     out: list[str] = []
@@ -25,32 +25,32 @@ def laid_out(text: str, lines: Sequence[syntax.Line]) -> str:
     done = 0
     for line, depth, apart in _placed(lines, 0):
         _, number, column, _ = line.span
-        between = _between(written[done : number - 1], widths, depth)
+        between = _comments_between(written[done : number - 1], widths, depth)
         if apart and "" not in between:
             between.insert(_start_of_heading(between, depth), "")
         comment = written[number - 1][column - 1 + len(line.text) :].strip()
         out += [*between, f"{_STEP * depth}{spaced_line(line)}  {comment}".rstrip()]
         widths[depth:] = [column - 1]
         done = number
-    out += _between(written[done:], widths, 0)
+    out += _comments_between(written[done:], widths, 0)
     whole = "\n".join(out).strip("\n")
     return whole and whole + "\n"
 
 
 def _placed(lines: Sequence[syntax.Line], depth: int) -> Iterator[_Placed]:
     for index, line in enumerate(lines):
-        yield _Placed(line, depth, index > 0 and _stands_apart(lines[index - 1], line, depth))
+        yield _Placed(line, depth, index > 0 and _needs_empty_line(lines[index - 1], line, depth))
         yield from _placed(line.body, depth + 1)
 
 
-def _stands_apart(previous: syntax.Line, line: syntax.Line, depth: int) -> bool:
+def _needs_empty_line(previous: syntax.Line, line: syntax.Line, depth: int) -> bool:
     if depth:
         return isinstance(line, syntax.Chapter)
-    # A `says` line only words the line above it, so a list of such pairs may stay together.
+    # Declarations with a block are set apart, unless the block holds only `says` lines.
     return any(not isinstance(each, syntax.Says) for each in (*previous.body, *line.body))
 
 
-def _between(written: list[str], widths: list[int], next_depth: int) -> list[str]:
+def _comments_between(written: list[str], widths: list[int], next_depth: int) -> list[str]:
     """A comment lines up with the code below it, unless it is indented into the block above."""
     out: list[str] = []
     for line in written:

@@ -57,7 +57,7 @@ class _Cursor:
         self._around = [line for line in above if line.span.column <= len(self._indent)]
         self._owner = self._around[-1] if self._around else None
         self._block = (
-            blocks.INSIDE.get(type(self._owner), blocks.UNKNOWN) if self._owner else blocks.FILE
+            (blocks.block_under(self._owner) or blocks.UNKNOWN) if self._owner else blocks.FILE
         )
         top = self._around[0] if self._around else None
         self._story = top if isinstance(top, s.Story) else None

@@ -55,7 +55,7 @@ def places_to_rename(study: Study, mention: Mention, name: str) -> list[Span]:
 
 def _require_name(name: str) -> None:
     try:
-        tokens = tokenize(name, Span("", 1, 1, 1), naming=1)
+        tokens = tokenize(name, Span("", 1, 1, 1), names=1)
     except Fault:
         tokens = []
     if name in _RESERVED:
