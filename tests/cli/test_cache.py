@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from questdeck_compiler.cache import digests, store
-from questdeck_compiler.cache.shelf import Form, Shelf
+from questdeck_compiler.cache.results import Codec, Results
 
 
 @pytest.fixture
@@ -96,15 +96,15 @@ def test_the_oldest_files_make_room(folder, check, monkeypatch, limit, value):
 
 
 def test_a_long_run_of_edits_does_not_pile_up():
-    shelf, form = Shelf(), Form(int)
-    shelf.put("steady", form, 0)
+    results, form = Results(), Codec(int)
+    results.put("steady", form, 0)
     for edit in range(1000):
-        assert shelf.get("steady", form) == 0
-        shelf.put(str(edit), form, edit)
-        shelf.tidy()
-    assert len(shelf) < 250
-    assert shelf.get("998", form) == 998
-    assert list(shelf.encoded(8)) == ["steady"]
+        assert results.get("steady", form) == 0
+        results.put(str(edit), form, edit)
+        results.evict_unused()
+    assert len(results) < 250
+    assert results.get("998", form) == 998
+    assert list(results.encoded(8)) == ["steady"]
 
 
 def test_large_projects_share_it_across_processes(folder, run, write, cave):

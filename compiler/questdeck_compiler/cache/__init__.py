@@ -1,6 +1,5 @@
 """Keeps what `check` has worked out, so that checking again costs about as much as the edit.
 
-Invariants: every result is filed under digests of all that it depends on, so none is ever out of
-date, only no longer asked for. A result that cannot be read or written is worked out again, and
-nothing is said. What is stored is data, never code.
+Invariants: a result's key has digests of all that the result depends on, so a stale result is never
+found. One that cannot be read or written is worked out again, silently. Only data is stored.
 """

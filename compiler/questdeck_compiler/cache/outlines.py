@@ -1,4 +1,4 @@
-"""A file's syntax tree without the bodies that declaring its names has no use for.
+"""A file's syntax tree without the bodies of declarations, which the first pass does not read.
 
 Storing whole trees would cost as much as parsing. A file is parsed again only when one of the
 declarations that it outlines has to be lowered.
@@ -11,13 +11,13 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from questdeck_compiler.cache.shelf import Form
+from questdeck_compiler.cache.results import Codec
 from questdeck_compiler.lower.declarations import has_no_copies
 from questdeck_compiler.lower.texts import every_line
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Diagnostic, Span
 
-# Those that are lowered by way of `Reuse`.
+# The declarations that are lowered through `Reuse`.
 _OUTLINED = (syntax.Story, syntax.Card, syntax.Test, syntax.Action, syntax.Definition, syntax.Rule)
 _BEHAVIOUR = (syntax.Prose, syntax.When, syntax.While)
 _NODES = {
@@ -30,7 +30,7 @@ _NODES = {
 class Parsed(Struct):
     module: syntax.Module
     is_whole: bool
-    may_have_phases: bool = True  # Without, no body needs to be searched.
+    may_have_phases: bool = True  # If false, no body is searched for `phase` lines.
 
 
 def declarations(module: syntax.Module) -> Iterator[syntax.Line]:
@@ -55,7 +55,7 @@ def _outline(line: syntax.Line, phases: bool) -> syntax.Line:
 
 
 def _packed(value: Any) -> Any:
-    """Lists that start with the name of what they were."""
+    """A node, tuple or list as a list whose first item names its type."""
     if isinstance(value, syntax.Node):
         name = type(value).__name__
         fields = [_packed(getattr(value, field)) for field in _NODES[name][1]]
@@ -88,4 +88,4 @@ def _unpack(stored: Any) -> Parsed:
     return Parsed(syntax.Module(lines, comments, diagnostics, doubtful), is_whole=False)
 
 
-OUTLINE = Form(tuple[str, list[Any], list[Diagnostic], set[str]], _pack, _unpack)
+OUTLINE = Codec(tuple[str, list[Any], list[Diagnostic], set[str]], _pack, _unpack)

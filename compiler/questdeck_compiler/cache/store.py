@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from questdeck_compiler.cache import digests
-from questdeck_compiler.cache.shelf import Shelf
+from questdeck_compiler.cache.results import Results
 from questdeck_compiler.project.folders import real_path
 from questdeck_runtime.atomic import write_atomically
 from questdeck_runtime.errors import QuestdeckError
@@ -32,19 +32,19 @@ class Cache:
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
-        self._shelves: dict[str, Shelf] = {}
+        self._by_project: dict[str, Results] = {}
 
     @contextmanager
-    def shelf(self, project: Project) -> Iterator[Shelf]:
+    def results(self, project: Project) -> Iterator[Results]:
         name = digests.of_parts(str(project.root), project.name)
         file = self.folder / name if self.folder and _is_outside(self.folder, project) else None
-        shelf = self._shelves.pop(name, None) or Shelf(_read(file) if file else None)
-        self._shelves = dict([*self._shelves.items(), (name, shelf)][-MOST_IN_MEMORY:])
-        yield shelf
-        shelf.tidy()
-        if file and shelf.changed:
-            _write(file, shelf)
-            shelf.changed = False
+        results = self._by_project.pop(name, None) or Results(_read(file) if file else None)
+        self._by_project = dict([*self._by_project.items(), (name, results)][-MOST_IN_MEMORY:])
+        yield results
+        results.evict_unused()
+        if file and results.changed:
+            _write(file, results)
+            results.changed = False
 
 
 def users_cache() -> Cache | None:
@@ -80,10 +80,10 @@ def _read(file: Path) -> dict[str, bytes] | None:
     return None
 
 
-def _write(file: Path, shelf: Shelf) -> None:
+def _write(file: Path, results: Results) -> None:
     with suppress(OSError, QuestdeckError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        payload = msgspec.msgpack.encode(shelf.encoded(MOST_BYTES // 4))
+        payload = msgspec.msgpack.encode(results.encoded(MOST_BYTES // 4))
         write_atomically(file, b"%b\n%b" % (_checksum(payload), payload))
         _evict_oldest(file.parent)
 

@@ -1,6 +1,8 @@
-"""All that a check needs of a story that stands alone, which is far less than the story."""
+"""The findings and extent of a story that stands alone, which load faster than the story."""
 
 from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,8 +10,7 @@ from msgspec.structs import replace
 from questdeck_compiler.analysis.blocks import blocks_of
 from questdeck_compiler.analysis.checks.unset_flag import unset_flags
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.cache.shelf import Form
-from questdeck_compiler.check.findings import lone_findings
+from questdeck_compiler.cache.results import Codec
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -19,26 +20,27 @@ class Summary(Struct, frozen=True, array_like=True):
     id: str
     title: str
     first: g.Origin
-    last: g.Origin  # Silencers are judged by the story that they stand in.
+    last: g.Origin  # for finding the story that a silencer is in
     findings: tuple[Diagnostic, ...]
 
 
-SUMMARY = Form(Summary)
+SUMMARY = Codec(Summary)
+CheckStory = Callable[[g.Story, Limits], Iterable[Diagnostic]]
 
 
 def is_enough_for(story: g.Story) -> bool:
-    """Whether an unset flag is reported depends on the other findings, and claims come last."""
+    """False if `check` needs the story again at its end: for claims, or for unset flags."""
     unset = unset_flags(story, blocks_of(story), g.Graph(story.id, ()), ())
     return not story.claims and not any(unset)
 
 
-def summarise(story: g.Story, limits: Limits) -> Summary:
+def summarise(story: g.Story, findings: Iterable[Diagnostic]) -> Summary:
     ending = walk(replace(story, chapters=story.chapters[-1:]))
     last = max(getattr(node, "origin", story.origin) for node in ending)
-    return Summary(story.id, story.title, story.origin, last, tuple(lone_findings(story, limits)))
+    return Summary(story.id, story.title, story.origin, last, tuple(findings))
 
 
-def stand_in(summary: Summary) -> g.Story:
-    """An empty story on the same lines."""
+def empty_story(summary: Summary) -> g.Story:
+    """It spans the same lines as the real story."""
     end = g.Chapter(summary.last, summary.id, "", "", ())
     return g.Story(summary.first, summary.id, summary.title, (), (end,))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from questdeck_compiler.lower.reuse import AFRESH, Reuse
+from questdeck_compiler.cache.reuse import NO_CACHE, CheckReuse
 from questdeck_compiler.project.assets import UnusableFile, read_inside
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
@@ -26,7 +26,7 @@ _FORMATS = ("PNG", "JPEG", "WEBP")
 _SAVE_AGAIN = "Save it again as PNG, JPEG, WebP or SVG."
 
 
-def art_faults(compilation: Compilation, reuse: Reuse = AFRESH) -> Iterator[Diagnostic]:
+def art_faults(compilation: Compilation, reuse: CheckReuse = NO_CACHE) -> Iterator[Diagnostic]:
     faults: dict[str, UnusableFile | None] = {}
     for name, origin in _named_art(compilation):
         if name not in faults:
@@ -96,7 +96,7 @@ def _named_art(compilation: Compilation) -> Iterator[tuple[str, g.Origin]]:
                 yield value.value, origin
 
 
-def _fault(root: Path | None, name: str, reuse: Reuse) -> UnusableFile | None:
+def _fault(root: Path | None, name: str, reuse: CheckReuse) -> UnusableFile | None:
     try:
         content, svg = read_art(root, name), is_svg(name)
     except UnusableFile as fault:

@@ -26,9 +26,9 @@ from questdeck_compiler.analysis.explorer import explore
 from questdeck_compiler.analysis.flow import lower
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, Limits
 from questdeck_compiler.analysis.witnesses import Replayer, Witnesses
+from questdeck_compiler.cache.reuse import NO_CACHE, CheckReuse
 from questdeck_compiler.check.art import art_faults
 from questdeck_compiler.check.silencing import sift
-from questdeck_compiler.lower.reuse import AFRESH, Reuse
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph.nodes import Graph, Story
 
@@ -45,7 +45,7 @@ def check_compilation(
 
 
 def all_findings(
-    compilation: Compilation, limits: Limits = DEFAULT_LIMITS, reuse: Reuse = AFRESH
+    compilation: Compilation, limits: Limits = DEFAULT_LIMITS, reuse: CheckReuse = NO_CACHE
 ) -> list[Diagnostic]:
     found = [*compilation.diagnostics]
     found += reuse.of_play(compilation, "requirements", partial(broken_requirements, compilation))
@@ -76,7 +76,7 @@ def _sound_stories(compilation: Compilation) -> Iterator[tuple[Story, str | None
             yield from ((story, mission) for story in layer.stories if not story.faulty)
 
 
-def _table_faults(compilation: Compilation, reuse: Reuse) -> Iterator[Diagnostic]:
+def _table_faults(compilation: Compilation, reuse: CheckReuse) -> Iterator[Diagnostic]:
     yield from duplicate_numbers(compilation)
     if compilation.graph.has_rules and not compilation.failed:
         from questdeck_compiler.analysis.checks.places import cut_off_places
@@ -107,7 +107,9 @@ def _ruled_findings(
     return _proofs(proofs.seen, proofs)
 
 
-def _ruled_proofs(compilation: Compilation, limits: Limits, reuse: Reuse) -> Iterator[Diagnostic]:
+def _ruled_proofs(
+    compilation: Compilation, limits: Limits, reuse: CheckReuse
+) -> Iterator[Diagnostic]:
     stories = [each for each in _sound_stories(compilation) if not each[0].stands_alone]
     if not stories or _has_faulty_rules(compilation):
         return
@@ -125,7 +127,9 @@ def _ruled_proofs(compilation: Compilation, limits: Limits, reuse: Reuse) -> Ite
         yield from reuse.of_play(compilation, f"story {index}", partial(findings, story, mission))
 
 
-def _false_claims(compilation: Compilation, limits: Limits, reuse: Reuse) -> Iterator[Diagnostic]:
+def _false_claims(
+    compilation: Compilation, limits: Limits, reuse: CheckReuse
+) -> Iterator[Diagnostic]:
     for story, mission in _sound_stories(compilation):
         if story.claims and (story.stands_alone or not _has_faulty_rules(compilation)):
             from questdeck_compiler.analysis.queries.claims import false_claims

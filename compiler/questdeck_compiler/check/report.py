@@ -16,9 +16,9 @@ from questdeck_dsl.source import WINDOWS_1252
 
 if TYPE_CHECKING:
     from questdeck_compiler.analysis.limits import Limits
+    from questdeck_compiler.cache.reuse import CheckReuse
     from questdeck_compiler.cache.store import Cache
     from questdeck_compiler.lower.compilation import Compilation
-    from questdeck_compiler.lower.reuse import Reuse
     from questdeck_compiler.project.discovery import Project
 
 # A project with more characters than this takes longer to check than a process takes to start.
@@ -68,23 +68,25 @@ def check_paths(
 def check_project(project: Project, cache: Cache | None = None) -> Report:
     """The report is the same with any `cache`, or none. An editor keeps one `Cache()` for all."""
     from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
-    from questdeck_compiler.lower.reuse import AFRESH
+    from questdeck_compiler.cache.reuse import NO_CACHE
 
     limits = DEFAULT_LIMITS.times(project.effort)
     if cache is None:
-        return _report(project, limits, AFRESH)
-    from questdeck_compiler.cache.recall import Recall
+        return _report(project, limits, NO_CACHE)
+    from questdeck_compiler.cache.cached_reuse import CachedReuse
+    from questdeck_compiler.check.findings import lone_findings
 
-    with cache.shelf(project) as shelf:
-        recall = Recall(shelf, limits, findings_only=not _has_translations(project))
-        return _report(project, limits, recall)
+    with cache.results(project) as results:
+        # Translations are checked against the text of stories, which a summary lacks.
+        check_story = None if _has_translations(project) else lone_findings
+        return _report(project, limits, CachedReuse(results, limits, check_story))
 
 
 def _has_translations(project: Project) -> bool:
     return os.path.lexists(project.root / "translations")
 
 
-def _report(project: Project, limits: Limits, reuse: Reuse) -> Report:
+def _report(project: Project, limits: Limits, reuse: CheckReuse) -> Report:
     from questdeck_compiler.check.findings import all_findings
     from questdeck_compiler.check.silencing import sift
     from questdeck_compiler.lower.compilation import compile_project

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
+from questdeck_compiler.cache.reuse import NO_CACHE, CheckReuse
 from questdeck_compiler.i18n import files
 from questdeck_compiler.i18n.matching import is_outdated, matched
 from questdeck_compiler.i18n.messages import Message, placeholder_fault
 from questdeck_compiler.i18n.original import Original
 from questdeck_compiler.lower.compilation import Compilation
-from questdeck_compiler.lower.reuse import AFRESH, Reuse
 from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_dsl.source import SourceFile
@@ -21,7 +21,7 @@ _MOST_MISSING = 10
 
 
 def translation_findings(
-    project: Project, compilation: Compilation, reuse: Reuse = AFRESH
+    project: Project, compilation: Compilation, reuse: CheckReuse = NO_CACHE
 ) -> Iterator[Diagnostic]:
     """Adds the files that it reads to the compilation's sources."""
     if project.manifest_source is None or compilation.failed:

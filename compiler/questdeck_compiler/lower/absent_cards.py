@@ -1,4 +1,4 @@
-"""Cards that the table needs, but whose copies a kind's default or an `extend` takes away."""
+"""Finds cards that fields or the board name, but that are left with no copies."""
 
 from __future__ import annotations
 
@@ -12,9 +12,10 @@ _NONE = g.Constant(0)
 
 
 def absent_cards(graph: g.Graph) -> Iterator[Diagnostic]:
-    """Lowering sees only a `copies: 0` on the card itself. The rest shows on the table."""
+    """Sets up the board, since lowering misses a `copies: 0` in a kind's default or an `extend`."""
     if not graph.has_rules or not any(map(_removes_cards, graph.content)):
         return
+    # The interpreter is slow to import, and few projects get this far.
     from questdeck_runtime.graph.edition import Edition
     from questdeck_runtime.vm.board import Board
     from questdeck_runtime.vm.world import World

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from questdeck_compiler import types
-from questdeck_compiler.lower import expressions, phrases, statements
+from questdeck_compiler.lower import assignments, expressions, statements
 from questdeck_compiler.lower.context import Context
-from questdeck_compiler.lower.phrase_meanings import ANY_VALUE
+from questdeck_compiler.lower.phrases import ANY_VALUE
 from questdeck_dsl import syntax
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
+
+_MODIFIABLE = {"value", "printed"}  # the roles of the fields that `while` can change
 
 
 def behaviour(context: Context, body: Sequence[syntax.Line]) -> g.Behaviour:
@@ -39,7 +41,7 @@ def says(context: Context, body: Sequence[syntax.Line]) -> g.Text | None:
 
 
 def _trigger(outer: Context, line: syntax.When) -> Iterator[g.Trigger]:
-    found = phrases.resolve(outer, "moment", line.terms, chance=False)
+    found = expressions.resolve_phrase(outer, "moment", line.terms, chance=False)
     if found is None or not isinstance(details := found[1].value, g.Items):
         return
     moment = outer.scope.moments[found[0].pattern.id]
@@ -77,14 +79,11 @@ def _modifiers(
 def _modifier(
     context: Context, line: syntax.Assignment | syntax.Switch, condition: g.Expression | None
 ) -> Iterator[g.Modifier]:
-    made = statements.assignment(context, line, chance=False)
+    made = assignments.assignment(context, line, chance=False)
     if made is None:
         return
     target = made.target
-    if isinstance(target, g.Local) or not statements.roles_of(context, target) & {
-        "value",
-        "printed",
-    }:
+    if isinstance(target, g.Local) or not assignments.roles_of(context, target) & _MODIFIABLE:
         message = f"`{context.report.quote(line.target.span)}` is kept, not worked out."
         fix = "`while` changes a `value` or a printed field. Change this one under `when`."
         context.fault("type", line.target.span, message, fix)

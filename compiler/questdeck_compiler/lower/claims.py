@@ -8,8 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from questdeck_compiler import types
-from questdeck_compiler.lower import expressions
-from questdeck_compiler.lower import texts as wording
+from questdeck_compiler.lower import expressions, texts
 from questdeck_compiler.lower.context import Context
 from questdeck_dsl import syntax
 from questdeck_dsl.spacing import spaced_line
@@ -44,7 +43,7 @@ def placed(context: Context, chapter: syntax.Chapter) -> Iterator[g.Claim]:
     if not context.claims:
         return
     openers: dict[int, int] = {}
-    for opener in wording.every_line([chapter]):
+    for opener in texts.every_line([chapter]):
         _refuse_split_choices(context, opener.body)
         openers |= {line.span.line: opener.span.line for line in opener.body}
     for claim in context.claims:

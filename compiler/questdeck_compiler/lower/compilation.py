@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from questdeck_compiler.lower.absent_cards import absent_cards
-from questdeck_compiler.lower.declarations import Entry
-from questdeck_compiler.lower.layers import lower_layer
+from questdeck_compiler.lower.declarations import Declarations, Entry
+from questdeck_compiler.lower.layers import Files, lower_layer
 from questdeck_compiler.lower.listener import Listener
 from questdeck_compiler.lower.report import Report
-from questdeck_compiler.lower.reuse import AFRESH, Reuse
+from questdeck_compiler.lower.reuse import NO_REUSE, Reuse
 from questdeck_compiler.lower.scope import Scope
 from questdeck_compiler.project.discovery import Project, bundled, bundled_names
 from questdeck_compiler.project.silencers import Silencer, in_comments
@@ -45,44 +45,91 @@ class Compilation(Struct, frozen=True):
         return bool(self.errors)
 
 
+class Lowering(Struct, frozen=True):
+    """A project's layers and faults, before any step that needs the whole graph."""
+
+    layers: tuple[g.Layer, ...]
+    own_layers: tuple[g.Layer, ...]
+    diagnostics: tuple[Diagnostic, ...]
+    sources: dict[str, SourceFile]
+    silencers: tuple[Silencer, ...]
+    converted: dict[str, str]
+    has_errors: bool  # in `.quest` text or sheets, as opposed to the project file
+    may_lack_names: bool  # A line with a syntax fault may have been meant to declare some.
+
+
+class LayerListener(Listener, Protocol):
+    def declared(self, found: Declarations) -> None:
+        """Called for each layer, before the calls for its words."""
+
+
 class _File(NamedTuple):
     name: str
     lines: list[syntax.Line]
 
 
 def compile_project(
-    project: Project, *, tests: bool = True, reuse: Reuse = AFRESH, listener: Listener | None = None
+    project: Project, *, tests: bool = True, reuse: Reuse = NO_REUSE
 ) -> Compilation:
     """Without `tests`, files that are for tests only are left out, unread."""
-    compiler = _Compiler(Report(reuse, listener))
+    return assemble(project, lower_project(project, tests=tests, reuse=reuse))
+
+
+def lower_project(
+    project: Project,
+    *,
+    tests: bool = True,
+    reuse: Reuse = NO_REUSE,
+    listener: LayerListener | None = None,
+    only: Files = None,
+) -> Lowering:
+    """With `only`, the layers lack most of the other files' content, and must not be assembled."""
+    compiler = _Compiler(reuse, listener, only)
     _, own = compiler.project(project, "", tests)
+    report = compiler.report
+    if project.manifest_source is not None:
+        report.sources[project.manifest_source.name] = project.manifest_source
+    names = {source.name for source in project.files}
+    return Lowering(
+        tuple(compiler.layers),
+        tuple(own),
+        (*project.diagnostics, *dict.fromkeys(report.diagnostics)),
+        report.sources,
+        (*project.silencers, *(each for each in compiler.silencers if each.span.file in names)),
+        compiler.converted,
+        has_errors=any(each.severity == "error" for each in report.diagnostics),
+        may_lack_names=bool(report.doubtful),
+    )
+
+
+def assemble(project: Project, lowering: Lowering) -> Compilation:
+    """Makes the graph, and adds the faults that show only in the graph as a whole."""
     graph = g.Graph(
         project.name,
-        tuple(compiler.layers),
+        lowering.layers,
         title=project.title,
         description=project.description,
         default_story=project.story,
     )
-    report = compiler.report
-    if reuse.lowers_all and not any(each.severity == "error" for each in report.diagnostics):
-        report.diagnostics += absent_cards(graph)
-    if project.manifest_source is not None:
-        report.sources[project.manifest_source.name] = project.manifest_source
-    found = [*project.diagnostics, *dict.fromkeys(report.diagnostics)]
-    if not report.doubtful:
+    absent = [] if lowering.has_errors else list(absent_cards(graph))
+    found = [*lowering.diagnostics, *absent]
+    if not lowering.may_lack_names:
         found += project.check_default_story(story.id for story in graph.stories)
-    found.sort(key=lambda diagnostic: diagnostic.span)
-    graph = replace(graph, has_errors=any(each.severity == "error" for each in report.diagnostics))
-    names = {source.name for source in project.files}
-    silencers = (*project.silencers, *(s for s in compiler.silencers if s.span.file in names))
     return Compilation(
-        graph, tuple(found), report.sources, tuple(own), silencers, project.root, compiler.converted
+        replace(graph, has_errors=lowering.has_errors or bool(absent)),
+        tuple(sorted(found, key=lambda diagnostic: diagnostic.span)),
+        lowering.sources,
+        lowering.own_layers,
+        lowering.silencers,
+        project.root,
+        lowering.converted,
     )
 
 
 class _Compiler:
-    def __init__(self, report: Report) -> None:
-        self.report = report
+    def __init__(self, reuse: Reuse, listener: LayerListener | None, only: Files) -> None:
+        self._reuse, self._listener, self._only = reuse, listener, only
+        self.report = Report(listener)
         self.layers: list[g.Layer] = []
         self.silencers: list[Silencer] = []
         self.converted: dict[str, str] = {}
@@ -122,18 +169,26 @@ class _Compiler:
         """One layer, and over it another for the files that are for tests only."""
         apart = [file for file in files if scope.has_rules and _is_for_tests(file)]
         rest = [file for file in files if not (scope.has_rules and _is_for_tests(file))]
-        layers = [lower_layer(scope, role, _entries(rest))]
+        layers = [self._layer(scope, role, _entries(rest))]
         if apart:
-            tests = lower_layer(
+            tests = self._layer(
                 Scope(f"{scope.layer}:tests", self.report, scope), "tests", _entries(apart)
             )
             layers.append(replace(tests, mission=scope.layer if role == "mission" else ""))
         return layers
 
+    def _layer(self, scope: Scope, role: str, entries: list[Entry]) -> g.Layer:
+        scope.files = {entry.line.span.file for entry in entries}
+        scope.for_tests = role == "tests"
+        found = Declarations(scope, entries)
+        if self._listener:
+            self._listener.declared(found)
+        return lower_layer(found, role, self._reuse, self._only)
+
     def _parsed(self, sources: list[SourceFile]) -> list[_File]:
         kinds = {kind for source in sources for kind in declared_kinds(source)}
         files = []
-        for source, module in zip(sources, self.report.reuse.parsed(sources, kinds), strict=True):
+        for source, module in zip(sources, self._reuse.parsed(sources, kinds), strict=True):
             self.report.sources[source.name] = source
             self.report.diagnostics += module.diagnostics
             self.silencers += in_comments(module.comments, source)
@@ -154,7 +209,7 @@ class _Compiler:
         source = SourceFile("prelude:prelude.quest", str(path), path.read_text(encoding="utf-8"))
         scope = Scope("prelude", self.report)
         scope.has_rules = True
-        self.layers.append(lower_layer(scope, "prelude", _entries(self._parsed([source]))))
+        self.layers.append(self._layer(scope, "prelude", _entries(self._parsed([source]))))
         return scope
 
     def _ruleset_header(self, files: list[_File]) -> syntax.Header | None:

@@ -1,4 +1,4 @@
-"""Where a statement stands: what it can name there, and what it may do."""
+"""The state of lowering one routine: its locals, its story, and what may happen in it."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Typed(Struct, frozen=True, gc=False):
 
 FAULTY = Typed(g.Constant(None), types.UNKNOWN)
 
-# Readings of phrases tried for one line. Real lines need tens; a contrived one must not hang.
+# The most phrases resolved for one line. Real lines need tens; this stops a contrived one hanging.
 EFFORT = 5000
 
 
@@ -51,7 +51,7 @@ class Context:
     ) -> None:
         self.scope = scope
         self.report = scope.report
-        self.owner = owner  # the id that those of choices and texts start with
+        self.owner = owner  # the prefix of the ids of its choices and texts
         self.story = story
         self.core_only = core_only or not scope.has_rules
         self.locals: dict[str, g.Type] = {}
@@ -66,7 +66,7 @@ class Context:
         self.loops = 0
         self.effort = EFFORT
         self.in_ending = False  # where a phrase may name a chapter, as the epilogue
-        self.twins: dict[Span, str] = {}  # names of options, in a routine where some share words
+        self.option_names: dict[Span, str] = {}  # see `texts.duplicate_option_names`
         self.claims: list[g.Claim] = []
         self._counts: dict[str, int] = {}
 

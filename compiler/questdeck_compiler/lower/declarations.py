@@ -1,6 +1,6 @@
 """The first pass over a layer: every name it declares goes into scope, so order never matters.
 
-Under a story, card, test, action or rule, it may read only the lines that `caching/outlines.py`
+Under a story, card, test, action or rule, it may read only the lines that `cache/outlines.py`
 keeps.
 """
 
@@ -13,8 +13,8 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from questdeck_compiler.lower import fields, properties
-from questdeck_compiler.lower import texts as wording
 from questdeck_compiler.lower.scope import LONGEST_LINEAGE, Scope
+from questdeck_compiler.lower.texts import every_line
 from questdeck_compiler.lower.vocabulary import Vocabulary, plain_word
 from questdeck_dsl import syntax
 from questdeck_dsl.advice import RULESET_FORMS, form_of
@@ -23,7 +23,7 @@ from questdeck_dsl.spacing import spaced_line
 from questdeck_runtime.graph import nodes as g
 
 _CORE = (syntax.Use, syntax.Story, syntax.Kind, syntax.Card, syntax.Broken)
-# The prelude's phrases that exist to be replaced. Shadowing one is legal, but never meant.
+# The prelude's phrases that exist to be replaced. Shadowing one is legal, but is a mistake.
 _HOOKS = ("set up the game", "take a turn", "finish the turn", "score of <player>")
 L = TypeVar("L", bound=syntax.Line)
 
@@ -78,7 +78,7 @@ class Declarations:
         self.report.error("syntax", line.span, "This line needs a ruleset, or a story.", fix)
 
     def kind_named(self, name: syntax.Label, keywords: Sequence[str] = ()) -> str:
-        """`keywords` are those that the word might also be a slip for, where it stands."""
+        """The kind's id, or "". `keywords` are also suggested if the name is unknown."""
         kinds = self.scope.kinds
         if name.text not in kinds:
             fix = (
@@ -94,7 +94,7 @@ class Declarations:
     def _declare_kinds(self) -> None:
         scope = self.scope
         for line in self.lines(syntax.Kind):
-            if kind := scope.claim("kind", line.name.text, line.name.span):
+            if kind := scope.declare("kind", line.name.text, line.name.span):
                 scope.kinds[line.name.text] = kind
                 scope.members[kind] = {}
                 self.kinds.append(DeclaredKind(kind, line, []))
@@ -111,9 +111,9 @@ class Declarations:
                 message = f"Kinds may descend from one another {LONGEST_LINEAGE} deep at most."
                 self.report.error("limit", declaration.span, message, "Remove `is a …`.")
                 del scope.parents[kind]
-        # By what they say, not where they stand: the order of files must never affect play.
+        # Sorted by their text, so that the order of files cannot affect play.
         extensions = self.lines(syntax.KindExtension)
-        for each in sorted(extensions, key=lambda e: [*map(spaced_line, wording.every_line([e]))]):
+        for each in sorted(extensions, key=lambda e: [*map(spaced_line, every_line([e]))]):
             if kind := self.kind_named(each.name):
                 self.kinds.append(DeclaredKind(kind, each, []))
 
@@ -122,7 +122,7 @@ class Declarations:
         for line, _, uses_ruleset in self.entries:
             match line:
                 case syntax.Card():
-                    card = scope.claim("card", line.name.text, line.name.span)
+                    card = scope.declare("card", line.name.text, line.name.span)
                     keywords = ("story",) if line.title else ("story", "kind")
                     self.cards.append((card, self.kind_named(line.kind, keywords), line))
                     if card is not None:
@@ -130,14 +130,14 @@ class Declarations:
                         if any(map(has_no_copies, line.body)):
                             scope.absent.add(card)
                 case syntax.Story():
-                    story = scope.claim("story", line.name.text, line.name.span)
+                    story = scope.declare("story", line.name.text, line.name.span)
                     self.stories.append((story, line, not (uses_ruleset and scope.has_rules)))
                     if story is not None and uses_ruleset:
                         scope.stories[line.name.text] = story
-                case syntax.Rule() if rule := scope.claim("rule", line.name.text, line.name.span):
+                case syntax.Rule() if rule := scope.declare("rule", line.name.text, line.name.span):
                     scope.rules[line.name.text] = rule
                     self.rules.append((rule, line))
-                case syntax.WordSet() if scope.claim("set of words", line.name.text, line.span):
+                case syntax.WordSet() if scope.declare("set of words", line.name.text, line.span):
                     scope.word_sets[line.name.text] = fields.word_type(scope, line.words)
                 case syntax.Board():
                     scope.board = self.kind_named(line.kind) or scope.board
@@ -156,16 +156,16 @@ class Declarations:
                     continue
                 for field in fields.declared(scope, each):
                     inherited = scope.fields_of(kind).get(field.name)
-                    if named := self._identified(field, each, inherited, f"field of {kind}"):
+                    if named := self._with_id(field, each, inherited, f"field of {kind}"):
                         scope.members[kind][field.name] = named
                         made.append((named, each))
         for each, _, _ in self.entries:
             for field in fields.declared(scope, each):
-                if named := self._identified(field, each, scope.fields.get(field.name), "name"):
+                if named := self._with_id(field, each, scope.fields.get(field.name), "name"):
                     scope.fields[field.name] = named
                     self.fields.append((named, each))
 
-    def _identified(
+    def _with_id(
         self, field: g.Field, line: syntax.Line, old: g.Field | None, what: str
     ) -> g.Field | None:
         scope, span = self.scope, Span(*field.origin)
@@ -173,14 +173,14 @@ class Declarations:
             if old is None or old.role != "value":
                 message = f"There is no value `{field.name}` to replace."
                 self.report.error("unknown-name", span, message, self._where_value_is(field.name))
-            elif scope.claim(what, field.name, span, replacing=True):
+            elif scope.declare(what, field.name, span, replacing=True):
                 low, high = (field.low, field.high) if line.bounds else (old.low, old.high)
                 return replace(old, origin=field.origin, low=low, high=high)
             return None
         if old is not None and old.origin[0] in scope.files:
             self.report.duplicate(span, f"The field `{field.name}`", old.origin)
             return None
-        identifier = scope.claim(what, field.name, span)
+        identifier = scope.declare(what, field.name, span)
         if identifier and old is not None:
             identifier = f"{field.name}~{scope.layer}"
         return replace(field, id=identifier) if identifier else None
@@ -199,7 +199,7 @@ class Declarations:
             rule = scope.rules.get(rule_name, "")
             if isinstance(line, syntax.Moment):
                 words, signature = self._signature(line)
-                if moment_id := scope.claim("moment", words, line.span):
+                if moment_id := scope.declare("moment", words, line.span):
                     personal = bool({"you", "your"} & set(words.split()))
                     moment = g.Moment(line.span, moment_id, signature, personal, rule=rule)
                     scope.moments[moment_id] = moment
@@ -207,9 +207,11 @@ class Declarations:
                     self.moments.append((moment, line))
             elif isinstance(line, (syntax.Action, syntax.Definition)):
                 self._declare_procedure(line, rule)
-            phases = (each for each in wording.every_line([line]) if isinstance(each, syntax.Phase))
+            phases = (each for each in every_line([line]) if isinstance(each, syntax.Phase))
             scope.phases.update(phase.name.text for phase in phases)
-        scope.vocabulary = Vocabulary(scope)
+        scope.vocabulary = Vocabulary(
+            scope.procedures.values(), scope.moments.values(), scope.depths, scope.you, scope.board
+        )
 
     def _declare_procedure(self, line: syntax.Action | syntax.Definition, rule: str) -> None:
         scope, pure = self.scope, isinstance(line, syntax.Definition)
@@ -218,7 +220,9 @@ class Declarations:
         old = scope.procedures.get(words) if line.replaces else None
         if line.replaces and old is None:
             message, fix = f"There is no `{words}` to replace.", "Remove the word `replace`."
-            alike = [key for key in scope.procedures if _wording(key) == _wording(words)]
+            alike = [
+                key for key in scope.procedures if _without_types(key) == _without_types(words)
+            ]
             fix = f"Keep the types of its holes: `{alike[0]}`." if alike else fix
             self.report.unknown(line.span, words, message, () if alike else scope.procedures, fix)
         elif old is not None and not _same_use(scope, old, pure, result):
@@ -230,7 +234,7 @@ class Declarations:
             fix = "Start the line with `replace`, or give the phrase other words."
             warning = Diagnostic.warning("missing-replace", line.span, message, fix)
             self.report.diagnostics.append(warning)
-        if words and (key := scope.claim("phrase", words, line.span, replacing=old is not None)):
+        if words and (key := scope.declare("phrase", words, line.span, replacing=old is not None)):
             procedure = g.Procedure(line.span, key, signature, (), pure, result, rule=rule)
             scope.procedures[key] = procedure
             scope.depths.setdefault(key, scope.depth + 1)
@@ -269,7 +273,7 @@ def has_no_copies(line: syntax.Line) -> bool:
     return line.text.replace(" ", "") == "copies:0"
 
 
-def _wording(phrase_id: str) -> str:
+def _without_types(phrase_id: str) -> str:
     return re.sub("<[^>]*>", "<>", phrase_id)
 
 

@@ -5,92 +5,63 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, assert_never
 
 from questdeck_compiler import types
-from questdeck_compiler.lower import names, phrases
+from questdeck_compiler.lower import matching, names, phrase_advice
 from questdeck_compiler.lower.context import FAULTY, Context, Resolved, Typed
+from questdeck_compiler.lower.conversions import converted, equality, fitted
+from questdeck_compiler.lower.phrases import PhraseResolver
+from questdeck_compiler.lower.vocabulary import Match, Use
 from questdeck_dsl import syntax
-from questdeck_dsl.diagnostics import Span
 from questdeck_dsl.templates import template_of
 from questdeck_runtime.graph import nodes as g
 
-# No table has dice for more, and the analysis must add up every total.
+# The analysis lists every total of a roll, and no real game rolls more.
 MOST_DICE = 100
 MOST_SIDES = 1000
 
+# What a story that stands alone may use. Anything else is refused there.
 _CORE = (syntax.Name, syntax.Number, syntax.Truth, syntax.Dice, syntax.Group, syntax.String)
 _CORE_NODES = frozenset({*_CORE, syntax.Unary, syntax.Binary})
 
 
-def lower(context: Context, node: syntax.Node, want: g.Type, chance: bool = False) -> g.Expression:
+def lower(
+    context: Context, node: syntax.Expression, want: g.Type, chance: bool = False
+) -> g.Expression:
     return fitted(context, infer(context, node, want, chance), want, node.span).value
 
 
-def condition_of(context: Context, node: syntax.Node | None) -> g.Expression | None:
+def condition_of(context: Context, node: syntax.Expression | None) -> g.Expression | None:
     return None if node is None else lower(context, node, types.FLAG)
 
 
 def checked(
-    context: Context, node: syntax.Node, want: g.Type, chance: bool = False, single: bool = False
+    context: Context,
+    node: syntax.Expression,
+    want: g.Type,
+    chance: bool = False,
+    single: bool = False,
 ) -> Typed:
     """With `single`, one item will do where a list is wanted."""
     return fitted(context, infer(context, node, want, chance), want, node.span, single)
 
 
-def converted(context: Context, found: Typed, want: g.Type, single: bool) -> Typed | None:
-    fits = context.scope.fits
-    if want.name == "list" and found.type.name == "zone":
-        found = Typed(
-            g.Builtin("contents", (found.value,)), types.list_of(types.item_of(found.type))
-        )
-    elif want.name == "list" and single and found.type.name not in ("list", "any"):
-        item = types.UNKNOWN if found.type == types.NOTHING else found.type
-        found = Typed(g.Builtin("just", (found.value,)), types.list_of(item))
-    return found if fits(found.type, want) else None
-
-
-def fitted(context: Context, found: Typed, want: g.Type, span: Span, single: bool = False) -> Typed:
-    result = found if found.type is want else converted(context, found, want, single)
-    if result is not None:
-        return result
-    text, fix = context.report.quote(span), ""
-    if (found.type, want) == (types.NUMBER, types.FLAG):
-        fix = f"Compare it with something, as in `{text} > 0`."
-    elif (found.type, want) == (types.FLAG, types.NUMBER):
-        fix = f"Flags and numbers do not mix. Test it on a line of its own: `if {text}`."
-    elif want == types.FLAG and found.type.name in ("list", "zone"):
-        fix = f"Ask something about it, as in `{text} is not empty`."
-    elif want == types.FLAG and found.type.name == "thing":
-        fix = f"Ask something about it, as in `{text} is not nothing`."
-    elif want == types.NUMBER and found.type.name in ("list", "zone"):
-        fix = f"For how many it holds, write `count of {text}`."
-    elif want.name == "zone" and found.type.name == "thing":
-        fields = context.scope.fields_of(found.type.kind).values()
-        whose = "your" if text == g.YOU else f"{text}'s"
-        zones = [f"`{whose} {field.name}`" for field in fields if field.role == "zone"]
-        fix = f"Say which zone: {', '.join(zones)}." if zones else ""
-    elif want == types.ANY_LIST and found.type in (types.FLAG, types.NUMBER) and " " in text:
-        fix = "`where` takes all that stands before it. Add brackets: `any (… where …)`."
-    have, needed = types.described(found.type), types.described(want)
-    message = f"`{text}` is {have}, but {needed} is needed here."
-    return context.fault("type", span, message, fix or f"Put {needed} in its place.")
-
-
 def infer(
-    context: Context, node: syntax.Node, want: g.Type | None = None, chance: bool = False
+    context: Context, node: syntax.Expression, want: g.Type | None = None, chance: bool = False
 ) -> Typed:
     """`want` only helps to choose among the meanings of a word or phrase."""
     if context.core_only and type(node) not in _CORE_NODES:
-        return phrases.report_outside_core(context, node)
-    if type(node) is syntax.Name:  # The commonest two go first, since `match` is slow.
-        found = _name(context, node, want, chance)
-        if context.report.listener:
-            context.report.listener.name(context, node, found)
-        return found
-    if type(node) is syntax.Binary:
-        return _binary(context, node, chance)
-    match node:
+        return phrase_advice.report_outside_core(context, node)
+    match node:  # The commonest come first, because each failed case takes time.
+        case syntax.Name():
+            found = _name(context, node, want, chance)
+            if listener := context.report.listener:
+                variables = context.story.variables if context.story else {}
+                listener.name(node, found.value, found.type, context.locals, variables)
+            return found
+        case syntax.Binary():
+            return _binary(context, node, chance)
         case syntax.Number():
             if want is not None and node.text in want.words:
                 return Typed(g.Constant(node.text), want)
@@ -113,19 +84,19 @@ def infer(
             return _string(context, node)
         case syntax.Member():
             return names.member(context, infer(context, node.owner, types.THING, chance), node.name)
-        case syntax.PronounMember() if phrases.is_phrase(context, node):
-            return phrases.value_of(context, (node,), want, chance)
+        case syntax.PronounMember() if matching.is_phrase(context, node):
+            return PhraseResolver(context, infer).value((node,), want, chance)
         case syntax.PronounMember():
             owner = syntax.Name(node.span, g.YOU if node.sign == "your" else "it")
             return names.member(context, infer(context, owner), node.name)
         case syntax.Phrase():
-            return phrases.value_of(context, node.terms, want, chance)
+            return PhraseResolver(context, infer).value(node.terms, want, chance)
         case syntax.ListOf():
-            items = _alike(context, node.items, want.item if want else None, chance)
+            items = _with_common_type(context, node.items, want.item if want else None, chance)
             return Typed(g.Items(tuple(items[0])), types.list_of(items[1]))
         case syntax.Conditional():
             condition = lower(context, node.condition, types.FLAG)
-            values, shared = _alike(context, (node.then, node.otherwise), want, False)
+            values, shared = _with_common_type(context, (node.then, node.otherwise), want, False)
             return Typed(g.Builtin("either", (condition, *values)), shared)
         case syntax.Filter():
             binding = syntax.Binding(
@@ -134,19 +105,27 @@ def infer(
             return each(context, binding, None, chance)
         case syntax.Mapping():
             return each(context, node.binding, node.value, chance)
-    raise AssertionError(node)
+        case _:
+            assert_never(node)
+
+
+def resolve_phrase(
+    context: Context, use: Use, terms: syntax.Terms, chance: bool = True
+) -> tuple[Match, Typed] | None:
+    """For a phrase that makes up a statement or a `when` line. None after reporting a fault."""
+    return PhraseResolver(context, infer).resolve(use, terms, None, chance)
 
 
 def _name(context: Context, node: syntax.Name, want: g.Type | None, chance: bool) -> Typed:
     if context.core_only and (variable := names.story_variable(context, node.text)):
-        return variable  # There is no other meaning to weigh it against.
+        return variable  # Without a ruleset, a word can mean nothing else.
     first = None
     for meaning in names.meanings(context, node.text):
         if want is None or converted(context, meaning, want, True):
             return meaning
         first = first or meaning
-    if not context.core_only and phrases.is_phrase(context, node):
-        return phrases.value_of(context, (node,), want, chance)
+    if not context.core_only and matching.is_phrase(context, node):
+        return PhraseResolver(context, infer).value((node,), want, chance)
     return first or names.report_unknown(context, node, want)
 
 
@@ -179,7 +158,10 @@ def _string(context: Context, node: syntax.String) -> Typed:
 def _binary(context: Context, node: syntax.Binary, chance: bool) -> Typed:
     sign: Any = node.sign
     if sign in ("==", "!="):
-        return equality(context, node.left, sign, node.right, chance)
+        one = infer(context, node.left, None, chance)
+        return equality(
+            context, one, sign, infer(context, node.right, one.type, chance), node.right.span
+        )
     operand = types.FLAG if sign in ("and", "or") else types.NUMBER
     left = infer(context, node.left, operand, chance)
     if sign in ("+", "-") and left.type.name in ("list", "zone"):
@@ -189,14 +171,14 @@ def _binary(context: Context, node: syntax.Binary, chance: bool) -> Typed:
         fix = f"A sum inside a phrase needs brackets: `({context.report.quote(last)})`."
         return context.fault("type", last, f"The phrase stops before this `{sign}`.", fix)
     first = fitted(context, left, operand, node.left.span).value
-    if not context.scope.fits(left.type, operand):  # One slip, even if both sides share it.
+    if not context.scope.fits(left.type, operand):  # Report once, even if both sides are wrong.
         infer(context, node.right, operand, chance)
         return FAULTY
     result = types.NUMBER if sign in ("+", "-", "*") else types.FLAG
     return Typed(g.Binary(sign, first, lower(context, node.right, operand, chance)), result)
 
 
-def combined(context: Context, left: Typed, sign: str, right: syntax.Node) -> Typed:
+def combined(context: Context, left: Typed, sign: str, right: syntax.Expression) -> Typed:
     """A list with more items, or without some."""
     found = infer(context, right, left.type)
     other = fitted(context, found, types.ANY_LIST, right.span, single=True)
@@ -207,19 +189,8 @@ def combined(context: Context, left: Typed, sign: str, right: syntax.Node) -> Ty
     return Typed(g.Builtin(name, (left.value, other.value)), shared if sign == "+" else left.type)
 
 
-def equality(
-    context: Context, left: syntax.Node, sign: Any, right: syntax.Node, chance: bool
-) -> Typed:
-    one = infer(context, left, None, chance)
-    other = infer(context, right, one.type, chance)
-    optional = other.type == types.NOTHING and one.type.name != "list"
-    if not optional and not context.scope.fits(one.type, other.type):
-        other = fitted(context, other, one.type, right.span)
-    return Typed(g.Binary(sign, one.value, other.value), types.FLAG)
-
-
-def _alike(
-    context: Context, nodes: tuple[syntax.Node, ...], want: g.Type | None, chance: bool
+def _with_common_type(
+    context: Context, nodes: tuple[syntax.Expression, ...], want: g.Type | None, chance: bool
 ) -> tuple[list[g.Expression], g.Type]:
     values, shared = [], types.UNKNOWN
     for node in nodes:
@@ -233,7 +204,7 @@ def _alike(
 
 
 def each(
-    context: Context, binding: syntax.Binding, value: syntax.Node | None, chance: bool = False
+    context: Context, binding: syntax.Binding, value: syntax.Expression | None, chance: bool = False
 ) -> Typed:
     """The items of a list that meet the binding's condition, or a value for each of them."""
     source, name = checked(context, binding.source, types.ANY_LIST, chance), binding.name.text
@@ -255,7 +226,7 @@ def text(context: Context, *lines: syntax.Template) -> g.Text:
     for index, line in enumerate(lines):
         for part in (" ", *line.parts) if index else line.parts:
             if not isinstance(part, str):
-                parts.append(_shown(context, part))
+                parts.append(_placeholder(context, part))
             elif parts and isinstance(parts[-1], str):
                 parts[-1] += part
             else:
@@ -263,7 +234,9 @@ def text(context: Context, *lines: syntax.Template) -> g.Text:
     return g.Text(" ".join([line.source for line in lines]), tuple(parts))
 
 
-def _shown(context: Context, node: syntax.Node) -> g.Plural | g.Expression:
+def _placeholder(
+    context: Context, node: syntax.Plural | syntax.Expression
+) -> g.Plural | g.Expression:
     if isinstance(node, syntax.Plural):
         return g.Plural(lower(context, node.count, types.NUMBER), node.forms)
     found = infer(context, node)

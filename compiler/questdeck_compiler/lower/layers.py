@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,53 +12,58 @@ from msgspec.structs import replace
 from questdeck_compiler import types
 from questdeck_compiler.lower import (
     behaviours,
+    exits,
     expressions,
     fields,
     properties,
     rule_statements,
     statements,
+    texts,
 )
-from questdeck_compiler.lower import texts as wording
 from questdeck_compiler.lower.context import Context
-from questdeck_compiler.lower.declarations import Declarations, Entry
+from questdeck_compiler.lower.declarations import Declarations
+from questdeck_compiler.lower.reuse import Reuse
 from questdeck_compiler.lower.scope import Scope
 from questdeck_compiler.lower.stories import lower_story
 from questdeck_dsl import syntax
 from questdeck_runtime.graph import nodes as g
 
 T = TypeVar("T")
+Files = Container[str] | None
 
 
-def lower_layer(scope: Scope, role: Any, entries: Sequence[Entry]) -> g.Layer:
-    scope.files = {entry.line.span.file for entry in entries}
-    scope.for_tests = role == "tests"
-    found = Declarations(scope, entries)
-    if scope.report.listener:
-        scope.report.listener.declared(found)
+def lower_layer(found: Declarations, role: Any, reuse: Reuse, only: Files = None) -> g.Layer:
+    """With `only`, the cards, stories, phrases, rules and tests of other files are left out."""
+    scope = found.scope
     header = next(iter(found.lines(syntax.Header)), None)
-    lowered = scope.report.reuse.lowered
     layer = g.Layer(
         scope.layer,
         role,
         kinds=_by_id(_kinds(found)),
-        cards=_by_id(_cards(found)),
-        stories=_by_id(_stories(found)),
+        cards=_by_id(_cards(found, reuse, only)),
+        stories=_by_id(_stories(found, reuse, only)),
         fields=_by_id(_with_formula(scope, field, line, None) for field, line in found.fields),
         procedures=_by_id(
-            lowered(scope, line, each.id, g.Procedure, partial(_procedure, scope, each))
+            reuse.lowered(scope, line, each.id, g.Procedure, partial(_procedure, scope, each))
             for each, line in found.procedures
+            if _is_in(line, only)
         ),
         moments=_by_id(_moment(scope, *each) for each in found.moments),
         rules=_by_id(
-            lowered(scope, line, key, g.Rule, partial(_rule, scope, key))
+            reuse.lowered(scope, line, key, g.Rule, partial(_rule, scope, key))
             for key, line in found.rules
+            if _is_in(line, only)
         ),
         boards=tuple(_boards(found)),
         requirements=tuple(_requirements(found)),
         changes=tuple(_changes(found)),
-        tests=_by_id(_tests(found)),
+        tests=_by_id(_tests(found, reuse, only)),
     )
-    return _headed(scope, layer, header) if header else layer
+    return _with_header(scope, layer, header) if header else layer
+
+
+def _is_in(line: syntax.Line, only: Files) -> bool:
+    return only is None or line.span.file in only
 
 
 def _by_id(items: Iterable[T]) -> tuple[T, ...]:
@@ -70,10 +75,10 @@ def _title(line: syntax.Card | syntax.Rule | syntax.Header) -> str:
 
 
 def _prose(context: Context, line: syntax.Line) -> tuple[g.Prose, ...]:
-    return tuple(wording.paragraphs(context, line.body, context.owner))
+    return tuple(texts.paragraphs(context, line.body, context.owner))
 
 
-def _headed(scope: Scope, layer: g.Layer, header: syntax.Header) -> g.Layer:
+def _with_header(scope: Scope, layer: g.Layer, header: syntax.Header) -> g.Layer:
     """Besides `players` and `you`, a heading may give new numbers to values and settings."""
     players, overrides = None, []
     stated = {line.name.text: line for line in header.body if isinstance(line, syntax.Property)}
@@ -137,9 +142,11 @@ def _kinds(found: Declarations) -> Iterator[g.Kind]:
         )
 
 
-def _stories(found: Declarations) -> Iterator[g.Story]:
-    scope, reuse = found.scope, found.scope.report.reuse
+def _stories(found: Declarations, reuse: Reuse, only: Files) -> Iterator[g.Story]:
+    scope = found.scope
     for key, line, stands_alone in found.stories:
+        if not _is_in(line, only):
+            continue
         name = key or line.name.text
         work = partial(lower_story, scope, story_id=name, stands_alone=stands_alone)
         if stands_alone:
@@ -149,7 +156,7 @@ def _stories(found: Declarations) -> Iterator[g.Story]:
         yield from (story,) if key else ()
 
 
-def _cards(found: Declarations) -> Iterator[g.Card]:
+def _cards(found: Declarations, reuse: Reuse, only: Files) -> Iterator[g.Card]:
     scope = found.scope
 
     def card(key: str, kind: str, line: syntax.Card | syntax.CardExtension, title: str) -> g.Card:
@@ -163,16 +170,16 @@ def _cards(found: Declarations) -> Iterator[g.Card]:
         if scope.has_rules and {"player", "story", "chapter"} & set(scope.lineage(kind)):
             message = f"The game itself makes each {line.kind.text}; none is a card."
             scope.report.error("type", line.kind.span, message, "Use a kind of your own.")
-        elif kind:
+        elif kind and _is_in(line, only):
             work = partial(card, key or line.name.text, kind, title=_title(line))
-            made = scope.report.reuse.lowered(scope, line, key or line.name.text, g.Card, work)
+            made = reuse.lowered(scope, line, key or line.name.text, g.Card, work)
             yield from (made,) if key else ()
     for change in found.lines(syntax.CardExtension):
         name = change.name
         if name.text not in scope.cards:
             message = f"No card is called `{name.text}`."
             scope.report.unknown(name.span, name.text, message, scope.cards, "Declare it first.")
-        elif scope.cards[name.text][1] and scope.claim("change to", name.text, name.span):
+        elif scope.cards[name.text][1] and scope.declare("change to", name.text, name.span):
             yield card(*scope.cards[name.text], change, "")
 
 
@@ -188,20 +195,18 @@ def _procedure(
     owner = f"{procedure.id}@{scope.layer}" if line.replaces else procedure.id
     context = _phrase_context(scope, owner, procedure.signature)
     context.procedure, context.replaces = procedure, bool(line.replaces)
-    demands = [each for each in line.body if isinstance(each, syntax.Require)]
+    required = [each for each in line.body if isinstance(each, syntax.Require)]
     holes = procedure.signature
-    requirements = tuple(_requirement(_phrase_context(scope, "require", holes), d) for d in demands)
+    requirements = tuple(
+        _requirement(_phrase_context(scope, "require", holes), d) for d in required
+    )
     procedure = replace(procedure, requirements=requirements)
     faults = scope.report.faults
     lines = [each for each in line.body if not isinstance(each, syntax.Require)]
     if isinstance(line, syntax.Definition) and line.value is not None:
         lines = [*lines, syntax.Answer(line.span, line.value)]
     body = statements.routine_body(context, lines)
-    if (
-        procedure.result
-        and faults == scope.report.faults
-        and not rule_statements.always_answers(body)
-    ):
+    if procedure.result and faults == scope.report.faults and not exits.always_answers(body):
         message = f"This can finish without answering with {types.described(procedure.result)}."
         scope.report.error("type", line.span, message, "End every way through it with `answer …`.")
     return replace(procedure, body=body, says=behaviours.says(context, line.body))
@@ -234,7 +239,7 @@ def _boards(found: Declarations) -> Iterator[g.Board]:
                 ]
                 places = [place.id for place in pair if isinstance(place, g.Named)]
                 between = " and ".join(sorted(places))
-                if len(places) == 2 and scope.claim("border between", between, end.span):
+                if len(places) == 2 and scope.declare("border between", between, end.span):
                     crossing: Any = line.sign or "open"
                     borders.append(g.Border(end.span, places[0], places[1], crossing))
         source = properties.stated(scope, board.body).get("source")
@@ -267,11 +272,11 @@ def _changes(found: Declarations) -> Iterator[g.Change]:
             yield g.Change(line.span, expressions.infer(context, line.subject).value)
 
 
-def _tests(found: Declarations) -> Iterator[g.Test]:
+def _tests(found: Declarations, reuse: Reuse, only: Files) -> Iterator[g.Test]:
     scope = found.scope
     for line in found.lines(syntax.Test):
-        if scope.claim("test", line.title.text, line.title.span):
-            yield scope.report.reuse.lowered(scope, line, "", g.Test, partial(_test, scope))
+        if scope.declare("test", line.title.text, line.title.span) and _is_in(line, only):
+            yield reuse.lowered(scope, line, "", g.Test, partial(_test, scope))
 
 
 def _test(scope: Scope, line: syntax.Test) -> g.Test:

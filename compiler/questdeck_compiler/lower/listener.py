@@ -1,21 +1,27 @@
-"""What an editor overhears of lowering; see `symbols/`."""
+"""The callbacks by which an editor learns what lowering takes each word to mean."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Mapping
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from questdeck_compiler.lower.context import Context, Typed
-    from questdeck_compiler.lower.declarations import Declarations
-    from questdeck_compiler.lower.phrases import Match
-    from questdeck_dsl import syntax
-    from questdeck_runtime.graph import nodes as g
+from questdeck_compiler.lower.vocabulary import Match
+from questdeck_dsl import syntax
+from questdeck_runtime.graph import nodes as g
 
 
 class Listener(Protocol):
-    """A word may be read in several ways. The last reading that is heard is the one that stands."""
+    """Lowering may try several readings of a word. The last call for a word is the final one."""
 
-    def declared(self, found: Declarations) -> None: ...
-    def name(self, context: Context, name: syntax.Name, found: Typed) -> None: ...
-    def member(self, owner: Typed, name: syntax.Name, fields: list[g.Field]) -> None: ...
-    def phrase(self, context: Context, match: Match, terms: syntax.Terms) -> None: ...
+    def name(
+        self,
+        name: syntax.Name,
+        value: g.Expression,
+        of: g.Type,
+        locals: dict[str, g.Type],
+        story_variables: Mapping[str, g.Field],
+    ) -> None: ...
+
+    def member(self, owner: g.Expression, name: syntax.Name, fields: list[g.Field]) -> None: ...
+
+    def phrase(self, match: Match, terms: syntax.Terms, in_ending: bool) -> None: ...

@@ -107,7 +107,7 @@ def member(context: Context, owner: Typed, name: syntax.Name) -> Typed:
         return context.fault("type", name.span, message, fix)
     fields = scope.possible_members(owner.type.kind, name.text)
     if context.report.listener:
-        context.report.listener.member(owner, name, fields)
+        context.report.listener.member(owner.value, name, fields)
     if not fields:
         known = scope.fields_of(owner.type.kind)
         message = f"{types.described(owner.type).capitalize()} has no `{name.text}`."

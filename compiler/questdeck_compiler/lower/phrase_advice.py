@@ -1,17 +1,86 @@
-"""Advice for everyday English that comes close to a phrase, such as `end turn` or `all cards`."""
+"""Messages for words that match no phrase, such as `end turn` or `all cards`, with a likely fix."""
 
 from __future__ import annotations
 
-from questdeck_compiler.lower.context import Context
-from questdeck_compiler.lower.vocabulary import Use
+import math
+
+from questdeck_compiler.lower.context import Context, Typed
+from questdeck_compiler.lower.matching import has_wording, span_of
+from questdeck_compiler.lower.vocabulary import Pattern, Use
 from questdeck_dsl import syntax
 from questdeck_dsl.advice import form_of
+from questdeck_runtime.graph import nodes as g
 
 _SMALL_WORDS = frozenset({"a", "an", "the", "my", "your"})
+_WHERE_TO_LOOK = (
+    "`questdeck vocabulary` lists the game's phrases, and with `--builtins` those of every game."
+)
+
+
+def report_unknown(context: Context, use: Use, terms: syntax.Terms) -> None:
+    report, span = context.report, span_of(terms)
+    if report.trying:
+        report.faults += 1
+        return
+    from rapidfuzz import fuzz
+
+    assert context.scope.vocabulary is not None
+    text = report.quote(span)
+    what = {"value": "phrase", "statement": "action"}.get(use, "moment")
+    patterns = context.scope.vocabulary.patterns[use]
+    said = [term.text for term in terms if isinstance(term, syntax.Name)]
+
+    def likeness(pattern: Pattern) -> float:
+        scores = [max((fuzz.ratio(w, each) for each in said), default=0) for w in pattern.words]
+        return sum(score - 60 for score in scores) / math.sqrt(len(scores))
+
+    best = max(patterns, key=likeness, default=None)
+    fix = f"Did you mean `{best}`?" if best and likeness(best) > 15 else ""
+    if use == "statement" and said and not fix:
+        fix = form_of(said[0])
+    if not fix and (alike := [p for p in patterns if said and p.parts[0] == said[0]]):
+        fix = f"Did you mean `{max(alike, key=likeness)}`?"
+    fix = rewording(context, use, terms) or _misuse(context, use, terms, said) or fix
+    if not (said and report.doubtful.issuperset(said)):
+        message = f"The rules have no {what} that reads `{text}`."
+        report.error("unknown-phrase", span, message, fix or _WHERE_TO_LOOK)
+    else:
+        report.faults += 1
+
+
+def _misuse(context: Context, use: Use, terms: syntax.Terms, said: list[str]) -> str:
+    """Advice for words that would be right somewhere else, or with other punctuation."""
+    if use == "value" and has_wording(context, "statement", terms):
+        return "That is an action with no answer. Put it on a line of its own."
+    if use == "statement" and has_wording(context, "value", terms):
+        return "That only works something out. Use it after `if`, or in a `let`."
+    if use == "value" and len(terms) == len(said) == 2:
+        owner, field = said
+        if owner == "in":
+            return "Did you mean `while in play`?" if context.report.guess(field, ["play"]) else ""
+        if any(field in fields for fields in context.scope.members.values()):
+            known = owner in context.locals or owner in context.scope.cards
+            whose = f"{owner if known else owner.removesuffix('s')}'s"
+            return f"A field is written `{'your' if owner == g.YOU else whose} {field}`."
+    return ""
+
+
+def report_outside_core(context: Context, node: syntax.Expression) -> Typed:
+    """For a phrase or a field in a story that stands alone, which has neither."""
+    terms = node.terms if isinstance(node, syntax.Phrase) else (node,)
+    fix = "Join values with `and`, `or`, a comparison or a sum. Phrases need `use` and a ruleset."
+    for term in terms:
+        if isinstance(term, syntax.Name) and term.text.lower() in ("and", "or", "not", "is"):
+            word = term.text.lower()
+            fix = f"Write `{word}` in small letters." if word != term.text else fix
+            fix = "To compare two values, write `==` or `!=`." if word == "is" else fix
+    text = context.report.quote(node.span)
+    fix = core_rewording(context, text) or fix
+    return context.fault("syntax", node.span, f"`{text}` is not a value or a condition.", fix)
 
 
 def rewording(context: Context, use: Use, terms: syntax.Terms) -> str:
-    """How the language says these same words; or nothing."""
+    """A fix that gives the right wording for what was probably meant, if one is known."""
     words = [word for term in terms for word in context.report.quote(term.span).split()]
     meant = _with_other_small_words(context, use, words)
     if not meant and use == "value":
@@ -20,7 +89,7 @@ def rewording(context: Context, use: Use, terms: syntax.Terms) -> str:
 
 
 def core_rewording(context: Context, text: str) -> str:
-    """The same for a line or a condition of a story that stands alone."""
+    """Like `rewording`, for a line or a condition of a story that stands alone."""
     variables = context.story.variables if context.story else {}
     match text.split():
         case ["add", amount, "to", name] | ["increase", name, "by", amount] if name in variables:
@@ -44,10 +113,17 @@ def _with_other_small_words(context: Context, use: Use, words: list[str]) -> str
     wordings = [each.words for each in patterns if len(each.words) == len(each.parts)]
     if words in wordings:
         return ""
-    return next((" ".join(each) for each in wordings if _gist(each) == _gist(words)), "")
+    return next(
+        (
+            " ".join(each)
+            for each in wordings
+            if _without_small_words(each) == _without_small_words(words)
+        ),
+        "",
+    )
 
 
-def _gist(words: list[str]) -> list[str]:
+def _without_small_words(words: list[str]) -> list[str]:
     return [word for word in words if word not in _SMALL_WORDS]
 
 

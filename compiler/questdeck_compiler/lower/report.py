@@ -1,4 +1,4 @@
-"""Where the faults found while lowering are collected."""
+"""Collects the faults found while lowering, and quotes the source for their messages."""
 
 from __future__ import annotations
 
@@ -6,27 +6,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from questdeck_compiler.lower.listener import Listener
-from questdeck_compiler.lower.reuse import AFRESH, Reuse
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import SourceFile
 from questdeck_dsl.spacing import spaced
 from questdeck_dsl.spelling import closest
 from questdeck_dsl.syntax import Node
 
-# Looking for a likely name costs a pass over all names; a file of pure nonsense must stay quick.
+# A suggestion costs a pass over all names, so none is made after this many diagnostics.
 _MOST_GUESSES = 300
 
 
 class Report:
-    def __init__(self, reuse: Reuse = AFRESH, listener: Listener | None = None) -> None:
-        self.reuse = reuse
+    def __init__(self, listener: Listener | None = None) -> None:
         self.listener = listener
         self.diagnostics: list[Diagnostic] = []
         self.sources: dict[str, SourceFile] = {}
-        self.doubtful: set[str] = set()
+        self.doubtful: set[str] = set()  # names that a line with a syntax fault may have declared
         self.broken_lines: dict[str, list[int]] = {}  # by file
-        self.faults = 0  # also counts those that were not worth reporting
-        self.trying = False
+        self.faults = 0  # also counts those that were suppressed
+        self.trying = False  # inside `trial`
         self._lines: dict[str, list[str]] = {}
 
     def error(self, code: str, span: Span, message: str, suggestion: str = "") -> None:
@@ -51,11 +49,11 @@ class Report:
         self.error(code, span, message, f"Did you mean `{meant}`?" if meant else otherwise)
 
     @property
-    def is_swamped(self) -> bool:
+    def has_too_many(self) -> bool:
         return len(self.diagnostics) > _MOST_GUESSES
 
     def guess(self, name: str, candidates: Iterable[str]) -> str | None:
-        if self.trying or self.is_swamped:
+        if self.trying or self.has_too_many:
             return None
         return closest(name, candidates)
 

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from questdeck_compiler import types
 from questdeck_compiler.lower.report import Report
+from questdeck_compiler.lower.vocabulary import Vocabulary
 from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.graph import nodes as g
-
-if TYPE_CHECKING:
-    from questdeck_compiler.lower.vocabulary import Vocabulary
 
 LONGEST_LINEAGE = 40  # a kind, and those that it descends from
 
@@ -19,14 +15,14 @@ class Scope:
     def __init__(self, layer: str, report: Report, parent: Scope | None = None) -> None:
         self.layer = layer
         self.report = report
-        self.files: set[str] = set()  # its own
+        self.files: set[str] = set()  # of this layer only
         self.for_tests = False
         self.depth: int = parent.depth + 1 if parent else 0
         self.has_rules: bool = parent.has_rules if parent else False
         self.you: str = parent.you if parent else "player"
         self.board: str = parent.board if parent else ""
         self.vocabulary: Vocabulary | None = parent.vocabulary if parent else None
-        # From names as written. A project's own name shadows a ruleset's, under an id of its own.
+        # By name as written. A name that shadows an earlier layer's gets the id `name~layer`.
         self.kinds: dict[str, str] = dict(parent.kinds) if parent else {}
         self.cards: dict[str, tuple[str, str]] = dict(parent.cards) if parent else {}  # id, kind
         self.stories: dict[str, str] = dict(parent.stories) if parent else {}
@@ -47,7 +43,7 @@ class Scope:
         self.taken: set[tuple[str, str]] = set(parent.taken) if parent else set()
         self._own: dict[tuple[str, str], Span] = {}
 
-    def claim(self, what: str, name: str, span: Span, replacing: bool = False) -> str | None:
+    def declare(self, what: str, name: str, span: Span, replacing: bool = False) -> str | None:
         """The id for a new name, or None after reporting that this layer has it already."""
         key = (what, name)
         if key in self._own:
@@ -87,7 +83,7 @@ class Scope:
         return not (one and other) or one in self.lineage(other) or other in self.lineage(one)
 
     def fits(self, have: g.Type, want: g.Type) -> bool:
-        """A general kind fits a special one; whether it really is one shows in play."""
+        """A kind also fits those that descend from it; such a downcast is checked in play."""
         if have is want or have.name == "any" or want.name == "any":
             return True
         if have == types.NOTHING:

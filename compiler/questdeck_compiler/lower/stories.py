@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from questdeck_compiler.lower import behaviours, claims, fields, properties, statements
-from questdeck_compiler.lower import texts as wording
+from questdeck_compiler.lower import behaviours, claims, fields, properties, statements, texts
 from questdeck_compiler.lower.context import Context, StoryNames
 from questdeck_compiler.lower.scope import Scope
 from questdeck_dsl import syntax
@@ -59,7 +58,7 @@ def lower_story(scope: Scope, line: syntax.Story, story_id: str, stands_alone: b
         tuple(names.variables.values()),
         tuple(chapters),
         stated(line, "story"),
-        tuple(wording.paragraphs(whole, line.body, whole.owner)),
+        tuple(texts.paragraphs(whole, line.body, whole.owner)),
         stands_alone,
         behaviours.behaviour(whole, line.body),
         faulty=report.faults > faults or _has_syntax_fault(scope, line),

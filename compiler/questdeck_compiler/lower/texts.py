@@ -48,33 +48,35 @@ def _id_words(text: str) -> str:
     return f"{words[:_LONGEST_SLUG]}-{digest(text, _DIGEST_LENGTH)}".strip("-")
 
 
-def _twin_wordings(body: Sequence[syntax.Line]) -> set[str]:
+def _repeated_wordings(body: Sequence[syntax.Line]) -> set[str]:
     """The slugs that more than one option has."""
     seen: set[str] = set()
-    twins: set[str] = set()
+    repeated: set[str] = set()
     lines = list(body)
     for line in lines:  # grows as it goes
         lines += line.body
         if type(line) is syntax.Option:
             words = _id_words(line.words.source)
-            (twins if words in seen else seen).add(words)
-    return twins
+            (repeated if words in seen else seen).add(words)
+    return repeated
 
 
-def twin_names(body: Sequence[syntax.Line]) -> dict[Span, str]:
+def duplicate_option_names(body: Sequence[syntax.Line]) -> dict[Span, str]:
     """Names for the options that share their words, such that a new one never takes another's.
 
-    Twins are told apart by what they do and by the option they stand under. Those alike even in
+    They are told apart by what they do and by the option they stand under. Those alike even in
     that are numbered out of their total, so that one more renames them all.
     """
-    twins = _twin_wordings(body)
+    repeated = _repeated_wordings(body)
     names: dict[Span, str] = {}
-    pending = [(body, "")] if twins else []
+    pending = [(body, "")] if repeated else []
     for lines, above in pending:  # grows as it goes
         alike: dict[str, list[syntax.Option]] = {}
         for option in _nearest_options(lines):
             words = _id_words(option.words.source)
-            mark = f"~{digest(above + _deeds(option), _DIGEST_LENGTH)}" if words in twins else ""
+            mark = (
+                f"~{digest(above + _effects(option), _DIGEST_LENGTH)}" if words in repeated else ""
+            )
             alike.setdefault(words + mark, []).append(option)
         for name, options in alike.items():
             for number, option in enumerate(options, 1):
@@ -89,17 +91,16 @@ def _nearest_options(lines: Sequence[syntax.Line]) -> Iterator[syntax.Option]:
         yield from (line,) if type(line) is syntax.Option else _nearest_options(line.body)
 
 
-def _deeds(line: syntax.Line) -> str:
+def _effects(line: syntax.Line) -> str:
     """The line and its block, without prose or claims, whatever the order of its options."""
     steps = (each for each in line.body if not isinstance(each, (syntax.Prose, syntax.Claim)))
     parts = [spaced_line(line)]
     for sort, run in groupby(steps, type):
-        deeds = map(_deeds, run)
-        parts += sorted(deeds) if sort is syntax.Option else deeds
+        effects = map(_effects, run)
+        parts += sorted(effects) if sort is syntax.Option else effects
     return "\n".join([*parts, ""])
 
 
 def option_id(context: Context, option: syntax.Option) -> str:
-    return (
-        f"{context.owner}/option:{context.twins.get(option.span) or _id_words(option.words.source)}"
-    )
+    name = context.option_names.get(option.span) or _id_words(option.words.source)
+    return f"{context.owner}/option:{name}"

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from questdeck_compiler import types
-from questdeck_compiler.lower.scope import Scope
+from questdeck_dsl.syntax import Terms
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 
@@ -14,7 +14,7 @@ Use = Literal["value", "statement", "moment", "announcement"]
 
 
 class Hole(NamedTuple):
-    """Most holes take a value of `type`. One with a `takes` wants a name of that sort instead."""
+    """A hole takes a value of `type`; or, if `takes` is set, a name of that sort."""
 
     name: str
     type: g.Type
@@ -35,6 +35,18 @@ class Pattern(NamedTuple):
         return " ".join(p if isinstance(p, str) else f"<{p.name}>" for p in self.parts)
 
 
+class Match(NamedTuple):
+    """One way to fit a line's terms to a pattern."""
+
+    pattern: Pattern
+    runs: tuple[Terms, ...]  # one for each hole
+
+    @property
+    def holes(self) -> list[tuple[Hole, Terms]]:
+        holes = (part for part in self.pattern.parts if isinstance(part, Hole))
+        return list(zip(holes, self.runs, strict=True))
+
+
 _SPECIAL = {
     "every": "every <kind>",
     "every-in": "every <kind> in <list>",
@@ -45,29 +57,6 @@ _SPECIAL = {
     "is": "<item> is <item>",
     "usual": "usual answer",
 }
-
-
-def builtin_type(name: str, scope: Scope) -> g.Type:
-    """The type that a word in the table of built-in phrases stands for."""
-    if name in ("numbers", "texts", "things", "players", "places"):
-        return types.list_of(builtin_type(name[:-1], scope))
-    kinds = {"player": "player", "chapter": "chapter", "you": scope.you, "place": scope.board}
-    if name in kinds:
-        return types.thing(kinds[name])
-    plain = {"number": types.NUMBER, "flag": types.FLAG, "text": types.TEXT, "thing": types.THING}
-    plain |= {"list": types.ANY_LIST, "zone": types.ANY_ZONE, "condition": types.CONDITION}
-    return plain.get(name, types.UNKNOWN)
-
-
-def _parts(wording: str, scope: Scope) -> tuple[str | Hole, ...]:
-    def hole(name: str) -> Hole:
-        if name == "flag-field":
-            return Hole("flag", types.FLAG, "flag")
-        if name == "kind" or name == "words" or name == "phase":
-            return Hole(name, types.UNKNOWN, name)  # type: ignore[arg-type, unused-ignore]
-        return Hole(name, builtin_type(name, scope))
-
-    return tuple(hole(word[1:-1]) if word[0] == "<" else word for word in wording.split())
 
 
 def _declared(signature: g.Signature) -> tuple[str | Hole, ...]:
@@ -82,7 +71,17 @@ def plain_word(word: str) -> str:
 
 
 class Vocabulary:
-    def __init__(self, scope: Scope) -> None:
+    """`you` and `board` are kinds. Phrases with a greater depth (a later layer) are tried first."""
+
+    def __init__(
+        self,
+        procedures: Iterable[g.Procedure],
+        moments: Iterable[g.Moment],
+        depths: Mapping[str, int],
+        you: str,
+        board: str,
+    ) -> None:
+        self._kinds = {"player": "player", "chapter": "chapter", "you": you, "place": board}
         self.patterns: dict[Use, list[Pattern]] = {
             "value": [],
             "statement": [Pattern(("do", "as", "usual"), "special", "usual")],
@@ -92,25 +91,50 @@ class Vocabulary:
         for name, builtin in BUILTINS.items():
             use: Use = "value" if builtin.result else "statement"
             for wording in builtin.wordings:
-                self.patterns[use].append(Pattern(_parts(wording, scope), "builtin", name))
+                self.patterns[use].append(Pattern(self._parts(wording), "builtin", name))
         for name, wording in _SPECIAL.items():
-            self.patterns["value"].append(Pattern(_parts(wording, scope), "special", name))
-        for procedure in scope.procedures.values():
-            depth = scope.depths[procedure.id]
+            self.patterns["value"].append(Pattern(self._parts(wording), "special", name))
+        for procedure in procedures:
+            depth = depths[procedure.id]
             pattern = Pattern(_declared(procedure.signature), "procedure", procedure.id, depth)
             if procedure.result is not None:
                 self.patterns["value"].append(pattern)
             if not procedure.pure:
                 self.patterns["statement"].append(pattern)
-        for moment in scope.moments.values():
-            self._add_moment(moment, scope.depths[f"moment {moment.id}"])
+        for moment in moments:
+            self._add_moment(moment, depths[f"moment {moment.id}"])
         self._by_word: dict[tuple[Use, str], list[tuple[int, frozenset[str], Pattern]]] = {}
         for use, patterns in self.patterns.items():
-            # A stable sort: the catch-all `<item> is <item>` stays behind its rivals.
+            # The sort is stable, so the catch-all `<item> is <item>` is the last of its rank.
             patterns.sort(key=lambda pattern: (-pattern.depth, -len(pattern.words)))
             for rank, pattern in enumerate(patterns):
                 entry = (rank, frozenset(pattern.words), pattern)
                 self._by_word.setdefault((use, max(pattern.words, key=len)), []).append(entry)
+
+    def builtin_type(self, name: str) -> g.Type:
+        """The type that a word in the table of built-in phrases stands for."""
+        if name in ("numbers", "texts", "things", "players", "places"):
+            return types.list_of(self.builtin_type(name[:-1]))
+        if name in self._kinds:
+            return types.thing(self._kinds[name])
+        plain = {
+            "number": types.NUMBER,
+            "flag": types.FLAG,
+            "text": types.TEXT,
+            "thing": types.THING,
+        }
+        plain |= {"list": types.ANY_LIST, "zone": types.ANY_ZONE, "condition": types.CONDITION}
+        return plain.get(name, types.UNKNOWN)
+
+    def _parts(self, wording: str) -> tuple[str | Hole, ...]:
+        def hole(name: str) -> Hole:
+            if name == "flag-field":
+                return Hole("flag", types.FLAG, "flag")
+            if name == "kind" or name == "words" or name == "phase":
+                return Hole(name, types.UNKNOWN, name)  # type: ignore[arg-type, unused-ignore]
+            return Hole(name, self.builtin_type(name))
+
+        return tuple(hole(word[1:-1]) if word[0] == "<" else word for word in wording.split())
 
     def _add_moment(self, moment: g.Moment, depth: int) -> None:
         parts = _declared(moment.signature)

@@ -7,7 +7,7 @@ import edited_projects as projects
 import pytest
 
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
-from questdeck_compiler.cache.recall import Recall
+from questdeck_compiler.cache.cached_reuse import CachedReuse
 from questdeck_compiler.cache.store import Cache
 from questdeck_compiler.check.report import check_project
 from questdeck_compiler.lower.compilation import compile_project
@@ -15,8 +15,8 @@ from questdeck_compiler.project.discovery import find_projects
 
 
 def compile_again(project, cache):
-    with cache.shelf(project) as shelf:
-        return compile_project(project, reuse=Recall(shelf, DEFAULT_LIMITS))
+    with cache.results(project) as results:
+        return compile_project(project, reuse=CachedReuse(results, DEFAULT_LIMITS))
 
 
 class Workshop:
@@ -114,5 +114,5 @@ def test_a_bundled_ruleset_comes_back_whole(tmp_path, monkeypatch):
     projects.lay_out(tmp_path / "game", {"a.quest": "use ooo\n"})
     (project,) = find_projects([tmp_path / "game"])
     first = compile_again(project, Cache(tmp_path / "cache"))
-    monkeypatch.delattr("questdeck_compiler.cache.recall.parse")
+    monkeypatch.delattr("questdeck_compiler.cache.cached_reuse.parse")
     assert compile_again(project, Cache(tmp_path / "cache")) == first

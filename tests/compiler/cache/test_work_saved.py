@@ -4,7 +4,7 @@ import edited_projects as projects
 import pytest
 
 from questdeck_compiler.analysis.checks import setup
-from questdeck_compiler.cache import recall
+from questdeck_compiler.cache import cached_reuse
 from questdeck_compiler.cache.store import Cache
 from questdeck_compiler.check import findings as checking
 from questdeck_compiler.check.report import check_project
@@ -35,7 +35,7 @@ def work_after(request, tmp_path, monkeypatch):
         projects.lay_out(root, files)
         check()
         projects.lay_out(root, {name: files[name].replace(old, new)})
-        watch(recall, "parse", lambda source, _: f"parse {source.name}")
+        watch(cached_reuse, "parse", lambda source, _: f"parse {source.name}")
         watch(checking, "_proofs", lambda seen, _: f"prove {seen.flow.story.id}")
         watch(properties, "of_kind", lambda _, __, name, kind: f"lower {name.text}")
         watch(setup, "_playable", lambda _: "set up")

@@ -83,5 +83,5 @@ def test_a_quick_study_finds_what_a_whole_one_does():
         earlier = Study(whole.project, whole.cache, [source.name], whole)
         assert earlier.walked(source.name).mentions == whole.walked(source.name).mentions
         texts = {source.name: f"{source.text}\nkind slip is a nothing-known\n"}
-        found = earlier.with_texts(texts).compilation.diagnostics
+        found = earlier.with_texts(texts).diagnostics
         assert [each.code for each in found if each.span.file == source.name] == ["unknown-name"]

@@ -18,13 +18,13 @@ _IDLE = ("unreachable", "unused", "dead-option", "dead-branch")  # Editors fade 
 
 def found_by_reading(study: Study) -> list[Diagnostic]:
     """The faults of syntax, names and types."""
-    compilation = study.compilation
+    lowering = study.lowering
     faults = (
         fault
-        for fault in compilation.diagnostics
-        if fault.severity == "error" or not any(s.covers(fault) for s in compilation.silencers)
+        for fault in study.diagnostics
+        if fault.severity == "error" or not any(s.covers(fault) for s in lowering.silencers)
     )
-    return list(locate(faults, compilation.sources))
+    return list(locate(faults, lowering.sources))
 
 
 def carried(found: Sequence[Diagnostic], old: Project, new: Project) -> Iterator[Diagnostic]:

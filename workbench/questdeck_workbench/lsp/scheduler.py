@@ -70,7 +70,7 @@ class Publisher:
 
     def in_file(self, view: View) -> list[Diagnostic]:
         """For its text as it is now, which may not have been published yet."""
-        path = view.study.compilation.sources[view.file].path
+        path = view.study.lowering.sources[view.file].path
         state = self._state(self._workspace.open[path].unit, view.study)
         return [each for each in (*state.read, *state.proved) if each.file == path]
 

@@ -160,7 +160,7 @@ class Workspace:
         return Path(path).absolute().as_uri()
 
     def locations(self, study: Study, spans: Collection[Span]) -> list[lsp.Location]:
-        sources = study.compilation.sources
+        sources = study.lowering.sources
         documents = {file: self.document(sources[file]) for file in {span.file for span in spans}}
         return [lsp.Location(documents[s.file].uri, documents[s.file].range(s)) for s in spans]
 

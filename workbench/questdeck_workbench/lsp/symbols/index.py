@@ -1,23 +1,22 @@
-"""A compiled project, with the meaning of every word in some of its files."""
+"""A lowered project, with the meaning of every word in some of its files."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack
-from typing import NamedTuple, cast
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
-from questdeck_compiler.cache.recall import Recall
-from questdeck_compiler.cache.shelf import Shelf
+from questdeck_compiler.cache.cached_reuse import CachedReuse
+from questdeck_compiler.cache.results import Results
 from questdeck_compiler.cache.store import Cache
-from questdeck_compiler.lower.compilation import compile_project
+from questdeck_compiler.lower.compilation import Compilation, assemble, lower_project
 from questdeck_compiler.lower.reuse import L, N, Reuse
 from questdeck_compiler.lower.scope import Scope
 from questdeck_compiler.project.discovery import Project
 from questdeck_dsl import syntax
-from questdeck_dsl.diagnostics import Span
+from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.parser import parse
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.graph import nodes as g
@@ -28,10 +27,10 @@ from questdeck_workbench.lsp.symbols.tables import Table
 
 
 class Study:
-    """Only the `files` are lowered afresh. The `cache` has no folder, to keep whole trees.
+    """The `files` are always lowered afresh. The `cache` must be in memory, to keep whole trees.
 
-    After an `earlier` study, other files are not lowered at all. That is quick whatever the edit,
-    but the graph is then of no use, and only the faults of the `files` are all there.
+    Given an `earlier` index, this one is partial: it lowers no other file. That is quick after any
+    edit, but it has no `compilation`, and its diagnostics are complete only for the `files`.
     """
 
     def __init__(
@@ -40,29 +39,41 @@ class Study:
         self.project, self.cache, self.files = project, cache, frozenset(files)
         self.is_whole = earlier is None
         self.notes = Notes(self.files)
-        with ExitStack() as stack:
-            reuse: _Skimming | _Rereading
-            if earlier:
-                reuse = _Skimming(earlier, self.files)
-            else:
-                reuse = _Rereading(stack.enter_context(cache.shelf(project)), self.files)
-            self.compilation = compile_project(project, reuse=reuse, listener=self.notes)
+        reuse: _KeptTrees | _RelowerFiles
+        if earlier:
+            reuse = _KeptTrees(earlier, self.files)
+            self.lowering = lower_project(
+                project, reuse=reuse, listener=self.notes, only=self.files
+            )
+        else:
+            with cache.results(project) as results:
+                reuse = _RelowerFiles(results, self.files)
+                self.lowering = lower_project(project, reuse=reuse, listener=self.notes)
         self.modules: dict[str, syntax.Module] = reuse.modules
         # For each file, the files whose names it can see.
-        self.reach: dict[str, set[str]] = (
-            earlier.reach if earlier else {file: t.files for file, t in self.notes.tables.items()}
+        self.visible: dict[str, set[str]] = (
+            earlier.visible if earlier else {file: t.files for file, t in self.notes.tables.items()}
         )
         self._walked: dict[str, FileMentions] = {}
 
+    @cached_property
+    def compilation(self) -> Compilation:
+        assert self.is_whole, "A partial index has no graph."
+        return assemble(self.project, self.lowering)
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return (self.compilation if self.is_whole else self.lowering).diagnostics
+
     def with_texts(self, texts: dict[str, str], *, whole: bool = False) -> Study:
-        """The same project, if some of its files read otherwise."""
+        """An index of the same project, with other texts for some of its files."""
         changed = [replace(f, text=texts.get(f.name, f.text)) for f in self.project.files]
         project = replace(self.project, files=tuple(changed))
         return Study(project, self.cache, self.files, None if whole else self)
 
     def table(self, file: str) -> Table:
         """A file that declares nothing has the names of the project as a whole."""
-        own = len(self.notes.layers) - len(self.compilation.own_layers)
+        own = len(self.notes.layers) - len(self.lowering.own_layers)
         return self.notes.tables.get(file) or self.notes.layers[own]
 
     def layer(self, file: str) -> g.Layer:
@@ -99,15 +110,15 @@ class Study:
         return [row for row in rows if row.name.span == span]  # of a sheet
 
     def line_at(self, span: Span) -> str:
-        lines = self.compilation.sources[span.file].text.split("\n")
+        lines = self.lowering.sources[span.file].text.split("\n")
         return lines[span.line - 1] if 0 < span.line <= len(lines) else ""
 
 
-class _Rereading(Recall):
-    """Lowers the wanted files every time, or there would be nothing to overhear."""
+class _RelowerFiles(CachedReuse):
+    """Lowers the wanted files even if they are cached, so that the listener is called."""
 
-    def __init__(self, shelf: Shelf, wanted: frozenset[str]) -> None:
-        super().__init__(shelf, DEFAULT_LIMITS)
+    def __init__(self, results: Results, wanted: frozenset[str]) -> None:
+        super().__init__(results, DEFAULT_LIMITS)
         self._wanted = wanted
         self.modules: dict[str, syntax.Module] = {}
 
@@ -125,7 +136,7 @@ class _Rereading(Recall):
             made.append(work(whole))
             return made[0]
 
-        # By way of the shelf all the same, which would otherwise let the result go.
+        # Ask the cache anyway: it evicts the results that are not asked for.
         super().lowered(scope, line, key, sort, noted)
         return made[0] if made else work(line)
 
@@ -137,16 +148,14 @@ class _Rereading(Recall):
         return super().lone_story(scope, line, key, work)
 
 
-class _Skimming(Reuse):
-    """Takes the trees of unchanged files from an earlier study, and lowers only the wanted."""
-
-    lowers_all = False
+class _KeptTrees(Reuse):
+    """Takes the syntax trees of unchanged files from an earlier index."""
 
     def __init__(self, earlier: Study, wanted: frozenset[str]) -> None:
-        self._trees, self._sources = earlier.modules, earlier.compilation.sources
+        self._trees, self._sources = earlier.modules, earlier.lowering.sources
         self._wanted = wanted
-        known = set(earlier.reach)
-        self._unseen = known.difference(*(earlier.reach.get(file, known) for file in wanted))
+        known = set(earlier.visible)
+        self._unseen = known.difference(*(earlier.visible.get(file, known) for file in wanted))
         self.modules: dict[str, syntax.Module] = {}
 
     def parsed(self, sources: Sequence[SourceFile], kinds: set[str]) -> list[syntax.Module]:
@@ -158,23 +167,9 @@ class _Skimming(Reuse):
         return [self._needed(source.name) for source in sources]
 
     def _needed(self, file: str) -> syntax.Module:
-        """Of another mission, or of tests, only the lines that say which layers there are."""
+        """A file that the wanted ones cannot see keeps only the lines that decide the layers."""
         module = self.modules[file]
         if file not in self._unseen:
             return module
         kept = (line for line in module.lines if isinstance(line, syntax.Use | syntax.Header))
         return replace(module, lines=list(kept))
-
-    def lowered(self, scope: Scope, line: L, key: str, sort: type[N], work: Callable[[L], N]) -> N:
-        return work(line) if line.span.file in self._wanted else cast("N", _Skipped(key))
-
-    def lone_story(
-        self, scope: Scope, line: syntax.Story, key: str, work: Callable[[syntax.Story], g.Story]
-    ) -> g.Story:
-        return self.lowered(scope, line, key, g.Story, work)
-
-
-class _Skipped(NamedTuple):
-    """All that compiling asks of a lowered declaration."""
-
-    id: str

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
-from typing import NamedTuple
+from collections.abc import Container, Mapping
+from typing import NamedTuple, assert_never
 
 from questdeck_compiler import types
-from questdeck_compiler.lower.context import Context, Typed
 from questdeck_compiler.lower.declarations import Declarations
-from questdeck_compiler.lower.phrases import Match
-from questdeck_compiler.lower.vocabulary import Pattern
+from questdeck_compiler.lower.vocabulary import Match, Pattern
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.graph import nodes as g
@@ -47,40 +45,47 @@ class Notes:
         self.layers.append(Table(found, under))
         self.tables |= dict.fromkeys(found.scope.files, self.layers[-1])
 
-    def name(self, context: Context, name: syntax.Name, found: Typed) -> None:
+    def name(
+        self,
+        name: syntax.Name,
+        value: g.Expression,
+        of: g.Type,
+        locals: dict[str, g.Type],
+        story_variables: Mapping[str, g.Field],
+    ) -> None:
         if name.span.file not in self._wanted:
             return
-        table, scope, word = self.layers[-1], context.scope, name.text
+        table, word = self.layers[-1], name.text
+        scope = table.scope
         symbol: Symbol | None = None
         inner: Sort | None = None
-        match found.value:
+        match value:
             case g.Local():
                 inner = "local"
-            case g.Variable() if context.story and word in context.story.variables:
-                is_own = context.story.variables[word].id == found.value.id
-                inner, symbol = (
-                    ("variable" if is_own else None),
-                    table.field(scope.fields.get(word)),
-                )
-            case g.Variable():
+            case g.Variable(key):
+                if word in story_variables and story_variables[word].id == key:
+                    inner = "variable"
                 symbol = table.field(scope.fields.get(word))
             case g.Member():
-                symbol = table.field(scope.fields_of(context.locals[g.THIS].kind).get(word))
+                symbol = table.field(scope.fields_of(locals[g.THIS].kind).get(word))
             case g.Named(id=key):
                 symbol = table.named("story" if key.startswith("story:") else "card", word)
-            case g.Constant(value=value):
-                symbol = table.named("word", word) if value == word else None
+            case g.Constant(constant):
+                symbol = table.named("word", word) if constant == word else None
+            case (
+                g.Call() | g.Builtin() | g.Dice() | g.Unary() | g.Binary() | g.Items() | g.Each()
+                | g.OfKind() | g.Responds() | g.Deferred() | g.Text()
+            ):  # fmt: skip
+                return  # The word is a whole phrase, which `phrase` has recorded.
             case _:
-                return  # A phrase of one word, which has been heard as such.
-        self.readings[name.span, word] = Reading(
-            (symbol,), inner, found.value, found.type, context.locals
-        )
+                assert_never(value)
+        self.readings[name.span, word] = Reading((symbol,), inner, value, of, locals)
 
-    def member(self, owner: Typed, name: syntax.Name, fields: list[g.Field]) -> None:
+    def member(self, owner: g.Expression, name: syntax.Name, fields: list[g.Field]) -> None:
         if name.span.file not in self._wanted:
             return
         earlier = self.readings.get((name.span, name.text))
-        if earlier and earlier.value is owner.value:
+        if earlier and earlier.value is owner:
             return  # `by player` is lowered as `by player's player`.
         symbols, of = (
             tuple(map(self.layers[-1].field, fields)),
@@ -88,7 +93,7 @@ class Notes:
         )
         self.readings[name.span, name.text] = Reading(symbols, type=of)
 
-    def phrase(self, context: Context, match: Match, terms: syntax.Terms) -> None:
+    def phrase(self, match: Match, terms: syntax.Terms, in_ending: bool) -> None:
         if terms[0].span.file not in self._wanted:
             return
         table, pattern = self.layers[-1], match.pattern
@@ -110,7 +115,7 @@ class Notes:
                 if hole.takes in _TAKES:
                     symbol = table.named(_TAKES[hole.takes], term.text)
                     reading = Reading((symbol or table.named("words", term.text),))
-                elif hole.type.kind == "chapter" and context.in_ending:
+                elif hole.type.kind == "chapter" and in_ending:
                     reading = Reading(inner="chapter")
                 elif pattern.sort == "moment" and term.text == hole.name:
                     reading = Reading(inner="local")

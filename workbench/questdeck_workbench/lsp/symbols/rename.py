@@ -25,7 +25,7 @@ def require_own(study: Study, mention: Mention) -> None:
     """Raises `QuestdeckError` unless all that the word stands for is the project's to change."""
     own = {each.name for each in study.project.files}
     for _, _, span in mention.symbols:
-        source = study.compilation.sources[span.file] if span else None
+        source = study.lowering.sources[span.file] if span else None
         if source is None or source.name.startswith("prelude:"):
             raise QuestdeckError(f"`{mention.text}` is part of the language, and keeps its name.")
         if Path(source.path).is_relative_to(real_path(content_folder())):
@@ -78,7 +78,7 @@ def _linked(study: Study, mention: Mention) -> list[Mention]:
 
 
 def _require_in_no_sheet(study: Study, name: str) -> None:
-    for sheet, text in study.compilation.converted.items():
+    for sheet, text in study.lowering.converted.items():
         if name in re.split(r"[\s,:]+", _NOT_NAMES.sub(" ", text)):
             raise QuestdeckError(f"`{name}` is also used in {sheet}. Change both by hand.")
 
@@ -101,7 +101,7 @@ def _require_same_meaning(study: Study, places: list[Span], name: str) -> None:
     by_file: dict[str, list[Span]] = defaultdict(list)
     for place in places:
         by_file[place.file].append(place)
-    sources = study.compilation.sources
+    sources = study.lowering.sources
     texts = {file: _edited(sources[file].text, spans, name) for file, spans in by_file.items()}
     after = study.with_texts(texts, whole=True)
     known = _errors(study)

@@ -1,4 +1,4 @@
-"""One check's use of a shelf: the key under which each piece of work is filed."""
+"""Answers the steps of one check from cached results, and builds the key of each."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from msgspec import structs
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.cache import digests, summaries
 from questdeck_compiler.cache.outlines import OUTLINE, Parsed, declarations
-from questdeck_compiler.cache.shelf import Form, Shelf
+from questdeck_compiler.cache.results import Codec, Results
+from questdeck_compiler.cache.reuse import CheckReuse, Findings
 from questdeck_compiler.lower.compilation import Compilation
-from questdeck_compiler.lower.reuse import Findings, L, N, Reuse
+from questdeck_compiler.lower.reuse import L, N
 from questdeck_compiler.lower.scope import Scope
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Diagnostic
@@ -22,9 +23,9 @@ from questdeck_dsl.source import SourceFile
 from questdeck_runtime.graph import nodes as g
 
 T = TypeVar("T")
-_FINDINGS = Form(tuple[Diagnostic, ...])
-_WORDS = Form(tuple[str, ...])
-_STORY = Form(g.Story)
+_FINDINGS = Codec(tuple[Diagnostic, ...])
+_WORDS = Codec(tuple[str, ...])
+_STORY = Codec(g.Story)
 
 
 class _File(NamedTuple):
@@ -34,16 +35,21 @@ class _File(NamedTuple):
     parsed: Parsed
 
 
-class Recall(Reuse):
-    """For one compilation. With `findings_only`, its graph may lack the insides of stories.
+class CachedReuse(CheckReuse):
+    """For one compilation.
 
-    A declaration with a fault is lowered every time: what is said of it depends on other faults.
+    With `check_story`, a story that stands alone is checked as soon as it is lowered, and only its
+    summary is kept. The graph then has an empty story in its place, and serves only for `check`.
+
+    A declaration with a fault is never cached, because its messages depend on the other faults.
     """
 
-    def __init__(self, shelf: Shelf, limits: Limits, *, findings_only: bool = False) -> None:
-        self._shelf, self._limits = shelf, limits
+    def __init__(
+        self, results: Results, limits: Limits, check_story: summaries.CheckStory | None = None
+    ) -> None:
+        self._results, self._limits = results, limits
         self._effort = str(structs.astuple(limits))
-        self._summarises = findings_only
+        self._check_story = check_story
         self._files: dict[int, _File] = {}  # by the `id` of a declaration's line
         self._whole: dict[str, dict[int, syntax.Line]] = {}  # by a file's key, then by line
         self._stories: dict[g.Origin, str] = {}  # the keys of those that stand alone
@@ -56,34 +62,34 @@ class Recall(Reuse):
         modules, named = [], " ".join(sorted(kinds))
         for source in sources:
             key = digests.of_parts(source.name, source.text, named)
-            if (parsed := self._shelf.get(key, OUTLINE)) is None:
+            if (parsed := self._results.get(key, OUTLINE)) is None:
                 parsed = Parsed(parse(source, kinds), True, "phase" in source.text.lower())
-                self._shelf.put(key, OUTLINE, parsed)
+                self._results.put(key, OUTLINE, parsed)
             module, file = parsed.module, _File(key, source, kinds, parsed)
             self._files |= {id(line): file for line in declarations(module)}
             # The checks of a whole game read every story in it.
             if any(isinstance(line, syntax.Use | syntax.Header) for line in module.lines):
-                self._summarises = False
+                self._check_story = None
             modules.append(module)
         return modules
 
     def lowered(self, scope: Scope, line: L, key: str, sort: type[N], work: Callable[[L], N]) -> N:
         if id(line) not in self._files:  # a row of a sheet
             return work(line)
-        key = self._key(line, key, self._of_scope(scope), scope.report.is_swamped)
-        form, cards, stories = _with_names(sort), scope.cards, scope.stories
-        if kept := self._shelf.get(key, form):
+        key = self._key(line, key, self._of_scope(scope), scope.report.has_too_many)
+        codec, cards, stories = _with_names(sort), scope.cards, scope.stories
+        if kept := self._results.get(key, codec):
             node: N = kept[0]
             if _still_hold(kept[1], cards) and _still_hold(kept[2], stories):
                 return node
-        asked: Any = _Watched(cards), _Watched(stories)
+        asked: Any = _RecordedLookups(cards), _RecordedLookups(stories)
         scope.cards, scope.stories = asked
         try:
             node, is_clean = self._lower(scope, line, work)
         finally:
             scope.cards, scope.stories = cards, stories
         if is_clean:
-            self._shelf.put(key, form, (node, asked[0].answers, asked[1].answers))
+            self._results.put(key, codec, (node, asked[0].answers, asked[1].answers))
         return node
 
     def lone_story(
@@ -91,21 +97,21 @@ class Recall(Reuse):
     ) -> g.Story:
         key = self._stories[line.span] = self._key(line, key)
         brief = f"{key} summary {self._effort}"
-        summary = self._shelf.get(brief, summaries.SUMMARY) if self._summarises else None
+        summary = self._results.get(brief, summaries.SUMMARY) if self._check_story else None
         if summary is None:
-            story: g.Story | None = self._shelf.get(key, _STORY)
+            story: g.Story | None = self._results.get(key, _STORY)
             if story is not None:
                 return story
             story, is_clean = self._lower(scope, line, work)
             if not is_clean or story.faulty:
                 return story
-            if not (self._summarises and summaries.is_enough_for(story)):
-                self._shelf.put(key, _STORY, story)
+            if self._check_story is None or not summaries.is_enough_for(story):
+                self._results.put(key, _STORY, story)
                 return story
-            summary = summaries.summarise(story, self._limits)
-            self._shelf.put(brief, summaries.SUMMARY, summary)
+            summary = summaries.summarise(story, self._check_story(story, self._limits))
+            self._results.put(brief, summaries.SUMMARY, summary)
         self._summarised[line.span] = summary.findings
-        return summaries.stand_in(summary)
+        return summaries.empty_story(summary)
 
     def of_story(self, story: g.Story, check: str, work: Findings) -> Iterable[Diagnostic]:
         if story.origin in self._summarised:
@@ -115,14 +121,14 @@ class Recall(Reuse):
     def of_play(self, compilation: Compilation, check: str, work: Findings) -> Iterable[Diagnostic]:
         if not compilation.graph.has_rules:
             return work()
-        # Findings name lines, so only the lack of any outlives a change of layout.
+        # This key ignores line numbers, which findings hold, so only an empty result goes under it.
         self._play = self._play or digests.of_play(compilation)
         key = f"{self._play} {check} {self._effort}"
-        if self._shelf.get(key, _FINDINGS) is not None:
+        if self._results.get(key, _FINDINGS) is not None:
             return ()
         found = self.of_sources(compilation, check, work)
         if not found:
-            self._shelf.put(key, _FINDINGS, ())
+            self._results.put(key, _FINDINGS, ())
         return found
 
     def of_sources(
@@ -135,22 +141,22 @@ class Recall(Reuse):
     def of_picture(
         self, content: bytes, is_svg: bool, work: Callable[[], tuple[str, ...]]
     ) -> tuple[str, ...]:
-        return self._kept(f"{digests.of_parts(content)} picture {is_svg}", _WORDS, work)
+        return self._get_or_put(f"{digests.of_parts(content)} picture {is_svg}", _WORDS, work)
 
     def _findings(self, key: str, work: Findings) -> tuple[Diagnostic, ...]:
-        return self._kept(f"{key} {self._effort}", _FINDINGS, lambda: tuple(work()))
+        return self._get_or_put(f"{key} {self._effort}", _FINDINGS, lambda: tuple(work()))
 
-    def _kept(self, key: str, form: Form, work: Callable[[], T]) -> T:
-        value: T | None = self._shelf.get(key, form)
+    def _get_or_put(self, key: str, codec: Codec, work: Callable[[], T]) -> T:
+        value: T | None = self._results.get(key, codec)
         if value is None:
-            self._shelf.put(key, form, value := work())
+            self._results.put(key, codec, value := work())
         return value
 
     def _key(self, line: syntax.Line, *more: object) -> str:
         return f"{self._files[id(line)].key} {line.span.line} {more}"
 
     def _lower(self, scope: Scope, line: L, work: Callable[[L], N]) -> tuple[N, bool]:
-        """Also whether it left the report as it was."""
+        """The node, and whether lowering it reported nothing."""
         key, source, kinds, parsed = self._files[id(line)]
         if key not in self._whole:
             whole = parsed.module if parsed.is_whole else parse(source, kinds)
@@ -162,10 +168,10 @@ class Recall(Reuse):
         return node, before == (report.faults, len(report.diagnostics))
 
 
-class _Watched(Mapping[str, Any]):
-    """Notes the names that are looked up, so that a new card spoils only what mentions it.
+class _RecordedLookups(Mapping[str, Any]):
+    """Records the names that are looked up, so that a new card invalidates only what names it.
 
-    Listing the names is not noted: that is only ever done to suggest one for a fault.
+    Iteration is not recorded: it is used only to suggest a name for a fault.
     """
 
     def __init__(self, names: Mapping[str, Any]) -> None:
@@ -188,5 +194,5 @@ def _still_hold(answers: dict[str, Any], names: Mapping[str, Any]) -> bool:
 
 
 @cache
-def _with_names(sort: Any) -> Form:
-    return Form(tuple[sort, dict[str, tuple[str, str] | None], dict[str, str | None]])
+def _with_names(sort: Any) -> Codec:
+    return Codec(tuple[sort, dict[str, tuple[str, str] | None], dict[str, str | None]])

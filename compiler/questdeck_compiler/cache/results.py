@@ -1,4 +1,4 @@
-"""One project's results, by key."""
+"""One project's cached results, by key."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-# Results that the last check had no use for are kept a while, since edits get undone.
+# Extra results kept beyond those that the last check used, because edits are often undone.
 _SPARE = 200
 
 
-class Form(NamedTuple):
+class Codec(NamedTuple):
     """How one sort of result is stored: as JSON of the type `stored`."""
 
     stored: Any
@@ -23,10 +23,10 @@ class Form(NamedTuple):
 
 class _Live(NamedTuple):
     value: Any
-    form: Form
+    codec: Codec
 
 
-class Shelf:
+class Results:
     """Results are decoded when first asked for, and encoded only to be written."""
 
     def __init__(self, stored: dict[str, bytes] | None = None) -> None:
@@ -39,27 +39,27 @@ class Shelf:
     def __len__(self) -> int:
         return len(self._keys)
 
-    def get(self, key: str, form: Form) -> Any:
+    def get(self, key: str, codec: Codec) -> Any:
         """None if there is no such result."""
         if key not in self._live:
             if key not in self._stored:
                 return None
             try:
-                value = form.unpack(_decoder(form.stored).decode(self._stored[key]))
+                value = codec.unpack(_decoder(codec.stored).decode(self._stored[key]))
             except (ValueError, TypeError, LookupError, RecursionError):
                 return None
-            self._live[key] = _Live(value, form)
+            self._live[key] = _Live(value, codec)
         self._used[key] = None
         return self._live[key].value
 
-    def put(self, key: str, form: Form, value: Any) -> None:
+    def put(self, key: str, codec: Codec, value: Any) -> None:
         self._stored.pop(key, None)
-        self._live[key] = _Live(value, form)
+        self._live[key] = _Live(value, codec)
         self._used[key] = None
         self.changed = True
 
-    def tidy(self) -> None:
-        """Keep what was used since the last tidying, and about as much again."""
+    def evict_unused(self) -> None:
+        """Keep what was used since the last call, and about as much again."""
         kept = list(self._used | self._keys)[: 2 * len(self._used) + _SPARE]
         self._keys, self._used = dict.fromkeys(kept), {}
         self._stored = {key: self._stored[key] for key in kept if key in self._stored}
@@ -70,10 +70,10 @@ class Shelf:
         fitting = {}
         for key in self._keys:
             if key not in self._stored:
-                value, form = self._live[key]
+                value, codec = self._live[key]
                 # Such as a message that quotes a path which is not valid Unicode.
                 with suppress(ValueError, RecursionError):
-                    self._stored[key] = msgspec.json.encode(form.pack(value))
+                    self._stored[key] = msgspec.json.encode(codec.pack(value))
             data = self._stored.get(key)
             if data and len(key) + len(data) <= most_bytes:
                 fitting[key] = data

@@ -1,0 +1,39 @@
+"""The steps of `check` that a cache can answer from earlier work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from questdeck_compiler.lower.compilation import Compilation
+from questdeck_compiler.lower.reuse import Reuse
+from questdeck_dsl.diagnostics import Diagnostic
+from questdeck_runtime.graph import nodes as g
+
+Findings = Callable[[], Iterable[Diagnostic]]
+
+
+class CheckReuse(Reuse):
+    """This class does all `work` afresh. Each docstring says what a cache's key must cover."""
+
+    def of_story(self, story: g.Story, check: str, work: Findings) -> Iterable[Diagnostic]:
+        """Depends on one story that stands alone."""
+        return work()
+
+    def of_play(self, compilation: Compilation, check: str, work: Findings) -> Iterable[Diagnostic]:
+        """Whether it finds anything depends on the game, but not on tests, prose or lines."""
+        return work()
+
+    def of_sources(
+        self, compilation: Compilation, check: str, work: Findings
+    ) -> Iterable[Diagnostic]:
+        """Depends on all that has been read into the compilation's sources."""
+        return work()
+
+    def of_picture(
+        self, content: bytes, is_svg: bool, work: Callable[[], tuple[str, ...]]
+    ) -> tuple[str, ...]:
+        """Depends on the picture's bytes."""
+        return work()
+
+
+NO_CACHE = CheckReuse()
