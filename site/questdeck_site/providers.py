@@ -1,12 +1,13 @@
 """Which phrases hand out the card that they are given, or put it into play.
 
-Nothing is known of any ruleset's words. A phrase provides a card if it can move it, through
-any number of other phrases, to a zone that somebody owns or that is in play.
+A phrase provides a card if it can move it, directly or through other phrases, to a zone that
+somebody owns or that is in play. This needs no knowledge of any ruleset's wording.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
@@ -59,15 +60,30 @@ class Providers:
             return {hole for name in names for hole in stands_for.get(name, ())}
 
         for node in walk(procedure.body):
-            match node:
-                case (
-                    g.Assign(target=g.Local(name), value=source)
-                    | g.Pick(name=name, source=source)
-                    | g.ForEach(name=name, source=source)
-                ):
-                    stands_for[name] = stands_for.get(name, set()) | holes(_origins(source))
-                case g.Call() | g.Builtin():
-                    yield from holes(self._provided(node, depth))
+            if isinstance(node, g.Call | g.Builtin):
+                yield from holes(self._provided(node, depth))
+            elif isinstance(node, g.Statement) and (binding := _binding(node)):
+                name, source = binding
+                stands_for[name] = stands_for.get(name, set()) | holes(_origins(source))
+
+
+def _binding(statement: g.Statement) -> tuple[str, g.Expression] | None:
+    """The local that a statement sets, and the value or list that it takes it from."""
+    match statement:
+        case (
+            g.Assign(target=g.Local(name), value=source)
+            | g.Pick(name=name, source=source)
+            | g.ForEach(name=name, source=source)
+        ):
+            return name, source
+        case (
+            g.Prose() | g.Assign() | g.If() | g.Check() | g.Choice() | g.Goto() | g.End() | g.Do()
+            | g.Repeat() | g.Break() | g.Return() | g.As() | g.Cite() | g.Phase() | g.Leave()
+            | g.Announce() | g.Expect()
+        ):  # fmt: skip
+            return None
+        case _:
+            assert_never(statement)
 
 
 def _origins(value: g.Expression) -> Iterator[g.Expression]:
@@ -81,5 +97,11 @@ def _origins(value: g.Expression) -> Iterator[g.Expression]:
         case g.Builtin(name, arguments) if BUILTINS[name].result in _SELECTIONS:
             for argument in arguments[:1] if name == "without" else arguments:
                 yield from _origins(argument)
-        case _:
+        case (
+            g.Constant() | g.Dice() | g.Variable() | g.Local() | g.Named() | g.Member() | g.Unary()
+            | g.Binary() | g.Each() | g.OfKind() | g.Builtin() | g.Call() | g.Responds()
+            | g.Deferred() | g.Text()
+        ):  # fmt: skip
             yield value
+        case _:
+            assert_never(value)

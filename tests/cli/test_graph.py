@@ -44,14 +44,14 @@ def map_of(text):
 
 def ways_of(drawn):
     return {
-        (drawn.stops[w.source].label, drawn.stops[w.target].label, *w.labels, w.dead)
-        for w in drawn.ways
+        (drawn.nodes[w.source].label, drawn.nodes[w.target].label, *w.labels, w.dead)
+        for w in drawn.edges
     }
 
 
 def test_dead_parts_are_marked_in_words():
     drawn = map_of(MILL)
-    assert [stop.marks for stop in drawn.stops[:3]] == [
+    assert [node.marks for node in drawn.nodes[:3]] == [
         ("START", "DEAD END", "DEAD OPTION: “Whistle” if key"),
         ("UNREACHABLE",),
         ("TRAP",),
@@ -74,7 +74,7 @@ def test_every_way_that_play_takes_is_drawn_alive(seed):
         for here in player.moves
         if (line := player.line(here)).kind in ("goto", "end")
     }
-    assert taken <= {way[:2] for way in ways_of(drawn) if not way[-1]}
+    assert taken <= {edge[:2] for edge in ways_of(drawn) if not edge[-1]}
     ElementTree.fromstring(to_svg(drawn))
 
 
@@ -82,13 +82,13 @@ def test_every_bundled_story_has_a_map_with_its_gates():
     graph = open_paths([str(content_folder() / "neverland")]).graph
     maps = [story_map(story, graph) for story in graph.stories]
     assert all(ElementTree.fromstring(to_svg(each)) is not None for each in maps)
-    assert not any(way.dead for each in maps for way in each.ways)
-    assert any("on finding" in label for m in maps for way in m.ways for label in way.labels)
+    assert not any(edge.dead for each in maps for edge in each.edges)
+    assert any("on finding" in label for m in maps for edge in m.edges for label in edge.labels)
 
 
 def test_text_stays_text():
     drawn = map_of('story s\n  chapter 1 "<b>&lt; \\"] `x` %%"\n    end ended\n')
-    title = drawn.stops[0].heading
+    title = drawn.nodes[0].heading
     links = {"1": 'page.html?a="&b'}
     svg = ElementTree.fromstring(to_svg(drawn, links))
     assert title in [each.text for each in svg.findall(".//{*}text")]

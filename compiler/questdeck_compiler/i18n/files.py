@@ -95,7 +95,7 @@ def parse(source: SourceFile, language: str) -> PoFile:
     """Raises `BrokenFile`."""
     import polib
 
-    lines, text_lines = _vetted(source)
+    lines, text_lines = _validated_lines(source)
     try:
         # polib takes a text that names a file for that file; none ends in a line break.
         read = polib.pofile("\n".join(lines) + "\n", encoding="utf-8")
@@ -138,8 +138,8 @@ def _plurals(source: SourceFile, header: str, language: str) -> Plurals:
     raise BrokenFile(source, line, "This rule for plural forms cannot be worked out.", fix)
 
 
-def _vetted(source: SourceFile) -> tuple[list[str], list[int]]:
-    """Tidy lines, and the line of each text's `msgstr`. polib passes over most slips in silence."""
+def _validated_lines(source: SourceFile) -> tuple[list[str], list[int]]:
+    """Normalised lines, and the line of each `msgstr`. polib ignores most syntax faults."""
     lines, text_lines = [], []
     last, last_line, has_source = "", 1, False
     for number, written in enumerate(source.text.split("\n"), 1):
@@ -151,7 +151,7 @@ def _vetted(source: SourceFile) -> tuple[list[str], list[int]]:
             found = _KEYWORD.match(line)
             keyword, quoted = (found[1], line[found.end() :]) if found else ("", line)
             if not _QUOTED.fullmatch(quoted):
-                raise BrokenFile(source, number, *_slip(quoted))
+                raise BrokenFile(source, number, *_syntax_fault(quoted))
             if keyword and keyword not in _FOLLOWS.get(last, _FOLLOWS[""]):
                 raise BrokenFile(source, number, f"`{keyword}` does not belong here.", _PARTS)
             if keyword:
@@ -171,7 +171,7 @@ def _spaced_comment(line: str) -> str:
     return f"{line[:mark]} {line[mark:]}"
 
 
-def _slip(line: str) -> tuple[str, str]:
+def _syntax_fault(line: str) -> tuple[str, str]:
     if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         return "A merge left a conflict here.", "Keep one side, and remove the marks."
     if line.startswith(("msgid_plural", "msgstr[")):

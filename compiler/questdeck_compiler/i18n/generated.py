@@ -14,8 +14,8 @@ from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.terms import Speech
 
 
-class Needs(Speech):
-    """Stands in for a translation, and notes what it is asked for."""
+class TermCollector(Speech):
+    """An empty translation that records every term that is looked up in it."""
 
     def __init__(self, graph: g.Graph) -> None:
         super().__init__(g.Translation(""))

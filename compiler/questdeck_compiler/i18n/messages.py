@@ -84,7 +84,7 @@ def placeholder_fault(message: Message, translated: str, forms: int) -> tuple[st
 
 
 def reworded(text: g.Text, translated: str, picks: tuple[int, ...]) -> g.Text:
-    """The original's own values among new words: a translation is never compiled."""
+    """Reuses the original's expressions in the translated words, which are never compiled."""
     values = (part for part in text.parts if not isinstance(part, str))
     meanings = {
         hole.value: part.count if isinstance(part, g.Plural) else part

@@ -1,4 +1,4 @@
-"""All that a project says in the language it was written in, and the same in another."""
+"""Lists a project's texts in its original language, and applies a translation to its graph."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from typing import cast, get_args
 from msgspec.structs import replace
 
 from questdeck_compiler.i18n.files import PoFile
-from questdeck_compiler.i18n.generated import Needs
+from questdeck_compiler.i18n.generated import TermCollector
 from questdeck_compiler.i18n.matching import is_outdated, matched
 from questdeck_compiler.i18n.messages import LoneBrace, Message, holes, placeholder_fault
-from questdeck_compiler.i18n.texts import Rewording
+from questdeck_compiler.i18n.texts import TextVisitor
 from questdeck_runtime.graph import nodes as g
 
 _NOTES = {
@@ -24,25 +24,25 @@ _NOTES = {
 class Original:
     def __init__(self, graph: g.Graph, title: str = "", description: str = "") -> None:
         self.graph = graph
-        self._needs = needs = Needs(graph)
+        self._collector = collector = TermCollector(graph)
         self._about = (
             Message("project/title", title, "The title of the project."),
             Message("project/description", description, "The description of the project."),
         )
         found = [message for message in self._about if message.source]
-        walk = Rewording(found.append, needs.phrases)
+        walk = TextVisitor(found.append, collector.phrases)
         walk.graph(graph)
         found += walk.values.values()
-        for sort, source in sorted(needs.terms):
+        for sort, source in sorted(collector.terms):
             if any(map(str.isalpha, source)):
                 found.append(Message(sort, source, _NOTES[sort], has_holes=sort == "fixed"))
         self.messages = _distinct(found)
 
     def with_interface(self, po: PoFile | None, more: Iterable[Message] = ()) -> list[Message]:
-        """The words of the site and of `play` are not known here, so a file's own are believed."""
+        """Adds the words of the site and of `play`: those in `more`, and those that `po` lists."""
         own = (e for e in (po.entries if po else ()) if e.id == "fixed" and not e.retired)
-        believed = (interface_message(entry.source) for entry in own)
-        return _distinct([*self.messages, *more, *believed])
+        in_file = (interface_message(entry.source) for entry in own)
+        return _distinct([*self.messages, *more, *in_file])
 
     def translated(self, po: PoFile, language: str) -> tuple[g.Graph, str, str]:
         """The graph, the title and the description."""
@@ -53,7 +53,9 @@ class Original:
             and not is_outdated(message, entry)
             and not placeholder_fault(message, entry.text, po.plurals.forms)
         }
-        walk = Rewording(lambda each: usable.get(each.key), self._needs.phrases, po.plurals.picks)
+        walk = TextVisitor(
+            lambda each: usable.get(each.key), self._collector.phrases, po.plurals.picks
+        )
         terms = tuple(
             g.Term(cast("g.TermSort", sort), source, text)
             for (sort, source), text in sorted(usable.items())

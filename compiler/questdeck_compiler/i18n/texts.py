@@ -1,4 +1,7 @@
-"""Visits each title and text of a graph. Listing and replacing are one walk, so they agree."""
+"""Visits each title and text of a graph. Listing and replacing are one walk, so they agree.
+
+The walk reads each node's fields by reflection, so a new statement's `Text`s are found unaided.
+"""
 
 from __future__ import annotations
 
@@ -11,12 +14,14 @@ from msgspec.structs import replace
 from questdeck_compiler.i18n.messages import Message, reworded
 from questdeck_runtime.graph import nodes as g
 
-# No player reads these.
-_UNSEEN = frozenset({"origin", "type", "signature", "tests", "claims", "requirements", "changes"})
+# Fields of nodes that are never shown to a player.
+_NOT_SHOWN = frozenset(
+    {"origin", "type", "signature", "tests", "claims", "requirements", "changes"}
+)
 _OWNERS = (g.Layer, g.Kind, g.Card, g.Story, g.Chapter, g.Rule, g.Procedure, g.Moment, g.Field)
 
 
-class Rewording:
+class TextVisitor:
     """`translate` is asked about every message, and answers None to leave it as it is.
 
     `printed` has the ids of the phrases that appear on cards, which need words even with no `says`.
@@ -85,7 +90,7 @@ class Rewording:
         changes = {
             name: self._part(node, name, getattr(node, name))
             for name in node.__struct_fields__
-            if name not in _UNSEEN
+            if name not in _NOT_SHOWN
         }
         return replace(node, **changes)
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from typing import assert_never
 
-from questdeck_compiler.interop.infix import span_of
+from questdeck_compiler.interop.infix import bounds_of
+from questdeck_compiler.interop.story_core import CoreStatement, core_statement
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -31,25 +33,30 @@ def arms(node: g.If | g.Check) -> list[Arm]:
     return [(node.condition, node.success.body), *([(None, failure)] if failure else [])]
 
 
-def holds(node: g.Statement, *kinds: type) -> bool:
+def contains(node: g.Statement, *kinds: type) -> bool:
     return any(isinstance(each, kinds) for each in walk(node))
 
 
 def leaves(body: g.Block) -> bool:
     """Whether every way through the block meets a `goto` or an `end`."""
-    for node in body:
-        match node:
-            case g.Goto() | g.End():
-                return True
-            case g.Choice() if all(leaves(option.body) for option in node.options):
-                return True
-            case g.If() | g.Check() if arms(node)[-1][0] is None:
-                if all(leaves(block) for _, block in arms(node)):
-                    return True
-    return False
+    return any(_always_leaves(core_statement(node)) for node in body)
 
 
-def shown(part: g.Plural | g.Expression) -> tuple[g.Expression, tuple[str, str] | None]:
+def _always_leaves(node: CoreStatement) -> bool:
+    match node:
+        case g.Goto() | g.End():
+            return True
+        case g.Choice():
+            return all(leaves(option.body) for option in node.options)
+        case g.If() | g.Check():
+            return arms(node)[-1][0] is None and all(leaves(body) for _, body in arms(node))
+        case g.Prose() | g.Assign():
+            return False
+        case _:
+            assert_never(node)
+
+
+def placeholder(part: g.Plural | g.Expression) -> tuple[g.Expression, tuple[str, str] | None]:
     """A value in a text; or a condition, with the words for when it holds and when not."""
     if isinstance(part, g.Plural):
         return g.Binary("==", part.count, g.Constant(1)), (part.forms[0], part.forms[-1])
@@ -72,11 +79,11 @@ class Variables:
         if node.operator != "=":
             value = g.Binary("+" if node.operator == "+=" else "-", node.target, value)
         low, high = self._bounds(key)
-        least, most = span_of(value, self._bounds)
+        least, most = bounds_of(value, self._bounds)
         fits = self._fields[key].low is None or low <= least <= most <= high
         return key, value, None if fits else (low, high)
 
-    def refuse_beyond(self, limit: int, tool: str) -> None:
+    def require_within(self, limit: int, tool: str) -> None:
         origin = self._story.origin
         for node in walk(self._story):
             origin = getattr(node, "origin", origin)
@@ -86,7 +93,7 @@ class Variables:
                 node = self.assigned(node)[1]
             if (
                 isinstance(node, g.Variable | g.Constant | g.Binary)
-                and max(map(abs, span_of(node, self._bounds))) > limit
+                and max(map(abs, bounds_of(node, self._bounds))) > limit
             ):
                 raise QuestdeckError(
                     f"{origin[0]}:{origin[1]}: A number here can pass {limit:,}, which is the "

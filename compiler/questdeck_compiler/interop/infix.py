@@ -1,11 +1,13 @@
-"""Expressions and names of a story that stands alone, written out in some language."""
+"""Expressions and names of a story that stands alone, written in ink, SugarCube or `.quest`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from typing import assert_never
 
 from msgspec import Struct
 
+from questdeck_compiler.interop.story_core import core_expression
 from questdeck_runtime.graph import nodes as g
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -21,7 +23,7 @@ class Infix(Struct, frozen=True):
     words: Mapping[str, str] = {}  # for the operators that are spelled another way
 
     def __call__(self, node: g.Expression) -> str:
-        match node:
+        match core := core_expression(node):
             case g.Constant(value):
                 return str(value).lower()
             case g.Variable(key):
@@ -33,10 +35,12 @@ class Infix(Struct, frozen=True):
             case g.Binary(operator, left, right):
                 halves = self._side(left, operator, True), self._side(right, operator, False)
                 return f" {self.words.get(operator, operator)} ".join(halves)
-        raise AssertionError(node)
+            case _:
+                assert_never(core)
 
     def _side(self, node: g.Expression, outer: str, is_left: bool) -> str:
-        match node:
+        """An operand of `outer`, in brackets if it needs them."""
+        match core := core_expression(node):
             case g.Binary(inner):
                 chained = is_left and inner == outer and outer not in COMPARISONS
                 bare = chained or self.ranks.get(inner, 0) > self.ranks.get(outer, 9)
@@ -44,14 +48,16 @@ class Infix(Struct, frozen=True):
                 bare = bool(self.ranks) and outer in ("and", "or")
             case g.Dice(count):
                 bare = count == 1
-            case _:
+            case g.Constant() | g.Variable():
                 bare = not self(node).startswith("-")
+            case _:
+                assert_never(core)
         return self(node) if bare else f"({self(node)})"
 
 
-def span_of(node: g.Expression, variable: Callable[[str], tuple[int, int]]) -> tuple[int, int]:
+def bounds_of(node: g.Expression, variable: Callable[[str], tuple[int, int]]) -> tuple[int, int]:
     """Bounds on a number, given those of each variable. A condition counts as 0 or 1."""
-    match node:
+    match core := core_expression(node):
         case g.Constant(int(value)):
             return value, value
         case g.Variable(key):
@@ -59,14 +65,17 @@ def span_of(node: g.Expression, variable: Callable[[str], tuple[int, int]]) -> t
         case g.Dice(count, sides):
             return count, count * sides
         case g.Unary("-", operand):
-            low, high = span_of(operand, variable)
+            low, high = bounds_of(operand, variable)
             return -high, -low
         case g.Binary("+" | "-" | "*" as operator, left, right):
-            (a, b), (c, d) = span_of(left, variable), span_of(right, variable)
+            (a, b), (c, d) = bounds_of(left, variable), bounds_of(right, variable)
             if operator == "*":
                 return min(a * c, a * d, b * c, b * d), max(a * c, a * d, b * c, b * d)
             return (a + c, b + d) if operator == "+" else (a - d, b - c)
-    return 0, 1
+        case g.Constant() | g.Unary() | g.Binary():
+            return 0, 1
+        case _:
+            assert_never(core)
 
 
 class Names:

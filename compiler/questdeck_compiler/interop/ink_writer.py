@@ -7,17 +7,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import assert_never
 
 from questdeck_compiler.interop.exported_story import (
     Arm,
     Variables,
     arms,
-    holds,
+    contains,
     identifier,
     leaves,
-    shown,
+    placeholder,
 )
 from questdeck_compiler.interop.infix import Infix, Names
+from questdeck_compiler.interop.story_core import core_statement
 from questdeck_runtime.graph import nodes as g
 
 _LARGEST = 2**31 - 1
@@ -41,7 +43,7 @@ class InkSource:
 
     def __init__(self, story: g.Story, die: str = "RANDOM(1, {})", *, bare: bool = False) -> None:
         self._story, self._bare, self._variables = story, bare, Variables(story)
-        self._variables.refuse_beyond(_LARGEST, "ink")
+        self._variables.require_within(_LARGEST, "ink")
         self._names = names = Names("_", _RESERVED)
         self._ending = "" if bare else names.fresh("ending")
         self._value = Infix({f.id: names.fresh(identifier(f.name)) for f in story.variables}, die)
@@ -65,7 +67,7 @@ class InkSource:
         return "\n".join(lines) + "\n"
 
     def _block(self, body: g.Block, depth: int) -> Iterator[str]:
-        for node in body:
+        for node in map(core_statement, body):
             match node:
                 case g.Prose():
                     yield self._words(node.text)
@@ -80,7 +82,7 @@ class InkSource:
                     code = self._value(value)
                     code = f"MIN(MAX({code}, {bounds[0]}), {bounds[1]})" if bounds else code
                     yield f"~ {self._value.names[key]} = {code}"
-                case g.If() | g.Check() if holds(node, g.Choice):
+                case g.If() | g.Check() if contains(node, g.Choice):
                     yield from self._diverted(arms(node), depth)
                 case g.If() | g.Check():
                     yield from self._conditional(
@@ -88,6 +90,8 @@ class InkSource:
                     )
                 case g.Choice():
                     yield from self._choice(node, depth)
+                case _:
+                    assert_never(node)
             if leaves((node,)):
                 return
 
@@ -126,7 +130,7 @@ class InkSource:
                 yield f"-> {after}"
         yield f"{'- ' * depth}({after})"
         if parts[-1][0] is None and all(leaves(body) for _, body in parts):
-            yield "-> DONE"  # Never reached, but ink would warn of a loose end.
+            yield "-> DONE"  # Never reached, but ink would warn that the flow runs out.
 
     def _indented(self, lines: Iterable[str]) -> Iterable[str]:
         return lines if self._bare else (f"    {line}" for line in lines)
@@ -137,7 +141,7 @@ class InkSource:
             if isinstance(part, str):
                 written += _escaped(part if written else part.lstrip())
                 continue
-            value, forms = shown(part)
+            value, forms = placeholder(part)
             either = ":" + "|".join(_escaped(form) or '{""}' for form in forms) if forms else ""
             written += f"{{{self._value(value)}{either}}}"
         return written

@@ -20,7 +20,7 @@ class Request(NamedTuple):
 
 class Reader(NamedTuple):
     read: Callable[[Request], Conversion]  # may raise `QuestdeckError` or `UnreadableSource`
-    options: tuple[str, ...] = ()  # the optional parts of a request that it heeds
+    options: tuple[str, ...] = ()  # the optional parts of a request that it uses
 
 
 def _cards(request: Request) -> Conversion:

@@ -11,16 +11,18 @@ import re
 import uuid
 from collections import deque
 from collections.abc import Iterator
+from typing import assert_never
 
 from questdeck_compiler.interop.exported_story import (
     Variables,
     arms,
-    holds,
+    contains,
     identifier,
     leaves,
-    shown,
+    placeholder,
 )
 from questdeck_compiler.interop.infix import RANKS, Infix, Names
+from questdeck_compiler.interop.story_core import core_statement
 from questdeck_runtime.graph import nodes as g
 
 _LARGEST = 2**53 - 1
@@ -32,7 +34,7 @@ _MAP_COLUMNS, _MAP_STEP = 8, 150
 class TweeSource:
     def __init__(self, story: g.Story) -> None:
         self._story, self._variables = story, Variables(story)
-        self._variables.refuse_beyond(_LARGEST, "Twine")
+        self._variables.require_within(_LARGEST, "Twine")
         names = Names("_")
         variables = {
             field.id: "$" + names.fresh(re.sub("^_", "v_", identifier(field.name)))
@@ -91,7 +93,7 @@ class TweeSource:
         return name
 
     def _block(self, body: g.Block, after: str | None) -> Iterator[str]:
-        for index, node in enumerate(body):
+        for index, node in enumerate(map(core_statement, body)):
             match node:
                 case g.Prose():
                     yield f"<p>{self._words(node.text)}</p>"
@@ -100,7 +102,7 @@ class TweeSource:
                     code = self._value(value)
                     code = f"Math.clamp({code}, {bounds[0]}, {bounds[1]})" if bounds else code
                     yield f"<<set {self._value.names[key]} to {code}>>"
-                case g.If() | g.Check() if not holds(node, g.Choice, g.Goto, g.End):
+                case g.If() | g.Check() if not contains(node, g.Choice, g.Goto, g.End):
                     yield from self._conditional(node, None)
                 case g.If() | g.Check() | g.Choice():
                     rest = body[index + 1 :]
@@ -113,9 +115,11 @@ class TweeSource:
                     else:
                         yield from self._conditional(node, after)
                     return
-                case _:
+                case g.Goto() | g.End():
                     after = self._passage((node,), None)
                     break
+                case _:
+                    assert_never(node)
         if after:
             yield f'<<include "{after}">>'
 
@@ -143,7 +147,7 @@ class TweeSource:
             if isinstance(part, str):
                 written += _escaped(part)
                 continue
-            value, forms = shown(part)
+            value, forms = placeholder(part)
             if forms:
                 one, other = map(_escaped, forms)
                 written += f"<<if {self._value(value)}>>{one}<<else>>{other}<</if>>"
@@ -157,6 +161,6 @@ def _escaped(words: str) -> str:
 
 
 def _ifid(story: g.Story) -> str:
-    """The same at each export, so that Twine knows the story again."""
+    """The same at each export, so that Twine recognises the story."""
     named = uuid.uuid5(uuid.NAMESPACE_OID, f"{story.id} {story.title}")
     return str(uuid.UUID(bytes=named.bytes, version=4)).upper()

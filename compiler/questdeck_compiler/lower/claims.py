@@ -24,7 +24,7 @@ def condition_claim(context: Context, line: syntax.Claim) -> g.Claim:
     return g.Claim(line.span, spaced_line(line), holds)
 
 
-def set_aside(context: Context, run: Sequence[syntax.Line]) -> list[syntax.Line]:
+def extract_claims(context: Context, run: Sequence[syntax.Line]) -> list[syntax.Line]:
     """The lines that are not claims. The claims go to `context.claims`."""
     others = []
     for line in run:

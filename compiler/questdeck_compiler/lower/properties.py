@@ -12,7 +12,7 @@ from questdeck_runtime.graph import nodes as g
 
 EVERY_CARD_HAS = ("copies", "number", "art", "source", "ruling")
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
-_LONGEST_MARK = 3  # that is worth suggesting
+_LONGEST_MARK = 3  # characters; a longer word is not suggested as a mark
 _NONE = g.Constant(None)
 
 

@@ -93,7 +93,7 @@ def _lowered(
     made: g.Statement | None = None
     match line:  # The commonest come first, because each failed case takes time.
         case syntax.Prose() | syntax.Claim():
-            return list(texts.paragraphs(context, claims.set_aside(context, run), owner))
+            return list(texts.paragraphs(context, claims.extract_claims(context, run), owner))
         case syntax.Goto() | syntax.End():
             made = exits.goto_or_end(context, line)
         case syntax.Assignment() | syntax.Switch():

@@ -62,7 +62,7 @@ def _repeated_wordings(body: Sequence[syntax.Line]) -> set[str]:
 
 
 def duplicate_option_names(body: Sequence[syntax.Line]) -> dict[Span, str]:
-    """Names for the options that share their words, such that a new one never takes another's.
+    """Id suffixes for options with the same words. A new option never takes an old one's id.
 
     They are told apart by what they do and by the option they stand under. Those alike even in
     that are numbered out of their total, so that one more renames them all.

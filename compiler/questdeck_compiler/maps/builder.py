@@ -9,7 +9,7 @@ from typing import NamedTuple, assert_never
 from msgspec.structs import replace
 
 from questdeck_compiler.english.notation import Notation
-from questdeck_compiler.maps.model import Stop, StoryMap, Way
+from questdeck_compiler.maps.model import Edge, Node, StoryMap
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph import nodes as g
 
@@ -18,7 +18,7 @@ _DEAD = {"dead-option": "DEAD OPTION", "dead-branch": "DEAD BRANCH"}
 
 
 class _Part(NamedTuple):
-    """One of the ways through a choice, an `if` or a `check`. It may have no block written."""
+    """One of the paths through a choice, an `if` or a `check`. It may have no block written."""
 
     label: str
     body: g.Block = ()
@@ -44,31 +44,31 @@ class _Builder:
         for finding in findings:
             self._codes[finding.span[:2]].add(finding.code)
         self._index = {chapter.label: index for index, chapter in enumerate(story.chapters)}
-        self._stops = [
-            Stop("chapter", each.label, each.title, index == 0, self._is_unreachable(each))
+        self._nodes = [
+            Node("chapter", each.label, each.title, index == 0, self._is_unreachable(each))
             for index, each in enumerate(story.chapters)
         ]
-        self._ways: dict[tuple[int, int, bool], dict[str, None]] = defaultdict(dict)
+        self._edges: dict[tuple[int, int, bool], dict[str, None]] = defaultdict(dict)
         self._faults: list[str] = []
         self._notes: list[str] = []
 
     def build(self) -> StoryMap:
         for index, chapter in enumerate(self._story.chapters):
             self._faults, self._notes = self._marks(chapter.origin, _FAULTS), []
-            self._connect(index, list(self._exits(chapter.body, (), self._stops[index].dead)))
+            self._connect(index, list(self._exits(chapter.body, (), self._nodes[index].dead)))
         self._faults, self._notes = [], []
         exits: list[_Exit] = []
         for trigger in self._story.behaviour.triggers:
             exits += self._exits(trigger.body, (self._notation.trigger(trigger),), False)
         if exits:
-            self._stops.append(Stop("triggers", "At any time"))
-            self._connect(len(self._stops) - 1, exits)
-        ways = tuple(
-            Way(source, target, _labels(labels), dead)
-            for (source, target, dead), labels in self._ways.items()
+            self._nodes.append(Node("triggers", "At any time"))
+            self._connect(len(self._nodes) - 1, exits)
+        edges = tuple(
+            Edge(source, target, _labels(labels), dead)
+            for (source, target, dead), labels in self._edges.items()
         )
         undecided = "unknown" in self._codes[self._story.origin[:2]]
-        return StoryMap(self._story.title or self._story.id, tuple(self._stops), ways, undecided)
+        return StoryMap(self._story.title or self._story.id, tuple(self._nodes), edges, undecided)
 
     def _is_unreachable(self, chapter: g.Chapter) -> bool:
         return "unreachable-chapter" in self._codes[chapter.origin[:2]]
@@ -77,27 +77,27 @@ class _Builder:
         return [word for code, word in words.items() if code in self._codes[origin[:2]]]
 
     def _connect(self, source: int, exits: list[_Exit]) -> None:
-        stops = self._stops
+        nodes = self._nodes
         faults, notes = (tuple(dict.fromkeys(each)) for each in (self._faults, self._notes))
-        stops[source] = replace(stops[source], faults=faults, notes=notes)
+        nodes[source] = replace(nodes[source], faults=faults, notes=notes)
         endings: dict[tuple[str, str | None, bool], int] = {}
         for statement, labels, dead in exits:
             gate = self._notation.gate(statement.gate)
             if isinstance(statement, g.Goto):
-                self._add_way(source, self._index[statement.chapter], (*labels, gate), dead)
+                self._add_edge(source, self._index[statement.chapter], (*labels, gate), dead)
                 continue
-            ending = endings.setdefault((statement.ending, statement.epilogue, dead), len(stops))
-            if ending == len(stops):
-                stops.append(Stop("ending", f"end {statement.ending}", dead=dead))
+            ending = endings.setdefault((statement.ending, statement.epilogue, dead), len(nodes))
+            if ending == len(nodes):
+                nodes.append(Node("ending", f"end {statement.ending}", dead=dead))
             if statement.epilogue is None:
-                self._add_way(source, ending, (*labels, gate), dead)
+                self._add_edge(source, ending, (*labels, gate), dead)
             else:
-                self._add_way(source, ending, labels, dead)
-                self._add_way(ending, self._index[statement.epilogue], (gate,), dead)
+                self._add_edge(source, ending, labels, dead)
+                self._add_edge(ending, self._index[statement.epilogue], (gate,), dead)
 
-    def _add_way(self, source: int, target: int, labels: tuple[str, ...], dead: bool) -> None:
+    def _add_edge(self, source: int, target: int, labels: tuple[str, ...], dead: bool) -> None:
         label = " › ".join(filter(None, labels))
-        self._ways[source, target, dead or self._stops[target].dead][label] = None
+        self._edges[source, target, dead or self._nodes[target].dead][label] = None
 
     def _exits(self, body: g.Block, above: tuple[str, ...], dead: bool) -> Iterator[_Exit]:
         """Each is labelled with the blocks around it, and the last fork before it in its own."""
@@ -116,17 +116,20 @@ class _Builder:
                 yield from inner
             if isinstance(statement, g.Choice):
                 self._faults += self._marks(statement.origin, _FAULTS)
-            onward = [part.label for part in parts if not part.mark and self._runs_on(part.body)]
+            onward = [
+                part.label for part in parts if not part.mark and self._falls_through(part.body)
+            ]
             if parts and not onward:
                 dead, since = True, "NEVER RUNS"
             elif not dead and (len(onward) < len(parts) or isinstance(statement, g.Choice)):
                 since = "otherwise" if "otherwise" in onward else " / ".join(onward)
 
-    def _runs_on(self, body: g.Block) -> bool:
+    def _falls_through(self, body: g.Block) -> bool:
         for statement in body:
             parts = self._parts(statement)
             if isinstance(statement, g.Goto | g.End) or (
-                parts and not any(not part.mark and self._runs_on(part.body) for part in parts)
+                parts
+                and not any(not part.mark and self._falls_through(part.body) for part in parts)
             ):
                 return False
         return True

@@ -12,16 +12,16 @@ def to_dot(story: StoryMap, links: Links | None = None) -> str:
         '  node [shape=box, fontname="sans-serif"];',
         '  edge [fontname="sans-serif", fontsize=11];',
     ]
-    for index, stop in enumerate(story.stops):
-        settings = [f"label={_quoted(*lines_of(stop))}"]
-        settings += ["shape=oval"] * (stop.sort == "ending") + ["style=dashed"] * stop.dead
-        settings += ["penwidth=3", "color=firebrick"] * bool(stop.faults)
-        if link := stop.link(links):
+    for index, node in enumerate(story.nodes):
+        settings = [f"label={_quoted(*lines_of(node))}"]
+        settings += ["shape=oval"] * (node.sort == "ending") + ["style=dashed"] * node.dead
+        settings += ["penwidth=3", "color=firebrick"] * bool(node.faults)
+        if link := node.link(links):
             settings.append(f"URL={_quoted(link)}")
         rows.append(f"  n{index} [{', '.join(settings)}];")
-    for way in story.ways:
-        style = ", style=dashed" * way.dead
-        rows.append(f"  n{way.source} -> n{way.target} [label={_quoted(*way.lines)}{style}];")
+    for edge in story.edges:
+        style = ", style=dashed" * edge.dead
+        rows.append(f"  n{edge.source} -> n{edge.target} [label={_quoted(*edge.lines)}{style}];")
     return "\n".join([*rows, "}\n"])
 
 

@@ -1,7 +1,7 @@
-"""A layered layout, top to bottom. Stops lie in the even rows, and labels in the odd ones.
+"""A layered layout, top to bottom. Nodes lie in the even rows, and labels in the odd ones.
 
-A way takes up room in every row that it passes, so no line runs through a box or a label. One that
-would pass too many ends in a signpost instead, which keeps the work in proportion to the story.
+An edge takes up room in every row that it passes, so no line runs through a box or a label. One
+that would pass too many ends in a signpost, which keeps the work in proportion to the story.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from msgspec import Struct
 Size = tuple[float, float]
 Point = tuple[float, float]
 
-_LONGEST_WAY = 16  # rows
+_LONGEST_EDGE = 16  # rows
 _GAP, _ROW_GAP, _PORT_GAP = 16, 24, 26
 _ORDERING_SWEEPS, _PLACING_SWEEPS, _STRAIGHTENING_SWEEPS = 12, 24, 10
 
@@ -50,13 +50,13 @@ class Layout(Struct):
 
 
 def lay_out(
-    sizes: Sequence[Size], ways: Sequence[tuple[int, int, Size]], signposts: Sequence[Size]
+    sizes: Sequence[Size], edges: Sequence[tuple[int, int, Size]], signposts: Sequence[Size]
 ) -> Layout:
-    """`ways` have a source, a target and a label's size. `signposts` has a size for each stop."""
-    ranks = _ranks(len(sizes), [way[:2] for way in ways])
+    """`edges` have a source, a target and a label's size. `signposts` has a size for each node."""
+    ranks = _ranks(len(sizes), [edge[:2] for edge in edges])
     boxes = [Box(*size, 2 * rank) for size, rank in zip(sizes, ranks, strict=True)]
-    routes = [_route(boxes[a], boxes[b], label, signposts[b]) for a, b, label in ways]
-    for box in boxes:  # Arrowheads need room along its edge.
+    routes = [_route(boxes[a], boxes[b], label, signposts[b]) for a, b, label in edges]
+    for box in boxes:  # Arrowheads need room along its side.
         box.width = max(box.width, _PORT_GAP * max(len(box.above), len(box.below)))
     rows = _rows(boxes, routes)
     _reduce_crossings(rows)
@@ -67,27 +67,27 @@ def lay_out(
     return Layout(boxes, routes, width, max((b.y + b.reach for b in everything), default=0))
 
 
-def _ranks(count: int, ways: list[tuple[int, int]]) -> list[int]:
-    """The longest path to each stop, leaving out the ways that close a loop."""
+def _ranks(count: int, edges: list[tuple[int, int]]) -> list[int]:
+    """The longest path to each node, leaving out the edges that close a loop."""
     import networkx as nx
 
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(range(count))
-    graph.add_edges_from(sorted(ways))
-    finished = {stop: index for index, stop in enumerate(nx.dfs_postorder_nodes(graph))}
+    graph.add_edges_from(sorted(edges))
+    finished = {node: index for index, node in enumerate(nx.dfs_postorder_nodes(graph))}
     acyclic = graph.copy()
-    acyclic.remove_edges_from((a, b) for a, b in ways if finished[a] <= finished[b])
+    acyclic.remove_edges_from((a, b) for a, b in edges if finished[a] <= finished[b])
     layers = enumerate(nx.topological_generations(acyclic))
-    ranks = {stop: rank for rank, stops in layers for stop in stops}
-    for stop in range(1, count):  # A stop that nothing leads to sits just above its targets.
-        if not graph.pred[stop] and graph.succ[stop]:
-            ranks[stop] = min(ranks[target] for target in graph.succ[stop]) - 1
-    return [ranks[stop] for stop in range(count)]
+    ranks = {node: rank for rank, nodes in layers for node in nodes}
+    for node in range(1, count):  # A node that nothing leads to sits just above its targets.
+        if not graph.pred[node] and graph.succ[node]:
+            ranks[node] = min(ranks[target] for target in graph.succ[node]) - 1
+    return [ranks[node] for node in range(count)]
 
 
 def _route(source: Box, target: Box, size: Size, signpost_size: Size) -> Route:
     signpost = None
-    if abs(target.row - source.row) > _LONGEST_WAY:
+    if abs(target.row - source.row) > _LONGEST_EDGE:
         target = signpost = Box(*signpost_size, source.row + 2)
     if source.row == target.row:
         label = Box(max(size[0], _PORT_GAP), size[1], source.row + 1)
@@ -104,11 +104,11 @@ def _route(source: Box, target: Box, size: Size, signpost_size: Size) -> Route:
     return Route(boxes, label, signpost)
 
 
-def _rows(stops: list[Box], routes: list[Route]) -> list[list[Box]]:
+def _rows(nodes: list[Box], routes: list[Route]) -> list[list[Box]]:
     """Fill the rows depth first, which draws a tree without any crossing."""
     import networkx as nx
 
-    boxes = sorted(stops, key=lambda box: box.row) + [b for route in routes for b in route.boxes]
+    boxes = sorted(nodes, key=lambda box: box.row) + [b for route in routes for b in route.boxes]
     below: dict[Box, Iterable[Box]] = {box: box.below for box in boxes}
     graph: nx.DiGraph[Box] = nx.DiGraph(below)
     rows: dict[int, list[Box]] = {}
@@ -127,7 +127,7 @@ def _reduce_crossings(rows: list[list[Box]]) -> None:
         for row in rows[::-1] if sweep % 2 else rows:
             near = {box: box.below if sweep % 2 else box.above for box in row}
             mean = {b: sum(position[n] for n in ns) / len(ns) for b, ns in near.items() if ns}
-            # Ties flip on some sweeps, or two crossed ways would stay crossed.
+            # Ties flip on some sweeps, or two crossed edges would stay crossed.
             ties = -1 if sweep % 4 > 1 else 1
             moved = iter(sorted(list(mean)[::ties], key=mean.__getitem__))
             row[:] = [next(moved) if box in mean else box for box in row]
@@ -194,7 +194,7 @@ def _pack(row: list[Box], wanted: list[float]) -> None:
 
 
 def _set_points(routes: list[Route]) -> None:
-    """Spread the ends of ways along each box's edge, in the order of where they are going."""
+    """Spread the ends of edges along each box's side, in the order of where they are going."""
     sides: dict[tuple[Box, int], list[tuple[float, int, int]]] = {}
     for index, route in enumerate(routes):
         for end, (box, near) in enumerate((route.boxes[:2], route.boxes[:-3:-1])):
@@ -214,6 +214,6 @@ def _set_points(routes: list[Route]) -> None:
             between = [(label.x + across, y) for across, y in corners]
         else:
             between = [
-                (b.x, b.y + way * b.reach) for b in route.boxes[1:-1] for way in (-side, side)
+                (b.x, b.y + sign * b.reach) for b in route.boxes[1:-1] for sign in (-side, side)
             ]
         route.points = [*ports[index, 0], *between, *ports[index, 1][::-1]]

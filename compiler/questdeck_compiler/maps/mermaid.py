@@ -16,16 +16,16 @@ def to_mermaid(story: StoryMap, links: Links | None = None) -> str:
     rows = ["flowchart TD", f"  accTitle: Map of {_escaped(story.caption)}"]
     if story.undecided:
         rows.append(f"  note>{_quoted(story.caption)}]")
-    for index, stop in enumerate(story.stops):
-        label = _quoted(*lines_of(stop))
-        shape = f"([{label}])" if stop.sort == "ending" else f"[{label}]"
-        style = ":::dead" if stop.dead else ":::fault" if stop.faults else ""
+    for index, node in enumerate(story.nodes):
+        label = _quoted(*lines_of(node))
+        shape = f"([{label}])" if node.sort == "ending" else f"[{label}]"
+        style = ":::dead" if node.dead else ":::fault" if node.faults else ""
         rows.append(f"  n{index}{shape}{style}")
-        if link := stop.link(links):
+        if link := node.link(links):
             rows.append(f'  click n{index} href "{quote(link, safe="/:#?=&%")}"')
-    for way in story.ways:
-        label = f"|{_quoted(*way.lines)}|" if way.lines else ""
-        rows.append(f"  n{way.source} {'-.->' if way.dead else '-->'}{label} n{way.target}")
+    for edge in story.edges:
+        label = f"|{_quoted(*edge.lines)}|" if edge.lines else ""
+        rows.append(f"  n{edge.source} {'-.->' if edge.dead else '-->'}{label} n{edge.target}")
     rows.append("  classDef dead stroke-dasharray:5 4")
     rows.append("  classDef fault stroke:#d33,stroke-width:4px")
     return "\n".join(rows) + "\n"

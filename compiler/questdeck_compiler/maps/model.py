@@ -1,4 +1,4 @@
-"""What every format of map shows, and the wrapping of its words."""
+"""The nodes and edges of a map, which every format draws, and the wrapping of their labels."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _LINE_LENGTH = 26
 _MOST_LINES = 5
 
 
-class Stop(Struct, frozen=True):
+class Node(Struct, frozen=True):
     """A chapter, an ending, or the story's `when` blocks.
 
     Each chapter has endings of its own, so that no line has to cross the whole map.
@@ -45,8 +45,8 @@ class Stop(Struct, frozen=True):
         return printable(links.get(self.label, "")) if links and self.sort == "chapter" else ""
 
 
-class Way(Struct, frozen=True):
-    """From one of the map's stops to another, by index, with a label for each `goto` or `end`."""
+class Edge(Struct, frozen=True):
+    """From one of the map's nodes to another, by index, with a label for each `goto` or `end`."""
 
     source: int
     target: int
@@ -61,8 +61,8 @@ class Way(Struct, frozen=True):
 
 class StoryMap(Struct, frozen=True):
     title: str
-    stops: tuple[Stop, ...]
-    ways: tuple[Way, ...]
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
     undecided: bool = False  # the analysis was cut short, so dead parts may be unmarked
 
     @property
@@ -82,5 +82,5 @@ def wrapped(text: str) -> list[str]:
     return lines
 
 
-def lines_of(stop: Stop) -> list[str]:
-    return [line for text in (stop.heading, *stop.marks) for line in wrapped(text)]
+def lines_of(node: Node) -> list[str]:
+    return [line for text in (node.heading, *node.marks) for line in wrapped(text)]

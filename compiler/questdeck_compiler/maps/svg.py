@@ -8,7 +8,7 @@ from itertools import pairwise
 from unicodedata import east_asian_width
 
 from questdeck_compiler.maps.layout import Box, Point, Route, Size, lay_out
-from questdeck_compiler.maps.model import Links, Stop, StoryMap, Way, lines_of, printable, wrapped
+from questdeck_compiler.maps.model import Edge, Links, Node, StoryMap, lines_of, printable, wrapped
 
 _MARGIN, _CAPTION, _LINE, _ARROW = 20, 40, 15, 8
 _KEY = "Dashed: no play gets there. Thick border: play can get stuck."
@@ -41,22 +41,22 @@ _SHAPES = {
 
 
 def to_svg(story: StoryMap, links: Links | None = None) -> str:
-    stops = story.stops
+    nodes = story.nodes
     layout = lay_out(
-        [_size(lines_of(stop), 14, 9, 1.14) for stop in stops],
-        [(way.source, way.target, _size(way.lines, 2, 2)) for way in story.ways],
-        [_size(_signpost(stop), 12, 5) for stop in stops],
+        [_size(lines_of(node), 14, 9, 1.14) for node in nodes],
+        [(edge.source, edge.target, _size(edge.lines, 2, 2)) for edge in story.edges],
+        [_size(_signpost(node), 12, 5) for node in nodes],
     )
-    marked = any(each.dead for each in story.ways) or any(s.dead or s.faults for s in stops)
+    marked = any(each.dead for each in story.edges) or any(s.dead or s.faults for s in nodes)
     key = _KEY if marked else ""
     top = _CAPTION + (_LINE if key else 0)
     inner = max(layout.width, _width(story.caption) * 1.7, _width(key))
     width, height = round(inner + 2 * _MARGIN), round(layout.height + top + 2 * _MARGIN)
     name = escape(f"Map of {story.caption}")
-    leaving: list[list[Way]] = [[] for _ in stops]
-    for way in story.ways:
-        leaving[way.source].append(way)
-    routes = list(zip(story.ways, layout.routes, strict=True))
+    leaving: list[list[Edge]] = [[] for _ in nodes]
+    for edge in story.edges:
+        leaving[edge.source].append(edge)
+    routes = list(zip(story.edges, layout.routes, strict=True))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" class="story-map" width="{width}"'
         f' height="{height}" viewBox="0 0 {width} {height}" role="group" aria-label="{name}">',
@@ -69,11 +69,11 @@ def to_svg(story: StoryMap, links: Links | None = None) -> str:
         f'<g transform="translate({_MARGIN + (inner - layout.width) / 2:.0f} {_MARGIN + top})"'
         ' text-anchor="middle">',
         '<g aria-hidden="true">',
-        *(_way(way, route, stops[way.target]) for way, route in routes),
+        *(_edge(edge, route, nodes[edge.target]) for edge, route in routes),
         '</g><g role="list">',
         *(
-            _stop(stop, box, _described(stop, ways, stops), stop.link(links))
-            for stop, box, ways in zip(stops, layout.boxes, leaving, strict=True)
+            _node(node, box, _described(node, edges, nodes), node.link(links))
+            for node, box, edges in zip(nodes, layout.boxes, leaving, strict=True)
         ),
         "</g></g></svg>\n",
     ]
@@ -101,17 +101,17 @@ def _size(lines: Sequence[str], across: int, down: int, boldness: float = 1) -> 
     return max(map(_width, lines)) * boldness + 2 * across, len(lines) * _LINE + 2 * down
 
 
-def _signpost(stop: Stop) -> list[str]:
-    return wrapped(f"go to {stop.label}")
+def _signpost(node: Node) -> list[str]:
+    return wrapped(f"go to {node.label}")
 
 
-def _described(stop: Stop, ways: list[Way], stops: Sequence[Stop]) -> str:
-    """All that the picture says of a stop, uncut, for a screen reader or a tooltip."""
-    sentences = [f"Chapter {stop.heading}" if stop.sort == "chapter" else stop.heading, *stop.marks]
-    for way in ways:
-        how = f", by {'; or '.join(way.labels)}" if way.labels else ""
-        verb = "Never leads" if way.dead else "Leads"
-        sentences.append(f"{verb} to {stops[way.target].label}{how}")
+def _described(node: Node, edges: list[Edge], nodes: Sequence[Node]) -> str:
+    """All that the picture says of a node, uncut, for a screen reader or a tooltip."""
+    sentences = [f"Chapter {node.heading}" if node.sort == "chapter" else node.heading, *node.marks]
+    for edge in edges:
+        how = f", by {'; or '.join(edge.labels)}" if edge.labels else ""
+        verb = "Never leads" if edge.dead else "Leads"
+        sentences.append(f"{verb} to {nodes[edge.target].label}{how}")
     return escape(printable(". ".join(sentences) + "."))
 
 
@@ -131,29 +131,29 @@ def _text(box: Box, lines: Sequence[str], styles: Sequence[str] = ()) -> str:
     )
 
 
-def _stop(stop: Stop, box: Box, description: str, link: str) -> str:
-    styles = ["name"] * len(wrapped(stop.heading))
-    styles += ["" if m == "START" else "mark" for m in stop.marks for _ in wrapped(m)]
-    shape = _rectangle(box, "box", box.height / 2 if stop.sort == "ending" else 4)
-    drawn = f'{shape}<g aria-hidden="true">{_text(box, lines_of(stop), styles)}</g>'
+def _node(node: Node, box: Box, description: str, link: str) -> str:
+    styles = ["name"] * len(wrapped(node.heading))
+    styles += ["" if m == "START" else "mark" for m in node.marks for _ in wrapped(m)]
+    shape = _rectangle(box, "box", box.height / 2 if node.sort == "ending" else 4)
+    drawn = f'{shape}<g aria-hidden="true">{_text(box, lines_of(node), styles)}</g>'
     if link:
-        name = escape(printable(stop.heading))
+        name = escape(printable(node.heading))
         drawn = f'<a href="{escape(link)}" aria-label="{name}">{drawn}</a>'
-    classes = stop.sort + " dead" * stop.dead + " fault" * bool(stop.faults)
+    classes = node.sort + " dead" * node.dead + " fault" * bool(node.faults)
     return f'<g class="{classes}" role="listitem"><title>{description}</title>{drawn}</g>'
 
 
-def _way(way: Way, route: Route, target: Stop) -> str:
+def _edge(edge: Edge, route: Route, target: Node) -> str:
     x, y = route.points[-1]
     base = y + (_ARROW if route.boxes[-2].row > route.boxes[-1].row else -_ARROW)
     last = max(route.points[-2][1], base) if base > y else min(route.points[-2][1], base)
     drawn = f'<path class="line" d="{_path([*route.points[:-2], (x, last), (x, base)])}"/>'
     drawn += f'<path class="head" d="M{x:.1f} {y:.1f}L{x - 4:.1f} {base:.1f}h8z"/>'
-    if lines := way.lines:
+    if lines := edge.lines:
         drawn += _rectangle(route.label, "paper", 3) + _text(route.label, lines)
     if route.signpost:
         drawn += _rectangle(route.signpost, "box", 0) + _text(route.signpost, _signpost(target))
-    return f'<g class="{"way dead" if way.dead else "way"}">{drawn}</g>'
+    return f'<g class="{"way dead" if edge.dead else "way"}">{drawn}</g>'
 
 
 def _path(points: list[Point]) -> str:

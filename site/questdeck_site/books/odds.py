@@ -1,4 +1,4 @@
-"""The odds that a story's page shows, within less effort than `questdeck odds` may take."""
+"""The odds that a story's page shows, under tighter limits than those of `questdeck odds`."""
 
 from __future__ import annotations
 

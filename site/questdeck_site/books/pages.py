@@ -1,4 +1,4 @@
-"""A page for each story, with its book, map and odds, and the shelf that lists them."""
+"""A page for each story, with its book, map and odds, and a page that lists them."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _SCRIPTS = ("assets/books.js", "assets/zoom.js")
 
 
 def story_pages(site: Site) -> Iterator[Page | Asset]:
-    shelf = shelved(site)
+    shelf = books_by_path(site)
     if not shelf:
         return
     yield from (site.static(f"static/{name}") for name in ("books.css", "books.js"))
@@ -34,7 +34,7 @@ def story_pages(site: Site) -> Iterator[Page | Asset]:
         site.report_stories(done, len(shelf))
 
 
-def shelved(site: Site) -> dict[str, Book]:
+def books_by_path(site: Site) -> dict[str, Book]:
     """Each book by its path. Of several with one id, the first has the plain address."""
     shelf: dict[str, Book] = {}
     for book in books(site.catalogue):

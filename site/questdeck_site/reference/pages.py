@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_site.addresses import GLOSSARY, MISSIONS, RULES, mission_path
-from questdeck_site.books.pages import shelved
+from questdeck_site.books.pages import books_by_path
 from questdeck_site.pages import Asset, Page, Site
 from questdeck_site.reference.board import Board, board_of, board_svg
 from questdeck_site.reference.changes import changes_of, player_range
@@ -65,7 +65,7 @@ def _mission(site: Site, mission: g.Layer, base_board: Board | None) -> Page:
     catalogue, path = site.catalogue, mission_path(mission.id)
     board, changes = board_of(catalogue, mission.id), changes_of(catalogue, mission)
     touched = {*changes.added, *(each.entry.kind for each in changes.changed)}
-    shelf = shelved(site) if mission.stories else {}
+    shelf = books_by_path(site) if mission.stories else {}
     body = site.render(
         "mission.html",
         path,

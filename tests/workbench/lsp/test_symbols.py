@@ -1,12 +1,16 @@
 import shutil
+from typing import get_args
 
 import pytest
 
 from questdeck_compiler.cache.store import Cache
 from questdeck_compiler.project.discovery import bundled_names, find_projects
 from questdeck_compiler.project.resources import content_folder
+from questdeck_dsl import syntax
+from questdeck_dsl.blocks import Block
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_workbench.lsp.symbols.index import Study
+from questdeck_workbench.lsp.candidates import keywords
+from questdeck_workbench.lsp.symbols.index import Index
 from questdeck_workbench.lsp.symbols.rename import places_to_rename
 
 # The language's own words, and the keys and values of properties that nothing declares.
@@ -18,38 +22,38 @@ UNDECLARED = {
 }
 
 
-def studied(path):
+def indexed(path):
     project = find_projects([path])[0]
-    return Study(project, Cache(), [source.name for source in project.files])
+    return Index(project, Cache(), [source.name for source in project.files])
 
 
 @pytest.mark.parametrize("name", ["ooo", "neverland"])
 def test_every_word_of_a_bundled_game_has_its_meaning(name):
     assert name in bundled_names()
-    study = studied(content_folder() / name)
-    unclear = {word.text for file in study.files for word in study.walked(file).unclear}
+    index = indexed(content_folder() / name)
+    unclear = {word.text for file in index.files for word in index.file_mentions(file).unclear}
     assert unclear <= UNDECLARED
-    declared = {each.span: each.text for each in study.mentions() if each.declares}
-    for mention in study.mentions():
+    declared = {each.span: each.text for each in index.mentions() if each.declares}
+    for mention in index.mentions():
         sort, _, span = mention.symbol
         if span in declared and sort not in ("phrase", "moment"):
             assert declared[span] == mention.text
 
 
 def test_every_name_of_a_story_can_be_renamed(tmp_path):
-    study = studied(shutil.copy(content_folder() / "examples" / "cards.quest", tmp_path))
-    names = [each for each in study.mentions() if each.declares and each.symbol.sort != "word"]
+    index = indexed(shutil.copy(content_folder() / "examples" / "cards.quest", tmp_path))
+    names = [each for each in index.mentions() if each.declares and each.symbol.sort != "word"]
     assert len(names) > 10
     for mention in names:
-        assert mention.span in places_to_rename(study, mention, "brand-new")
+        assert mention.span in places_to_rename(index, mention, "brand-new")
 
 
 def renamed_lines(tmp_path, text, line, name="new"):
     (tmp_path / "a.quest").write_text(f"ruleset r\n{text}")
-    study = studied(tmp_path)
-    assert study.compilation.diagnostics == ()
-    mention = next(each for each in study.mentions() if each.declares and each.span.line == line)
-    return [span.line for span in places_to_rename(study, mention, name)]
+    index = indexed(tmp_path)
+    assert index.compilation.diagnostics == ()
+    mention = next(each for each in index.mentions() if each.declares and each.span.line == line)
+    return [span.line for span in places_to_rename(index, mention, name)]
 
 
 def test_fields_that_one_word_stands_for_are_renamed_together(tmp_path):
@@ -67,21 +71,40 @@ def test_locals_of_one_name_are_kept_apart(tmp_path):
 def test_a_local_called_player_is_not_the_field_of_that_name(tmp_path):
     text = "kind hero\n  variable player: player\naction ask <player: hero>\n  choose by player\n"
     (tmp_path / "a.quest").write_text(f'ruleset r\n{text}  option "Go"\n')
-    assert studied(tmp_path).mention_at("a.quest", 5, 14).symbol.sort == "local"
+    assert indexed(tmp_path).mention_at("a.quest", 5, 14).symbol.sort == "local"
 
 
 def test_a_word_in_two_lists_is_not_renamed(tmp_path):
     with pytest.raises(QuestdeckError, match="several lists"):
         (tmp_path / "a.quest").write_text("kind k\n  a: one of spring\n  b: one of spring, pit\n")
-        study = studied(tmp_path)
-        places_to_rename(study, study.mention_at("a.quest", 2, 14), "fall")
+        index = indexed(tmp_path)
+        places_to_rename(index, index.mention_at("a.quest", 2, 14), "fall")
 
 
-def test_a_quick_study_finds_what_a_whole_one_does():
-    whole = studied(content_folder() / "ooo")
+def test_a_partial_index_finds_what_a_whole_one_does():
+    whole = indexed(content_folder() / "ooo")
     for source in whole.project.files[::9]:
-        earlier = Study(whole.project, whole.cache, [source.name], whole)
-        assert earlier.walked(source.name).mentions == whole.walked(source.name).mentions
+        earlier = Index(whole.project, whole.cache, [source.name], whole)
+        assert (
+            earlier.file_mentions(source.name).mentions == whole.file_mentions(source.name).mentions
+        )
         texts = {source.name: f"{source.text}\nkind slip is a nothing-known\n"}
         found = earlier.with_texts(texts).diagnostics
         assert [each.code for each in found if each.span.file == source.name] == ["unknown-name"]
+
+
+def test_a_partial_index_lowers_the_cards_of_its_own_files_only(tmp_path):
+    (tmp_path / "questdeck.yaml").write_text("")
+    (tmp_path / "a.quest").write_text("kind gem\ngem opal\n")
+    (tmp_path / "b.quest").write_text("gem ruby\n")
+    whole = indexed(tmp_path)
+    partial = Index(whole.project, whole.cache, ["b.quest"], whole)
+    assert [card.id for card in whole.compilation.graph.cards] == ["opal", "ruby"]
+    assert [card.id for card in partial.lowering.layers[0].cards] == ["ruby"]
+    assert partial.diagnostics == ()
+
+
+@pytest.mark.parametrize("statement", get_args(syntax.Statement))
+def test_completion_knows_the_keyword_of_each_statement(statement):
+    offered = list(keywords(Block("statement", "", frozenset({statement})), has_rules=True))
+    assert bool(offered) != (statement in (syntax.Prose, syntax.Assignment, syntax.Command))

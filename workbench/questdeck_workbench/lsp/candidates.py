@@ -17,9 +17,9 @@ from questdeck_dsl.advice import CORE_FORMS, RULESET_FORMS
 from questdeck_dsl.blocks import Block
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
-from questdeck_workbench.lsp.symbols.index import Study
+from questdeck_workbench.lsp.symbols.index import Index
 from questdeck_workbench.lsp.symbols.model import Sort
-from questdeck_workbench.lsp.symbols.tables import Table
+from questdeck_workbench.lsp.symbols.tables import SymbolTable
 
 Kind = CompletionItemKind
 _HOLE = re.compile(r"<([^<>:]+)>")
@@ -41,7 +41,7 @@ _OPENINGS: dict[type, str] = {
 _WITHOUT_A_RULESET = {*CORE_FORMS, "always", "never", "chance", "ruleset"}
 
 
-class Offer(NamedTuple):
+class Candidate(NamedTuple):
     label: str
     kind: CompletionItemKind
     detail: str = ""
@@ -57,82 +57,84 @@ class Offer(NamedTuple):
         return _HOLE.sub(hole, self.label) + self.ending
 
 
-def plain(words: Iterable[str], kind: CompletionItemKind) -> Iterator[Offer]:
-    return (Offer(word, kind) for word in words)
+def plain(words: Iterable[str], kind: CompletionItemKind) -> Iterator[Candidate]:
+    return (Candidate(word, kind) for word in words)
 
 
-def keywords(block: Block, has_rules: bool) -> Iterator[Offer]:
+def keywords(block: Block, has_rules: bool) -> Iterator[Candidate]:
     forms = CORE_FORMS | RULESET_FORMS
     for sort, openings in _OPENINGS.items():
         for opening in openings.split(",") if sort in block.lines else ():
             first = opening.split()[0]
             if has_rules or first in _WITHOUT_A_RULESET:
-                yield Offer(opening, Kind.Keyword, forms.get(first, "").partition("`")[0])
+                yield Candidate(opening, Kind.Keyword, forms.get(first, "").partition("`")[0])
 
 
-def chapters(story: s.Story | None) -> Iterator[Offer]:
+def chapters(story: s.Story | None) -> Iterator[Candidate]:
     for line in story.body if story else ():
         if isinstance(line, s.Chapter):
-            yield Offer(line.name.text, Kind.Reference, line.title.text if line.title else "")
+            yield Candidate(line.name.text, Kind.Reference, line.title.text if line.title else "")
 
 
-def variables(story: s.Story | None) -> Iterator[Offer]:
+def variables(story: s.Story | None) -> Iterator[Candidate]:
     for line in story.body if story else ():
         if isinstance(line, s.Flags):
-            yield from (Offer(name.text, Kind.Variable, "flag") for name in line.names)
+            yield from (Candidate(name.text, Kind.Variable, "flag") for name in line.names)
         elif isinstance(line, s.Counter):
-            yield Offer(line.name.text, Kind.Variable, line.text)
+            yield Candidate(line.name.text, Kind.Variable, line.text)
 
 
-def kinds(scope: Scope) -> Iterator[Offer]:
-    return (Offer(name, Kind.Class, "kind") for name in scope.kinds)
+def kinds(scope: Scope) -> Iterator[Candidate]:
+    return (Candidate(name, Kind.Class, "kind") for name in scope.kinds)
 
 
-def fields(found: Iterable[g.Field]) -> Iterator[Offer]:
-    return (Offer(field.name, Kind.Field, types.described(field.type)) for field in found)
+def fields(found: Iterable[g.Field]) -> Iterator[Candidate]:
+    return (Candidate(field.name, Kind.Field, types.described(field.type)) for field in found)
 
 
-def members(scope: Scope, kind: str) -> Iterator[Offer]:
+def members(scope: Scope, kind: str) -> Iterator[Candidate]:
     """The kind's own fields, then those of the kinds that descend from it."""
     yield from fields(scope.fields_of(kind).values())
     for other, theirs in scope.members.items():
         yield from fields(theirs.values()) if scope.related(kind, other) else ()
 
 
-def declared(study: Study, table: Table, sort: Sort, names: Iterable[str]) -> Iterator[Offer]:
+def declared(
+    index: Index, table: SymbolTable, sort: Sort, names: Iterable[str]
+) -> Iterator[Candidate]:
     """Each with the line that declares it."""
     for name in names:
         symbol = table.named(sort, name)
-        around = study.lines_around(symbol.span) if symbol and symbol.span else []
-        yield Offer(name, Kind.Value, around[-1].text if around else "")
+        around = index.lines_around(symbol.span) if symbol and symbol.span else []
+        yield Candidate(name, Kind.Value, around[-1].text if around else "")
 
 
-def values(study: Study, table: Table, of: g.Type) -> Iterator[Offer]:
+def values(index: Index, table: SymbolTable, of: g.Type) -> Iterator[Candidate]:
     of, scope = of.item or of, table.scope
     if of.name == "thing" and of.kind == "story":
-        return declared(study, table, "story", scope.stories)
+        return declared(index, table, "story", scope.stories)
     if of.name == "thing":
         cards = scope.cards.items()
         fitting = (key for key, (_, k) in cards if not of.kind or of.kind in scope.lineage(k))
-        return declared(study, table, "card", fitting)
+        return declared(index, table, "card", fitting)
     return plain(("yes", "no") if of.name == "flag" else of.words, Kind.EnumMember)
 
 
-def phrases(scope: Scope, use: Use) -> Iterator[Offer]:
+def phrases(scope: Scope, use: Use) -> Iterator[Candidate]:
     for pattern in scope.vocabulary.patterns[use] if scope.vocabulary else ():
         if pattern.sort == "builtin":
-            yield Offer(str(pattern), Kind.Function, BUILTINS[pattern.id].meaning)
+            yield Candidate(str(pattern), Kind.Function, BUILTINS[pattern.id].meaning)
         elif pattern.sort == "moment":
-            yield Offer(str(pattern), Kind.Event, pattern.id)
+            yield Candidate(str(pattern), Kind.Event, pattern.id)
         elif pattern.sort != "responds":
-            yield Offer(str(pattern), Kind.Function, pattern.id * (pattern.sort == "procedure"))
+            yield Candidate(str(pattern), Kind.Function, pattern.id * (pattern.sort == "procedure"))
 
 
-def replaceable(study: Study, table: Table, pure: bool) -> Iterator[Offer]:
+def replaceable(index: Index, table: SymbolTable, pure: bool) -> Iterator[Candidate]:
     """The phrases of earlier layers, as their own first lines have them."""
     for procedure in table.scope.procedures.values():
         if procedure.pure == pure and procedure.origin[0] not in table.scope.files:
             symbol = table.symbols["phrase", procedure.id]
             assert symbol.span is not None
-            heading = study.lines_around(symbol.span)[-1].text.partition(" = ")[0]
-            yield Offer(heading.split(None, 1)[-1], Kind.Function, procedure.rule)
+            heading = index.lines_around(symbol.span)[-1].text.partition(" = ")[0]
+            yield Candidate(heading.split(None, 1)[-1], Kind.Function, procedure.rule)

@@ -1,4 +1,4 @@
-"""Runs all of `check` in a process of its own, which holds up no answer and can be ended."""
+"""Runs all of `check` in a process of its own, so that it blocks no request and can be killed."""
 
 from __future__ import annotations
 
@@ -18,11 +18,11 @@ from questdeck_compiler.project.discovery import Project
 _LENGTH_BYTES = 8
 
 
-class ProverFailed(Exception):
+class CheckFailed(Exception):
     """The message says how."""
 
 
-class Prover:
+class CheckProcess:
     """Takes one project at a time. Cancelling `findings` ends the process."""
 
     def __init__(self) -> None:
@@ -33,12 +33,12 @@ class Prover:
             answer = await self._ask(project)
         except (OSError, EOFError) as error:
             self.stop()
-            raise ProverFailed("their process stopped") from error
+            raise CheckFailed("their process stopped") from error
         except asyncio.CancelledError:
             self.stop()
             raise
         if isinstance(answer, str):
-            raise ProverFailed(answer)
+            raise CheckFailed(answer)
         return answer
 
     def stop(self) -> None:
@@ -71,7 +71,7 @@ def _framed(value: object) -> bytes:
 def _work() -> None:
     asked, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     if sys.platform != "win32":
-        os.nice(5)  # Typing comes first.
+        os.nice(5)  # The editor and the server get the processor first.
     cache = users_cache() or Cache()
     while length := int.from_bytes(asked.read(_LENGTH_BYTES)):
         answer: list[Diagnostic] | str

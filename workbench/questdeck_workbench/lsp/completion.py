@@ -16,7 +16,7 @@ from questdeck_dsl import syntax as s
 from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.graph import nodes as g
 from questdeck_workbench.lsp import candidates as offers
-from questdeck_workbench.lsp.candidates import Kind, Offer
+from questdeck_workbench.lsp.candidates import Candidate, Kind
 from questdeck_workbench.lsp.documents import indent_of
 from questdeck_workbench.lsp.symbols.listener import Reading
 from questdeck_workbench.lsp.symbols.mentions import fields_under
@@ -47,13 +47,13 @@ def complete(view: View, position: lsp.Position, snippets: bool) -> list[lsp.Com
 class _Cursor:
     def __init__(self, view: View, number: int, column: int) -> None:
         self.number, self.column = number, column
-        self._view, self._table = view, view.study.table(view.file)
+        self._view, self._table = view, view.index.table(view.file)
         self._scope = self._table.scope
         self._typed = view.document.line(number)[: column - 1][:_LONGEST_LINE]
         self._indent = indent_of(self._typed)
         self._word = re.split(_LETTER.replace("^", "", 1), self._typed)[-1]
         self._before = self._typed.removesuffix(self._word).lstrip()
-        above = view.study.lines_around(Span(view.file, number - 1, 1, 1))
+        above = view.index.lines_around(Span(view.file, number - 1, 1, 1))
         self._around = [line for line in above if line.span.column <= len(self._indent)]
         self._owner = self._around[-1] if self._around else None
         self._block = (
@@ -65,12 +65,12 @@ class _Cursor:
         self._has_rules = self._scope.has_rules and not is_alone
 
     def start_of(self, label: str) -> int:
-        """An offer of several words takes the place of those of them that are already typed."""
+        """The column to replace from: a label of several words replaces those already typed."""
         starts = (word.start() for word in re.finditer(r"(?<![^\s({])\S", self._typed))
         at = next((at for at in starts if label.startswith(self._typed[at:])), len(self._typed))
         return min(at, len(self._typed) - len(self._word)) + 1
 
-    def offers(self) -> Iterable[Offer]:
+    def offers(self) -> Iterable[Candidate]:
         before = self._before
         bare = re.sub(_STRING, '""', before)
         if before.startswith(">") or bare.count('"') % 2:
@@ -83,27 +83,27 @@ class _Cursor:
         named = self._after_keyword(" ".join(bare.split()) + " " * bare[-1].isspace())
         return self._in_expression() if named is None else named
 
-    def _openings(self) -> Iterator[Offer]:
+    def _openings(self) -> Iterator[Candidate]:
         owner = self._owner
         fields = fields_under(self._table, owner)
         keys = dict.fromkeys(EVERY_CARD_HAS if isinstance(owner, s.Card) else (), "")
         keys = {key: types.described(field.type) for key, field in fields.items()} | keys
         lines = owner.body if owner else []
         given = {e.name.text for e in lines if type(e) is s.Property and e.span.line != self.number}
-        yield from (Offer(k, Kind.Field, d, ": ") for k, d in keys.items() if k not in given)
+        yield from (Candidate(k, Kind.Field, d, ": ") for k, d in keys.items() if k not in given)
         block = self._block
         yield from offers.keywords(block, self._has_rules)
         if owner is None:
             yield from offers.kinds(self._scope)
         elif s.Border in block.lines:
-            yield from offers.values(self._view.study, self._table, types.thing(self._scope.board))
+            yield from offers.values(self._view.index, self._table, types.thing(self._scope.board))
         elif s.Assignment in block.lines:
             yield from self._phrases("statement") if s.Command in block.lines else ()
             yield from self._variables(self._probe(g.YOU))
 
-    def _after_keyword(self, before: str) -> Iterable[Offer] | None:
+    def _after_keyword(self, before: str) -> Iterable[Candidate] | None:
         """None where an expression is due."""
-        scope, study = self._scope, self._view.study
+        scope, index = self._scope, self._view.index
         if before == "goto " or re.fullmatch("end .* chapter ", before):
             return offers.chapters(self._story)
         if before == "end ":
@@ -111,11 +111,11 @@ class _Cursor:
         if before == "use " and not self._owner:
             return offers.plain(bundled_names(), Kind.Module)
         if before == "cite " or re.match(r'test "" covers ', before):
-            return offers.declared(study, self._table, "rule", scope.rules)
+            return offers.declared(index, self._table, "rule", scope.rules)
         if before == "leave " and scope.phases:
             return offers.plain(sorted(scope.phases), Kind.EnumMember)
         if before == "extend card ":
-            return offers.values(study, self._table, types.THING)
+            return offers.values(index, self._table, types.THING)
         if re.fullmatch(
             r"extend kind |board of |kind \S+ is an? |.*(zone \S+ of|\bevery) ", before
         ):
@@ -129,19 +129,19 @@ class _Cursor:
             ]
         if key := re.match(rf"({_LETTER}+) ?:", before):
             field = fields_under(self._table, self._owner).get(key[1])
-            return offers.values(study, self._table, field.type) if field else ()
+            return offers.values(index, self._table, field.type) if field else ()
         if isinstance(self._owner, s.Board):
-            return offers.values(study, self._table, types.thing(scope.board))
+            return offers.values(index, self._table, types.thing(scope.board))
         return self._after_opening(before)
 
-    def _after_opening(self, before: str) -> Iterable[Offer] | None:
+    def _after_opening(self, before: str) -> Iterable[Candidate] | None:
         first, _, rest = before.partition(" ")
         if first in ("when", "announce") and " if " not in before:
             moments = list(self._phrases("moment"))
             begun = [each for each in moments if each.label.startswith(rest)]
             return begun or self._in_expression()
         if first == "replace" and rest in ("action ", "define "):
-            return offers.replaceable(self._view.study, self._table, pure=rest == "define ")
+            return offers.replaceable(self._view.index, self._table, pure=rest == "define ")
         is_declaration = not self._owner or isinstance(self._owner, s.Kind | s.Rule)
         is_naming = first in ("chapter", "flag", "counter", "let", "phase") or is_declaration
         return () if is_naming and not re.search(r"=|^(require|while|when) ", before) else None
@@ -152,7 +152,7 @@ class _Cursor:
         declares = re.match(r"(\S+ )?(action|define|moment|variable|setting|value) ", before)
         return bool(declares) or isinstance(self._owner, s.Kind | s.KindExtension)
 
-    def _in_expression(self) -> Iterator[Offer]:
+    def _in_expression(self) -> Iterator[Candidate]:
         if not self._has_rules:
             yield from offers.variables(self._story)
             yield from offers.plain(("and", "or", "not", "true", "false"), Kind.Keyword)
@@ -165,32 +165,34 @@ class _Cursor:
         begun = (self._before + self._word).lstrip()
         yield from (each for each in self._phrases("statement") if each.label.startswith(begun))
         yield from self._variables(self._probe(g.YOU))
-        yield from offers.values(self._view.study, self._table, types.THING)
+        yield from offers.values(self._view.index, self._table, types.THING)
         yield from offers.plain(self._scope.words, Kind.EnumMember)
         yield from self._phrases("value")
 
-    def _variables(self, reading: Reading) -> Iterator[Offer]:
+    def _variables(self, reading: Reading) -> Iterator[Candidate]:
         known = reading.locals or {}
-        yield from (Offer(name, Kind.Variable, types.described(of)) for name, of in known.items())
+        yield from (
+            Candidate(name, Kind.Variable, types.described(of)) for name, of in known.items()
+        )
         yield from offers.variables(self._story)
         if self._has_rules:
             yield from offers.members(self._scope, known[g.THIS].kind) if g.THIS in known else ()
             yield from offers.fields(self._scope.fields.values())
 
-    def _phrases(self, use: Use, first: str = "") -> Iterator[Offer]:
+    def _phrases(self, use: Use, first: str = "") -> Iterator[Candidate]:
         found = offers.phrases(self._scope, use) if self._has_rules else ()
         return (each for each in found if each.label.startswith(first))
 
     def _probe(self, expression: str) -> Reading:
-        """Compiles the file with a sound line here, to learn its type and the locals."""
+        """Compiles the file with a valid line here, to learn its type and the locals."""
         if not self._has_rules:
             return Reading()
         view, lines = self._view, list(self._view.document.lines)
         opening = "if" if s.If in self._block.lines else "while"
         lines[self.number - 1] = f"{self._indent}{opening} {expression}"
-        study = view.study.with_texts({view.file: "\n".join(lines)})
+        index = view.index.with_texts({view.file: "\n".join(lines)})
         end = len(lines[self.number - 1]) + 1
-        heard = study.notes.readings.items()
+        heard = index.readings.by_word.items()
         return next(
             (r for (at, _), r in heard if (at.line, at.end) == (self.number, end)), Reading()
         )

@@ -11,24 +11,24 @@ from questdeck_compiler.diagnostics import Diagnostic, Witness, locate
 from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.diagnostics import Span
 from questdeck_workbench.lsp.documents import Document
-from questdeck_workbench.lsp.symbols.index import Study
+from questdeck_workbench.lsp.symbols.index import Index
 
-_IDLE = ("unreachable", "unused", "dead-option", "dead-branch")  # Editors fade these out.
+_FADED = ("unreachable", "unused", "dead-option", "dead-branch")  # Editors fade these out.
 
 
-def found_by_reading(study: Study) -> list[Diagnostic]:
+def compiler_findings(index: Index) -> list[Diagnostic]:
     """The faults of syntax, names and types."""
-    lowering = study.lowering
+    lowering = index.lowering
     faults = (
         fault
-        for fault in study.diagnostics
+        for fault in index.diagnostics
         if fault.severity == "error" or not any(s.covers(fault) for s in lowering.silencers)
     )
     return list(locate(faults, lowering.sources))
 
 
-def carried(found: Sequence[Diagnostic], old: Project, new: Project) -> Iterator[Diagnostic]:
-    """Those on lines that an edit left alone, moved with them, so that they do not flicker."""
+def carried_over(found: Sequence[Diagnostic], old: Project, new: Project) -> Iterator[Diagnostic]:
+    """The findings on unedited lines, renumbered, so that they do not flicker during a check."""
     before, after = ({each.path: each.text for each in p.files} for p in (old, new))
     moves = {
         path: _moves(before[path].split("\n"), after.get(path, "").split("\n"))
@@ -71,7 +71,7 @@ def for_editor(finding: Diagnostic, document: Document) -> lsp.Diagnostic:
         severity=lsp.DiagnosticSeverity.Error if is_error else lsp.DiagnosticSeverity.Warning,
         code=finding.code,
         source="questdeck",
-        tags=[lsp.DiagnosticTag.Unnecessary] if finding.code.startswith(_IDLE) else None,
+        tags=[lsp.DiagnosticTag.Unnecessary] if finding.code.startswith(_FADED) else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Quick fixes: the edits that a finding's advice comes to."""
+"""Quick fixes: the edits that carry out a finding's suggestion."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _REWRITE = re.compile(
 def quick_fixes(view: View, finding: Diagnostic) -> Iterator[lsp.CodeAction]:
     document = view.document
     shown = [findings.for_editor(finding, document)]
-    fixer = _Fixer(view, finding)
+    fixer = _QuickFixes(view, finding)
     sure = list(fixer.rewrites())
     for title, edit in (*sure, *fixer.additions(), *fixer.silencers()):
         yield lsp.CodeAction(
@@ -45,19 +45,19 @@ def quick_fixes(view: View, finding: Diagnostic) -> Iterator[lsp.CodeAction]:
         )
 
 
-class _Fixer:
+class _QuickFixes:
     def __init__(self, view: View, finding: Diagnostic) -> None:
         self._document, self._finding = view.document, finding
         self._span = Span(view.file, finding.line, finding.column, finding.end_column)
         self._line = view.document.line(finding.line)
         self._written = self._line[finding.column - 1 : finding.end_column - 1]
-        self._around = view.study.lines_around(self._span)
+        self._around = view.index.lines_around(self._span)
 
     def rewrites(self) -> Iterator[Fix]:
         advice, span = self._finding.suggestion, self._span
         first_word = re.match(rf"\s*({_NAME})", self._line)
         if guess := _GUESS.match(advice):
-            if guess[2] and first_word:  # The slip is in the keyword, wherever the line broke.
+            if guess[2] and first_word:  # The keyword is misspelt, wherever the fault points.
                 span = span._replace(column=first_word.start(1) + 1, end=first_word.end(1) + 1)
             if guess[2] or re.fullmatch(_NAME, self._written):
                 yield self._replacing(span, guess[1])

@@ -18,7 +18,7 @@ from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.markdown import code_block, escaped
-from questdeck_workbench.lsp.symbols.index import Study
+from questdeck_workbench.lsp.symbols.index import Index
 from questdeck_workbench.lsp.symbols.model import Symbol
 from questdeck_workbench.lsp.workspace import View
 
@@ -28,30 +28,30 @@ _LISTED = (s.Property, s.PrintedField, s.Says, s.Flags, s.Counter, s.Variable, s
 
 
 def hover(view: View, position: lsp.Position) -> lsp.Hover | None:
-    study, (number, column) = view.study, view.document.place(position)
-    mention = study.mention_at(view.file, number, column)
-    around = study.lines_around(Span(view.file, number, column, column))
+    index, (number, column) = view.index, view.document.place(position)
+    mention = index.mention_at(view.file, number, column)
+    around = index.lines_around(Span(view.file, number, column, column))
     line = around[-1] if around else None
     if line is None or line.span.line != number or not line.span.column <= column <= line.span.end:
         return None
-    parts = [*described(study, mention.symbol)] if mention else []
+    parts = [*described(index, mention.symbol)] if mention else []
     if isinstance(line, s.Check) and (not mention or mention.symbol.sort != "variable"):
-        parts.insert(0, _odds(study, around))
+        parts.insert(0, _odds(index, around))
     elif isinstance(line, s.Command):
-        parts.append(_printed_step(study, line))
+        parts.append(_printed_step(index, line))
     if not any(parts):
         return None
     content = lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join(filter(None, parts)))
     return lsp.Hover(content, view.document.range(mention.span if mention else line.span))
 
 
-def described(study: Study, symbol: Symbol) -> Iterator[str]:
+def described(index: Index, symbol: Symbol) -> Iterator[str]:
     if symbol.span is None:
         if builtin := BUILTINS.get(symbol.id):
             yield _source(builtin.wordings)
             yield builtin.meaning
         return
-    around = study.lines_around(symbol.span)
+    around = index.lines_around(symbol.span)
     if not around:
         return
     line = around[-1]
@@ -62,7 +62,7 @@ def described(study: Study, symbol: Symbol) -> Iterator[str]:
     more = ["  # and more"] * (len(listed) > _MOST_LINES)
     yield _source([line.text, *listed[:_MOST_LINES], *more])
     if symbol.sort == "card":
-        yield _card_text(study, symbol)
+        yield _card_text(index, symbol)
     if words := _opening_prose(line):
         yield f"*{words}*" if symbol.sort == "card" else words
     if isinstance(rule := around[0], s.Rule) and rule is not line:
@@ -78,15 +78,15 @@ def _opening_prose(line: s.Line) -> str:
     return escaped(words[:_MOST_CHARACTERS].rstrip() + "…" * (len(words) > _MOST_CHARACTERS))
 
 
-def _edition(study: Study, file: str) -> Edition:
-    layer = study.layer(file)
+def _edition(index: Index, file: str) -> Edition:
+    layer = index.layer(file)
     mission = {"mission": layer.id, "tests": layer.mission or None}.get(layer.role)
-    return Edition(study.compilation.graph, mission, layer.id if layer.role == "tests" else "")
+    return Edition(index.compilation.graph, mission, layer.id if layer.role == "tests" else "")
 
 
-def _card_text(study: Study, card: Symbol) -> str:
+def _card_text(index: Index, card: Symbol) -> str:
     assert card.span is not None
-    edition = _edition(study, card.span.file)
+    edition = _edition(index, card.span.file)
     if card.id not in edition.cards:
         return ""
     return _as_list(card_lines(edition, edition.cards[card.id].behaviour))
@@ -100,20 +100,20 @@ def _lowered(root: object, line: s.Line, sort: type) -> Iterator[g.Node]:
     return (n for n in walk(root) if type(n) is sort and getattr(n, "origin", None) == line.span)
 
 
-def _printed_step(study: Study, line: s.Command) -> str:
+def _printed_step(index: Index, line: s.Command) -> str:
     file = line.span.file
-    step = next(_lowered(study.layer(file), line, g.Do), None)
+    step = next(_lowered(index.layer(file), line, g.Do), None)
     if not isinstance(step, g.Do):
         return ""
-    words = action_words(step, Phrasing(_edition(study, file)))
+    words = action_words(step, Phrasing(_edition(index, file)))
     return f"Printed as: *{escaped(plain(words))}*" if words else ""
 
 
-def _odds(study: Study, around: list[s.Line]) -> str:
+def _odds(index: Index, around: list[s.Line]) -> str:
     from questdeck_workbench.lsp.odds import check_odds  # The analysis is slow to import.
 
-    line, compilation = around[-1], study.compilation
-    layer = study.layer(line.span.file)
+    line, compilation = around[-1], index.compilation
+    layer = index.layer(line.span.file)
     story = next((each for each in layer.stories if each.origin == around[0].span), None)
     check = next(_lowered(story or layer, line, g.Check), None)
     errors = [each.span for each in compilation.errors]

@@ -13,13 +13,13 @@ from questdeck_workbench.lsp.workspace import View, Workspace
 
 
 def mention_at(view: View, position: lsp.Position) -> Mention | None:
-    return view.study.mention_at(view.file, *view.document.place(position))
+    return view.index.mention_at(view.file, *view.document.place(position))
 
 
 def definitions(workspace: Workspace, view: View, position: lsp.Position) -> list[lsp.Location]:
     mention = mention_at(view, position)
     spans = [symbol.span for symbol in mention.symbols if symbol.span] if mention else []
-    return workspace.locations(view.study, spans)
+    return workspace.locations(view.index, spans)
 
 
 def references(
@@ -28,17 +28,19 @@ def references(
     mention = mention_at(view, position)
     if mention is None:
         return []
-    found = (each for each in view.study.mentions_of(mention.symbols) if not each.follows)
+    found = (each for each in view.index.mentions_of(mention.symbols) if not each.follows)
     spans = {each.span for each in found if with_declaration or not each.declares}
     if with_declaration:  # It may be in a ruleset, outside the project.
         spans |= {symbol.span for symbol in mention.symbols if symbol.span}
-    return workspace.locations(view.study, sorted(spans))
+    return workspace.locations(view.index, sorted(spans))
 
 
 def highlights(view: View, position: lsp.Position) -> list[lsp.DocumentHighlight]:
     mention = mention_at(view, position)
     symbols = set(mention.symbols if mention else ())
-    same = (m for m in view.study.walked(view.file).mentions if not symbols.isdisjoint(m.symbols))
+    same = (
+        m for m in view.index.file_mentions(view.file).mentions if not symbols.isdisjoint(m.symbols)
+    )
     return [lsp.DocumentHighlight(view.document.range(each.span)) for each in same]
 
 
@@ -46,15 +48,15 @@ def renamable(view: View, position: lsp.Position) -> Mention:
     mention = mention_at(view, position)
     if mention is None:
         raise QuestdeckError("There is no name here to rename.")
-    renaming.require_own(view.study, mention)
+    renaming.require_own(view.index, mention)
     return mention
 
 
 def rename(
     workspace: Workspace, view: View, position: lsp.Position, name: str
 ) -> lsp.WorkspaceEdit:
-    places = renaming.places_to_rename(view.study, renamable(view, position), name)
+    places = renaming.places_to_rename(view.index, renamable(view, position), name)
     changes: dict[str, list[lsp.TextEdit]] = defaultdict(list)
-    for location in workspace.locations(view.study, places):
+    for location in workspace.locations(view.index, places):
         changes[location.uri].append(lsp.TextEdit(location.range, name))
     return lsp.WorkspaceEdit(changes=dict(changes))

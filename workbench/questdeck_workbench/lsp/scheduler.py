@@ -15,16 +15,16 @@ from questdeck_compiler.gc_pause import collector_paused
 from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.source import MAX_SOURCE_BYTES
 from questdeck_workbench.lsp import findings
-from questdeck_workbench.lsp.check_process import Prover, ProverFailed
+from questdeck_workbench.lsp.check_process import CheckFailed, CheckProcess
 from questdeck_workbench.lsp.documents import Document
-from questdeck_workbench.lsp.symbols.index import Study
+from questdeck_workbench.lsp.symbols.index import Index
 from questdeck_workbench.lsp.workspace import Unit, View, Workspace
 
 # In seconds. The first lets a burst of edits arrive, and the second waits for a pause in typing.
-BEFORE_READING = 0.015
-BEFORE_THE_REST = 0.25
-# A check of old text may go on this long, since starting a new process costs about as much.
-PATIENCE = 1.0
+COMPILE_DELAY = 0.015
+CHECK_DELAY = 0.25
+# A check of old text is killed after this long, which is about what a new process takes to start.
+CANCEL_DELAY = 1.0
 
 
 class _State(Struct):
@@ -32,10 +32,10 @@ class _State(Struct):
 
     project: Project
     read: list[Diagnostic]
-    proved: list[Diagnostic]
+    from_checks: list[Diagnostic]
 
 
-class Publisher:
+class Scheduler:
     def __init__(
         self,
         workspace: Workspace,
@@ -43,7 +43,7 @@ class Publisher:
         complain: Callable[[str], None],
     ) -> None:
         self._workspace, self._send, self._complain = workspace, send, complain
-        self._prover, self._turn = Prover(), asyncio.Lock()
+        self._process, self._lock = CheckProcess(), asyncio.Lock()
         self._tasks: dict[Unit, asyncio.Task[None]] = {}
         self._states: dict[Unit, _State] = {}
         self._sent: dict[str, lsp.PublishDiagnosticsParams] = {}  # by path
@@ -66,30 +66,30 @@ class Publisher:
     def stop(self) -> None:
         for task in self._tasks.values():
             task.cancel()
-        self._prover.stop()
+        self._process.stop()
 
     def in_file(self, view: View) -> list[Diagnostic]:
         """For its text as it is now, which may not have been published yet."""
-        path = view.study.lowering.sources[view.file].path
-        state = self._state(self._workspace.open[path].unit, view.study)
-        return [each for each in (*state.read, *state.proved) if each.file == path]
+        path = view.index.lowering.sources[view.file].path
+        state = self._state(self._workspace.open[path].unit, view.index)
+        return [each for each in (*state.read, *state.from_checks) if each.file == path]
 
     async def _check(self, unit: Unit) -> None:
-        """The edited files at once; after a pause the rest of the project, and then its play."""
+        """Compiles the edited files at once. After a pause, compiles all and runs `check`."""
         try:
-            await asyncio.sleep(BEFORE_READING)
+            await asyncio.sleep(COMPILE_DELAY)
             old = self._states[unit].project.files if unit in self._states else ()
             texts = {source.path: source.text for source in old}
             edited = [path for path, each in unit.documents.items() if texts.get(path) != each.text]
             self._read(unit, edited, whole=False)
-            await asyncio.sleep(BEFORE_THE_REST)
+            await asyncio.sleep(CHECK_DELAY)
             state = self._read(unit, edited, whole=True)
-            if not (unit.trouble or any(each.is_too_large for each in unit.documents.values())):
-                found, read = await self._prove(state.project), set(state.read)
-                state.proved = [each for each in found if each not in read]
+            if not (unit.load_error or any(each.is_too_large for each in unit.documents.values())):
+                found, read = await self._run_checks(state.project), set(state.read)
+                state.from_checks = [each for each in found if each not in read]
                 self._publish(unit)
-        except ProverFailed as error:
-            self._states[unit].proved = []
+        except CheckFailed as error:
+            self._states[unit].from_checks = []
             self._publish(unit)
             self._complain(f"The checks of play could not finish ({error}).")
         except Exception as error:
@@ -97,50 +97,53 @@ class Publisher:
 
     @collector_paused()
     def _read(self, unit: Unit, edited: list[str], whole: bool) -> _State:
-        state = self._states[unit] = self._state(unit, unit.study(edited, whole=whole))
+        state = self._states[unit] = self._state(unit, unit.index(edited, whole=whole))
         self._publish(unit)
         return state
 
-    def _state(self, unit: Unit, study: Study) -> _State:
-        project = study.project
+    def _state(self, unit: Unit, index: Index) -> _State:
+        project = index.project
         old = self._states.get(unit) or _State(project, [], [])
-        read = findings.found_by_reading(study)
-        proved = list(findings.carried(old.proved, old.project, project))
-        if not study.is_whole:
-            fresh = {source.path for source in project.files if source.name in study.files}
+        read = findings.compiler_findings(index)
+        from_checks = list(findings.carried_over(old.from_checks, old.project, project))
+        if not index.is_whole:
+            fresh = {source.path for source in project.files if source.name in index.files}
             others = [each for each in old.read if each.file not in fresh]
             read = [each for each in read if each.file in fresh]
-            read += findings.carried(others, old.project, project)
-        if unit.trouble:  # Without the rest of the project, most names would seem unknown.
-            read, proved = [findings.notice(p, "project", unit.trouble) for p in unit.documents], []
+            read += findings.carried_over(others, old.project, project)
+        if unit.load_error:  # Without the rest of the project, most names would seem unknown.
+            read, from_checks = (
+                [findings.notice(p, "project", unit.load_error) for p in unit.documents],
+                [],
+            )
         for each, document in unit.documents.items():
             if document.is_too_large:
                 message = f"This is larger than the limit of {MAX_SOURCE_BYTES:,} bytes. Split it."
                 read = [other for other in read if other.file != each]
                 read.append(findings.notice(each, "limit", message))
-        return _State(study.project, read, proved)
+        return _State(index.project, read, from_checks)
 
-    async def _prove(self, project: Project) -> list[Diagnostic]:
-        await self._turn.acquire()
-        job = asyncio.create_task(self._prover.findings(project))
+    async def _run_checks(self, project: Project) -> list[Diagnostic]:
+        await self._lock.acquire()
+        job = asyncio.create_task(self._process.findings(project))
         job.add_done_callback(self._finished)
         try:
             return await asyncio.shield(job)
         except asyncio.CancelledError:
-            asyncio.get_running_loop().call_later(PATIENCE, job.cancel)
+            asyncio.get_running_loop().call_later(CANCEL_DELAY, job.cancel)
             raise
 
     def _finished(self, job: asyncio.Task[list[Diagnostic]]) -> None:
-        self._turn.release()
+        self._lock.release()
         if not job.cancelled():
-            job.exception()  # The failure of a check that nobody waits for is of no interest.
+            job.exception()  # Retrieved, so that asyncio does not log a cancelled check's error.
 
     def _publish(self, checked: Unit | None = None) -> None:
         """Each open file of the `checked` unit gets an answer for its version, even if empty."""
         opened = self._workspace.open
         by_path: dict[str, list[Diagnostic]] = defaultdict(list)
         for unit, state in self._states.items():
-            for each in (*state.read, *state.proved):
+            for each in (*state.read, *state.from_checks):
                 owner = opened[each.file].unit if each.file in opened else None
                 if owner is unit or (
                     not owner and not unit.alone and Path(each.file).is_absolute()

@@ -64,11 +64,11 @@ def _without_overlaps(view: View) -> Iterator[Colour]:
 
 
 def _found(view: View) -> Iterator[Colour]:
-    for mention in view.study.walked(view.file).mentions:
+    for mention in view.index.file_mentions(view.file).mentions:
         sort = mention.symbol.sort
         modifiers = _DECLARES * mention.declares + _BUILT_IN * (sort == "builtin")
         yield mention.span, _SORTS[sort], modifiers
-    module = view.study.modules[view.file]
+    module = view.index.modules[view.file]
     yield from ((comment.span, "comment", 0) for comment in module.comments)
     for line in every_line(module.lines):
         if not isinstance(line, s.Broken):

@@ -20,7 +20,7 @@ from questdeck_dsl.parser import declared_kinds
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.lsp import completion, fixes, hover, navigation, outline
 from questdeck_workbench.lsp import semantic_tokens as colours
-from questdeck_workbench.lsp.scheduler import Publisher
+from questdeck_workbench.lsp.scheduler import Scheduler
 from questdeck_workbench.lsp.workspace import Needs, View, Workspace
 
 Answer = Callable[[View, Any], Any]
@@ -29,7 +29,7 @@ _WATCHED = "**/*.{quest,yaml,yml,json,csv,tsv,xlsx,po,svg,png,jpg,jpeg}"
 # Whole texts, because pygls also ends a line at a form feed or U+2028, where editors do not.
 server = LanguageServer("questdeck", version("questdeck"), lsp.TextDocumentSyncKind.Full)
 workspace = Workspace()
-publisher = Publisher(
+scheduler = Scheduler(
     workspace,
     server.text_document_publish_diagnostics,
     lambda text: server.window_log_message(lsp.LogMessageParams(lsp.MessageType.Error, text)),
@@ -37,7 +37,7 @@ publisher = Publisher(
 
 
 def serve() -> None:
-    # Compiling makes many objects and few cycles; a search for them would show as a stutter.
+    # Compiling makes many objects and few cycles; frequent collections would delay answers.
     gc.freeze()
     gc.set_threshold(50_000, 20, 20)
     # pygls closes its stream when it ends, and nothing else may write to it.
@@ -83,14 +83,14 @@ def _initialized(_: lsp.InitializedParams) -> None:
 
 @server.feature(lsp.SHUTDOWN)
 def _shut_down(_: None) -> None:
-    publisher.stop()
+    scheduler.stop()
 
 
 def _edited(uri: str, text: str, number: int) -> None:
     encoding = server.workspace.position_encoding
     workspace.encoding = getattr(encoding, "value", encoding) or "utf-16"
     path = workspace.put(uri, text, number)
-    publisher.changed(workspace.open[path].unit)
+    scheduler.changed(workspace.open[path].unit)
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
@@ -110,14 +110,14 @@ def _changed(params: lsp.DidChangeTextDocumentParams) -> None:
 @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
 def _closed(params: lsp.DidCloseTextDocumentParams) -> None:
     workspace.close(params.text_document.uri)
-    publisher.all_changed()
+    scheduler.all_changed()
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
 @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def _disk_changed(_: lsp.DidSaveTextDocumentParams | lsp.DidChangeWatchedFilesParams) -> None:
     workspace.regroup()
-    publisher.all_changed()
+    scheduler.all_changed()
 
 
 @_request(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["{"]))
@@ -159,20 +159,20 @@ def _rename(view: View, params: lsp.RenameParams) -> lsp.WorkspaceEdit:
 
 @_request(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def _outline(view: View, _: object) -> list[lsp.DocumentSymbol]:
-    return outline.outline(view.study.modules[view.file].lines, view.document)
+    return outline.outline(view.index.modules[view.file].lines, view.document)
 
 
 @_request(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix]))
 def _quick_fixes(view: View, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
     lines = range(params.range.start.line + 1, params.range.end.line + 2)
-    found = (each for each in publisher.in_file(view) if each.line in lines)
+    found = (each for each in scheduler.in_file(view) if each.line in lines)
     return [action for each in found for action in fixes.quick_fixes(view, each)]
 
 
 @_request(lsp.TEXT_DOCUMENT_FORMATTING)
 def _format(view: View, _: object) -> list[lsp.TextEdit]:
     document = view.document
-    kinds = {kind for source in view.study.project.files for kind in declared_kinds(source)}
+    kinds = {kind for source in view.index.project.files for kind in declared_kinds(source)}
     text = document.raw if document.is_too_large else format_source(document.raw, kinds)
     return [lsp.TextEdit(document.whole(), text)] if text != document.raw else []
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lsprotocol import types as lsp
+from msgspec import Struct
 from msgspec.structs import replace
 from pygls import uris
 
@@ -18,7 +19,7 @@ from questdeck_dsl.diagnostics import Span
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.lsp.documents import Document
-from questdeck_workbench.lsp.symbols.index import Study
+from questdeck_workbench.lsp.symbols.index import Index
 
 # What a request about a file has to know, from the quickest to the slowest.
 Needs = Literal["its words", "the graph", "every word"]
@@ -29,12 +30,12 @@ class Unit:
 
     def __init__(self, workspace: Workspace, root: Path | None, alone: str | None) -> None:
         self.alone = alone  # the path of that one file
-        self.trouble = ""  # why the project cannot be read, or nothing
+        self.load_error = ""  # why the project cannot be read, or nothing
         self._workspace, self._root = workspace, root
         self._cache = Cache()
         self._saved: Project | None = None
         self._stamps: dict[str, tuple[int, int] | None] = {}
-        self._study: Study | None = None
+        self._index: Index | None = None
 
     @property
     def documents(self) -> dict[str, Document]:
@@ -47,7 +48,7 @@ class Unit:
         self._stamps = {}
 
     def saved(self) -> Project | None:
-        """The project as it is on disk. Not every editor tells of changes there."""
+        """The project as it is on disk. Polled, because not every editor reports changes."""
         if self._root is None:
             return None
         if not self._stamps or any(_stamp(path) != old for path, old in self._stamps.items()):
@@ -55,9 +56,9 @@ class Unit:
             try:
                 found = find_projects([self.alone or self._root])
             except QuestdeckError as error:
-                self.trouble, self._saved = str(error), None
+                self.load_error, self._saved = str(error), None
                 return None
-            self.trouble = ""
+            self.load_error = ""
             self._saved = next((each for each in found if each.root == self._root), None)
             self._stamps = {path: _stamp(path) for path in _watched(self._root, self._saved)}
         return self._saved
@@ -77,14 +78,14 @@ class Unit:
         root = first.parent if first.is_absolute() else Path(os.devnull)
         return Project(first.stem, self._root or root, sources, selected=selected)
 
-    def study(self, paths: Collection[str] | None, *, whole: bool) -> Study:
+    def index(self, paths: Collection[str] | None, *, whole: bool) -> Index:
         """Of the text as it is now, with the meaning of the words in these files, or in all."""
-        project, old = self.project(), self._study
+        project, old = self.project(), self._index
         names = {each.name for each in project.files if paths is None or each.path in paths}
         if old and old.project == project and names <= old.files and old.is_whole >= whole:
             return old
-        self._study = Study(project, self._cache, names, None if whole else old)
-        return self._study
+        self._index = Index(project, self._cache, names, None if whole else old)
+        return self._index
 
     def _name(self, path: str) -> str:
         return Path(path).relative_to(self._root).as_posix() if self._root else Path(path).name
@@ -95,11 +96,11 @@ class Opened(NamedTuple):
     unit: Unit
 
 
-class View(NamedTuple):
+class View(Struct, frozen=True):
     """One open file, as a feature needs it."""
 
     document: Document
-    study: Study
+    index: Index
     file: str  # its name in spans
 
 
@@ -108,7 +109,7 @@ class Workspace:
         self.encoding = "utf-16"
         self.open: dict[str, Opened] = {}  # by real path, or by URI if there is no such file
         self._paths: dict[str, str] = {}  # by URI
-        self._spellings: dict[Path, Path] = {}  # the editor's path for each project's folder
+        self._editor_paths: dict[Path, Path] = {}  # the editor's path for each project's folder
 
     @property
     def units(self) -> list[Unit]:
@@ -143,8 +144,8 @@ class Workspace:
         if path is None:
             return None
         document, unit = self.open[path]
-        study = unit.study(None if needs == "every word" else [path], whole=needs != "its words")
-        return View(document, study, next(f.name for f in study.project.files if f.path == path))
+        index = unit.index(None if needs == "every word" else [path], whole=needs != "its words")
+        return View(document, index, next(f.name for f in index.project.files if f.path == path))
 
     def document(self, source: SourceFile) -> Document:
         if source.path in self.open:
@@ -154,13 +155,13 @@ class Workspace:
     def uri(self, path: str) -> str:
         if path in self.open:
             return self.open[path].document.uri
-        for real, spelt in self._spellings.items():
+        for real, as_given in self._editor_paths.items():
             if Path(path).is_relative_to(real):
-                return (spelt / Path(path).relative_to(real)).as_uri()
+                return (as_given / Path(path).relative_to(real)).as_uri()
         return Path(path).absolute().as_uri()
 
-    def locations(self, study: Study, spans: Collection[Span]) -> list[lsp.Location]:
-        sources = study.lowering.sources
+    def locations(self, index: Index, spans: Collection[Span]) -> list[lsp.Location]:
+        sources = index.lowering.sources
         documents = {file: self.document(sources[file]) for file in {span.file for span in spans}}
         return [lsp.Location(documents[s.file].uri, documents[s.file].range(s)) for s in spans]
 
@@ -169,7 +170,7 @@ class Workspace:
         if not given or "\0" in given:
             return uri
         if root := folders.nearest_project(Path(given)):
-            self._spellings[folders.real_path(root)] = root
+            self._editor_paths[folders.real_path(root)] = root
         return str(folders.real_path(Path(given)))
 
     def _unit_for(self, path: str) -> Unit:

@@ -72,7 +72,7 @@ def _read_data(archive: Archive, passage: Passage, source: SourceFile) -> None:
         ) from None
 
 
-class _Published(HTMLParser):
+class _HtmlReader(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.archives: list[Archive] = []
@@ -115,7 +115,7 @@ class _Published(HTMLParser):
 
 def read_html(source: SourceFile) -> list[Archive]:
     """A Twine archive holds several stories."""
-    page = _Published()
+    page = _HtmlReader()
     try:
         page.feed(source.text)
     except AssertionError:  # How the parser refuses a malformed `<![`.

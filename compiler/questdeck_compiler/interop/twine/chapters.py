@@ -23,7 +23,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 
 _LONGEST_CONDITION, _LONGEST_LINE = 25, 100  # in nodes
-_ACTS = " acts"  # among the names assigned later, says that something other than text follows
+_ACTS = " acts"  # in a set of later changes, marks a later jump or unknown code
 
 _PRINTS = re.compile(r"<<(?:print\b|[=-])|\(print:|[$_][\w.]+$")
 
@@ -31,7 +31,7 @@ _STYLE = "It has no bearing on play, and is kept as a comment."
 _UNKNOWN = "It is kept as a comment."
 _LEADS = "It is kept as a comment. Each passage that it may lead to is offered as an option."
 _UNTRACKED = "It is kept as a comment, because no flag or counter can stand for the variable."
-_TOSSED = "It is kept as a comment, and a roll decides what cannot be worked out."
+_ROLLED = "It is kept as a comment, and a roll decides what cannot be worked out."
 
 # The conditions over a piece; `None` if they cannot be tested again at the foot of the chapter.
 Path = tuple[g.Expression, ...] | None
@@ -86,7 +86,7 @@ class Chapter:
         return any(not (o.is_guess or o.test) and o.body == guess.body for o in self._offers)
 
     def _run(self, pieces: Sequence[p.Piece], is_whole: bool) -> list[str]:
-        """The pieces, then the jumps that had to wait for them. The last of those wins."""
+        """The pieces, then the jumps that are deferred to the end. The last such jump wins."""
         outer, self._late = self._late, []
         lines, has_left = self._block(pieces, (), set())
         if not has_left:
@@ -154,7 +154,7 @@ class Chapter:
         return lines
 
     def _leave(self, jump: p.Jump) -> list[str]:
-        """Unknown code may get in first."""
+        """A `goto`; or a choice, if code that was not understood may jump elsewhere first."""
         goto = f"goto {self._draft.label(jump)}"
         guesses = [structs.replace(o, test=None) for o in self._offers if o.is_guess]
         if self._in_link or not guesses:
@@ -175,7 +175,7 @@ class Chapter:
                 text.statement(
                     self._draft.comment(piece.at, "Its value cannot be shown in a text.")
                 )
-                words += _stand_in(piece)
+                words += _placeholder(piece)
         return words.replace("\n", " ")
 
     def _link(self, link: p.Link, words: str, path: Path) -> list[str]:
@@ -215,8 +215,8 @@ class Chapter:
                 line = f"{name} {sign}= {draft.write(amount)}"
             case _:
                 line = f"{name} = {draft.write(value)}"
-        is_news = piece.name in variables.needs_given
-        return [line.rstrip(), *([f"set {draft.names[piece.name + GIVEN]}"] if is_news else [])]
+        needs_given = piece.name in variables.needs_given
+        return [line.rstrip(), *([f"set {draft.names[piece.name + GIVEN]}"] if needs_given else [])]
 
     def _if(self, piece: p.If, path: Path, later: set[str]) -> list[str]:
         draft, changed = self._draft, later | _changes(piece)
@@ -227,7 +227,7 @@ class Chapter:
             if not arm.is_else:
                 test = self._variables.condition(arm.test) or g.Local("")
                 if any(isinstance(each, g.Local) for each in walk(test)):
-                    above += draft.comment(arm.at, _TOSSED)
+                    above += draft.comment(arm.at, _ROLLED)
                 test = self._rolled(test, above)
                 header = f"{'elif' if blocks else 'if'} {draft.write(test)}"
                 if (
@@ -272,7 +272,7 @@ class Chapter:
 
     def _numbered(self, name: str, sides: int = 0) -> g.Variable:
         self._counts[name] += 1
-        return self._draft.make_up(f"{name}-{self._counts[name]}", sides)
+        return self._draft.helper_variable(f"{name}-{self._counts[name]}", sides)
 
 
 def _changes(piece: p.Piece) -> set[str]:
@@ -283,7 +283,7 @@ def _changes(piece: p.Piece) -> set[str]:
     }
 
 
-def _stand_in(piece: p.Show | p.Note) -> str:
+def _placeholder(piece: p.Show | p.Note) -> str:
     match piece:
         case p.Show(_, g.Variable(name)):
             return literal(f"${name}")

@@ -14,7 +14,7 @@ from questdeck_runtime.graph import nodes as g
 
 
 class Offer(Struct, frozen=True):
-    """`is_own` marks a way on that the passage itself surely gives."""
+    """An option. `is_own` if it is surely in the passage itself, not in a header or footer."""
 
     words: str
     test: g.Expression | None
@@ -49,7 +49,7 @@ def options(offers: Sequence[Offer], draft: Draft) -> list[str]:
 
 
 def any_of(offers: Sequence[Offer]) -> g.Expression | None:
-    """When there is something on offer; `None` if there always is."""
+    """The condition under which some option is offered; `None` if one always is."""
     tests = list(dict.fromkeys(offer.test for offer in offers if offer.test))
     if not all(offer.test for offer in offers) or any(g.Unary("not", t) in tests for t in tests):
         return None

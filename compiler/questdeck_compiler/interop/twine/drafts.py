@@ -1,4 +1,4 @@
-"""What the chapters of one imported story share: names, made-up variables and remarks."""
+"""What the chapters of one imported story share: names, helper variables and remarks."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from questdeck_compiler.interop.infix import RANKS, Infix, Names
 from questdeck_compiler.interop.twine import pieces as p
-from questdeck_compiler.interop.twine.pages import Book
+from questdeck_compiler.interop.twine.pages import TwineStory
 from questdeck_compiler.interop.twine.variables import GIVEN, Variables
 from questdeck_dsl.tokens import MOST_DIGITS
 from questdeck_runtime.graph import nodes as g
@@ -39,7 +39,7 @@ def name_from(text: str, otherwise: str) -> str:
 
 
 class Draft:
-    def __init__(self, book: Book, variables: Variables) -> None:
+    def __init__(self, book: TwineStory, variables: Variables) -> None:
         self.book, self.variables = book, variables
         self.remarks: dict[p.Place, str] = {}
         self._labels, self._names = Names("-"), Names("-", (*_RESERVED, *_KEYWORDS))
@@ -52,7 +52,7 @@ class Draft:
         for name in sorted(variables.needs_given):
             self.names[name + GIVEN] = self._names.fresh(f"{self.names[name]}-given")
         self.write = Infix(self.names, ranks=RANKS)
-        self.made_up: dict[str, int] = {}  # with the sides of the die it holds, or 0 for a flag
+        self.helpers: dict[str, int] = {}  # with the sides of the die it holds, or 0 for a flag
         self.anywhere = ""  # the label of the chapter that leads to all others, once it is needed
 
     def new_label(self, name: str) -> str:
@@ -64,10 +64,10 @@ class Draft:
             self.missing[jump.target] = jump.at
         return self.labels[jump.target]
 
-    def make_up(self, name: str, sides: int = 0) -> g.Variable:
+    def helper_variable(self, name: str, sides: int = 0) -> g.Variable:
         key = f" {name}"
         if key not in self.names:
-            self.names[key], self.made_up[key] = self._names.fresh(name), sides
+            self.names[key], self.helpers[key] = self._names.fresh(name), sides
         return g.Variable(key)
 
     def comment(self, at: p.Place, remark: str = "") -> list[str]:
@@ -88,7 +88,7 @@ class Draft:
             elif words := variables.words.get(key):
                 codes = ", ".join(f"{n} is {quoted(word)}" for n, word in enumerate(words, 1))
                 yield f"counter {name} from 0 to {len(words)}  # {codes}"
-            elif sides := self.made_up.get(key):
+            elif sides := self.helpers.get(key):
                 yield f"counter {name} from 1 to {sides}"
             else:
                 yield f"flag {name}"

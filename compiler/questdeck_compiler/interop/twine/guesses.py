@@ -1,4 +1,4 @@
-"""The most that a piece of code might do, judged from its text alone."""
+"""Over-approximates, from its text, where unknown code may jump and what it may set."""
 
 from __future__ import annotations
 

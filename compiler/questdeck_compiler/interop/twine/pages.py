@@ -14,7 +14,7 @@ from questdeck_compiler.interop.twine.harlowe import Harlowe
 from questdeck_compiler.interop.twine.markup import DEEPEST, Markup
 from questdeck_compiler.interop.twine.sugarcube import SugarCube
 
-# Of included text on one page. Passages that include one another could otherwise fill the memory.
+# Characters of included text on one page. Nested includes could otherwise fill the memory.
 _MOST_INCLUDED = 50_000
 
 _SETUP = ("StoryInit", "startup", "init")
@@ -40,7 +40,7 @@ class Page(Struct):
     pieces: list[p.Piece]
 
 
-class Book:
+class TwineStory:
     """`ambient` is code that may run on any page; `notes` has what is outside all the pages."""
 
     def __init__(self, archive: Archive) -> None:
@@ -70,7 +70,7 @@ class Book:
         self.pages = {name: self._page(passage) for name, passage in self.passages.items()}
         self.ambient = [self.guess(source) for source in dict.fromkeys(self._ambient())]
         self._ways = {name: set(self._ways_from(page)) for name, page in self.pages.items()}
-        self._drop_mere_parts()
+        self._drop_included_only()
 
     def pieces(self) -> Iterator[p.Piece]:
         yield from p.every([*self.code, *self.setup])
@@ -98,7 +98,7 @@ class Book:
         if role and passage.name != start:
             self._special.setdefault(role, []).append(passage)
         elif self.passages.setdefault(passage.name, passage) is not passage:
-            self._special.setdefault("StoryInterface", []).append(passage)  # One of two twins.
+            self._special.setdefault("StoryInterface", []).append(passage)  # a duplicate name
 
     def _all(self, roles: Sequence[str]) -> list[Passage]:
         return [
@@ -127,7 +127,7 @@ class Book:
     def _expand(
         self, pieces: Sequence[p.Piece], within: tuple[Passage, ...], depth: int, is_last: bool
     ) -> list[p.Piece]:
-        """An include with no link above it and nothing below it is as good as a jump."""
+        """Inlines includes. One with no link above it and nothing below it becomes a jump."""
         made: list[p.Piece] = []
         last = max((i for i, piece in enumerate(pieces) if not p.is_blank(piece)), default=0)
         for index, piece in enumerate(pieces):
@@ -172,7 +172,7 @@ class Book:
         for guess in (*self.guesses(page.pieces), *self.ambient):
             yield from [*guess.targets, None] if guess.anywhere else guess.targets
 
-    def _drop_mere_parts(self) -> None:
+    def _drop_included_only(self) -> None:
         """A passage that is only ever included has its text in other chapters already."""
         entered = {self.start}.union(*self._ways.values())
         entered |= {each.target for each in p.every(self.setup) if isinstance(each, p.Jump)}

@@ -1,4 +1,4 @@
-"""From a Twine file to `.quest` text, with a warning for each thing that was left behind."""
+"""From a Twine file to `.quest` text, with a warning for each thing that was not imported."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from questdeck_compiler.interop.infix import Names
 from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine.archives import read_html, read_twee
 from questdeck_compiler.interop.twine.drafts import Draft, name_from, plain, quoted
-from questdeck_compiler.interop.twine.pages import Book
+from questdeck_compiler.interop.twine.pages import TwineStory
 from questdeck_compiler.interop.twine.stories import story
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, read_file
@@ -31,7 +31,7 @@ def convert(source: SourceFile) -> Conversion:
     ids, texts, chapters = Names("-"), [], 0
     found: list[Diagnostic] = []
     for archive in read(source):
-        book = Book(archive)
+        book = TwineStory(archive)
         if book.start not in book.pages:
             raise QuestdeckError(
                 f"{source.path}: The story has no passage called `{plain(book.start) or 'Start'}` "

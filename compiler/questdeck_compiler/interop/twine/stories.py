@@ -11,7 +11,7 @@ from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine.chapters import Chapter
 from questdeck_compiler.interop.twine.choices import Offer, indented, options
 from questdeck_compiler.interop.twine.drafts import Draft, quoted
-from questdeck_compiler.interop.twine.pages import Book
+from questdeck_compiler.interop.twine.pages import TwineStory
 from questdeck_compiler.interop.twine.prose import literal
 from questdeck_compiler.interop.twine.variables import Variables
 from questdeck_compiler.lower.compilation import compile_project
@@ -23,8 +23,8 @@ _ENDING_TAGS = {tag: tag if tag in ENDINGS else "ended" for tag in ("end", "endi
 _NEVER_PLAYED = ("unreachable-chapter", "dead-option", "dead-branch", "trap")
 
 
-def story(book: Book, header: str) -> tuple[list[str], Draft]:
-    """Bounds that Twine lacks must not shut anything off. If they might, those numbers go."""
+def story(book: TwineStory, header: str) -> tuple[list[str], Draft]:
+    """Twine's numbers are unbounded. If our bounds may make a part dead, they go untracked."""
     draft = Draft(book, Variables(book))
     lines, capped = _lines(draft, header), frozenset(draft.variables.capped)
     if capped and (found := _findings(lines)) and _meets_a_bound(lines, draft):

@@ -9,11 +9,11 @@ import operator
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from questdeck_compiler.interop.infix import COMPARISONS, span_of
+from questdeck_compiler.interop.infix import COMPARISONS, bounds_of
 from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine.expressions import CLAMP
 from questdeck_compiler.interop.twine.harlowe import Harlowe
-from questdeck_compiler.interop.twine.pages import Book
+from questdeck_compiler.interop.twine.pages import TwineStory
 from questdeck_compiler.lower.fields import WIDEST_BOUND
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -45,7 +45,7 @@ def unclamped(value: g.Expression) -> tuple[g.Expression, tuple[int, int] | None
 class Variables:
     """`capped` has the numbers that could grow without end, with the bounds chosen for them."""
 
-    def __init__(self, book: Book, untracked: frozenset[str] = frozenset()) -> None:
+    def __init__(self, book: TwineStory, untracked: frozenset[str] = frozenset()) -> None:
         pieces = list(book.pieces())
         self._unset_is_zero = book.markup is Harlowe
         self._sets = list({id(e): e for e in pieces if isinstance(e, p.Set)}.values())
@@ -63,9 +63,9 @@ class Variables:
         self.words: dict[str, list[str]] = {}
         while True:
             self._find_sorts()
-            if not (misfits := self._find_bounds()):
+            if not (untrackable := self._find_bounds()):
                 break
-            self._lost |= misfits
+            self._lost |= untrackable
         for test in self._tests:
             self.condition(test)
 
@@ -131,7 +131,7 @@ class Variables:
                     code = words.index(value) + 1 if value in words else -1
                     return g.Binary(sign, left, g.Constant(code))
                 if sort == "flag" and isinstance(value, bool):
-                    same = left if value else self._once_given({name}, g.Unary("not", left))
+                    same = left if value else self._if_given({name}, g.Unary("not", left))
                 elif sort in ("flag", "word") and self._unset_is_zero and repr(value) == "0":
                     self.needs_given.add(name)
                     same = g.Unary("not", g.Variable(name + GIVEN))
@@ -149,10 +149,10 @@ class Variables:
             ):
                 return node
             case g.Binary("!=", one, other) if names_in(node) - self._first.keys():
-                return negated(self._once_given(names_in(node), g.Binary("==", one, other)))
-        return self._once_given(names_in(node), node)
+                return negated(self._if_given(names_in(node), g.Binary("==", one, other)))
+        return self._if_given(names_in(node), node)
 
-    def _once_given(self, names: set[str], test: g.Expression) -> g.Expression:
+    def _if_given(self, names: set[str], test: g.Expression) -> g.Expression:
         """A variable that has not been set is not `false`; in SugarCube it is not 0 either."""
         for name in sorted(names - self._first.keys()):
             self.needs_given.add(name)
@@ -164,7 +164,7 @@ class Variables:
         if self._all_lost:
             return
         assigned = {each.name for each in self._sets}
-        for node in walk(tuple(self._tests)):  # One that nothing sets is known by how it is read.
+        for node in walk(tuple(self._tests)):  # A variable that is never set is typed by its tests.
             if isinstance(node, g.Binary) and node.operator not in ("and", "or"):
                 for name in names_in(node) - assigned - self._lost:
                     if {self.sort(node.left), self.sort(node.right)} == {"number", None}:
@@ -176,9 +176,13 @@ class Variables:
                 self.sorts.setdefault(each.name, sort)
         for name in sorted(assigned - self._lost):
             self.sorts.setdefault(name, "number")
-        while misfits := {e.name for e in self._sets if e.name in self.sorts and not self._fits(e)}:
-            self._lost |= misfits
-            self.sorts = {name: sort for name, sort in self.sorts.items() if name not in misfits}
+        while untrackable := {
+            e.name for e in self._sets if e.name in self.sorts and not self._fits(e)
+        }:
+            self._lost |= untrackable
+            self.sorts = {
+                name: sort for name, sort in self.sorts.items() if name not in untrackable
+            }
         self.words = {name: [] for name, sort in self.sorts.items() if sort == "word"}
         for each in self._sets:
             match each.value:
@@ -196,7 +200,7 @@ class Variables:
         )
 
     def _find_bounds(self) -> set[str]:
-        """Gives the numbers that no counter can stand for."""
+        """Returns the variables whose numbers do not fit a counter."""
         self.bounds = {n: (self.start(n),) * 2 for n, s in self.sorts.items() if s == "number"}
         sets = [each for each in self._sets if each.name in self.bounds]
         self.caps = caps = self._caps(sets)
@@ -206,7 +210,7 @@ class Variables:
             rounds, is_moving = rounds + 1, False
             for each in sets:
                 (value, clamp), (low, high) = unclamped(each.value), self.bounds[each.name]
-                least, most = clamp or span_of(value, self.bounds.__getitem__)
+                least, most = clamp or bounds_of(value, self.bounds.__getitem__)
                 if rounds > _SETTLING_ROUNDS or max(-least, most) > _LARGEST:
                     if least < low or most > high:
                         self.capped.add(each.name)
@@ -218,13 +222,15 @@ class Variables:
         for name in self.capped:
             low, high = self.bounds[name]
             self.bounds[name] = max(low, -caps[name]), min(high, caps[name])
-        vast = {name for name, ends in self.bounds.items() if max(map(abs, ends)) > WIDEST_BOUND}
-        return vast | {
+        too_wide = {
+            name for name, ends in self.bounds.items() if max(map(abs, ends)) > WIDEST_BOUND
+        }
+        return too_wide | {
             e.name for e in sets if unclamped(e.value)[1] not in (None, self.bounds[e.name])
         }
 
     def _caps(self, sets: Sequence[p.Set]) -> dict[str, int]:
-        """Nines enough for all that is added, and for the most that is asked for."""
+        """A bound such as 99 or 999, above all increases and the largest tested value."""
         added, asked = dict.fromkeys(self.bounds, 10), dict.fromkeys(self.bounds, 0)
         for each in sets:
             added[each.name] += sum(_sizes(each.value))
@@ -236,8 +242,8 @@ class Variables:
 
 
 def negated(test: g.Expression) -> g.Expression:
-    is_denial = isinstance(test, g.Unary) and test.operator == "not"
-    return test.operand if isinstance(test, g.Unary) and is_denial else g.Unary("not", test)
+    is_not = isinstance(test, g.Unary) and test.operator == "not"
+    return test.operand if isinstance(test, g.Unary) and is_not else g.Unary("not", test)
 
 
 def _sizes(node: g.Expression) -> Iterator[int]:

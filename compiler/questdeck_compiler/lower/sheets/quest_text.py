@@ -96,7 +96,9 @@ class Writer:
         fields, decimal = self._types[draft.kind], draft.table.decimal
         for name, (heading, cell) in draft.fields.items():
             want = fields.get(name) or _COMMON_TYPES.get(name, types.UNKNOWN)
-            text = _stand_in(want) if cell.fault else values.written(cell, want, decimal, self._ids)
+            text = (
+                _dummy_value(want) if cell.fault else values.written(cell, want, decimal, self._ids)
+            )
             if (want.name == "number" or want == values.FRACTIONS) and values.is_ambiguous(cell):
                 taken = values.number(cell, decimal)
                 message = f"`{cell.text}` can be read in two ways, and is taken as {taken}."
@@ -112,6 +114,6 @@ class Writer:
         yield Written("", draft.span)
 
 
-def _stand_in(want: g.Type) -> str:
-    """For a cell whose fault is reported already."""
+def _dummy_value(want: g.Type) -> str:
+    """A valid value for a cell whose fault is reported already, to avoid a second fault."""
     return {"number": "0", "flag": "no", "word": "".join(want.words[:1])}.get(want.name, '""')

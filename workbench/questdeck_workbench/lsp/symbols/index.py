@@ -20,13 +20,13 @@ from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.parser import parse
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.graph import nodes as g
-from questdeck_workbench.lsp.symbols.listener import Notes
+from questdeck_workbench.lsp.symbols.listener import Readings
 from questdeck_workbench.lsp.symbols.mentions import FileMentions
 from questdeck_workbench.lsp.symbols.model import Mention, Symbol, lines_around
-from questdeck_workbench.lsp.symbols.tables import Table
+from questdeck_workbench.lsp.symbols.tables import SymbolTable
 
 
-class Study:
+class Index:
     """The `files` are always lowered afresh. The `cache` must be in memory, to keep whole trees.
 
     Given an `earlier` index, this one is partial: it lowers no other file. That is quick after any
@@ -34,27 +34,29 @@ class Study:
     """
 
     def __init__(
-        self, project: Project, cache: Cache, files: Collection[str], earlier: Study | None = None
+        self, project: Project, cache: Cache, files: Collection[str], earlier: Index | None = None
     ) -> None:
         self.project, self.cache, self.files = project, cache, frozenset(files)
         self.is_whole = earlier is None
-        self.notes = Notes(self.files)
+        self.readings = Readings(self.files)
         reuse: _KeptTrees | _RelowerFiles
         if earlier:
             reuse = _KeptTrees(earlier, self.files)
             self.lowering = lower_project(
-                project, reuse=reuse, listener=self.notes, only=self.files
+                project, reuse=reuse, listener=self.readings, only=self.files
             )
         else:
             with cache.results(project) as results:
                 reuse = _RelowerFiles(results, self.files)
-                self.lowering = lower_project(project, reuse=reuse, listener=self.notes)
+                self.lowering = lower_project(project, reuse=reuse, listener=self.readings)
         self.modules: dict[str, syntax.Module] = reuse.modules
         # For each file, the files whose names it can see.
         self.visible: dict[str, set[str]] = (
-            earlier.visible if earlier else {file: t.files for file, t in self.notes.tables.items()}
+            earlier.visible
+            if earlier
+            else {file: t.files for file, t in self.readings.tables.items()}
         )
-        self._walked: dict[str, FileMentions] = {}
+        self._mentions: dict[str, FileMentions] = {}
 
     @cached_property
     def compilation(self) -> Compilation:
@@ -65,39 +67,39 @@ class Study:
     def diagnostics(self) -> tuple[Diagnostic, ...]:
         return (self.compilation if self.is_whole else self.lowering).diagnostics
 
-    def with_texts(self, texts: dict[str, str], *, whole: bool = False) -> Study:
+    def with_texts(self, texts: dict[str, str], *, whole: bool = False) -> Index:
         """An index of the same project, with other texts for some of its files."""
         changed = [replace(f, text=texts.get(f.name, f.text)) for f in self.project.files]
         project = replace(self.project, files=tuple(changed))
-        return Study(project, self.cache, self.files, None if whole else self)
+        return Index(project, self.cache, self.files, None if whole else self)
 
-    def table(self, file: str) -> Table:
+    def table(self, file: str) -> SymbolTable:
         """A file that declares nothing has the names of the project as a whole."""
-        own = len(self.notes.layers) - len(self.lowering.own_layers)
-        return self.notes.tables.get(file) or self.notes.layers[own]
+        own = len(self.readings.layers) - len(self.lowering.own_layers)
+        return self.readings.tables.get(file) or self.readings.layers[own]
 
     def layer(self, file: str) -> g.Layer:
-        return self.compilation.graph.layers[self.notes.layers.index(self.table(file))]
+        return self.compilation.graph.layers[self.readings.layers.index(self.table(file))]
 
-    def walked(self, file: str) -> FileMentions:
-        if file not in self._walked:
-            self._walked[file] = FileMentions(
-                self.modules[file].lines, self.table(file), self.notes
+    def file_mentions(self, file: str) -> FileMentions:
+        if file not in self._mentions:
+            self._mentions[file] = FileMentions(
+                self.modules[file].lines, self.table(file), self.readings
             )
-        return self._walked[file]
+        return self._mentions[file]
 
     def mentions(self) -> Iterator[Mention]:
         for file in sorted(self.files & self.modules.keys()):
-            yield from self.walked(file).mentions
+            yield from self.file_mentions(file).mentions
         story, span = self.project.story, self.project.story_span
         if story and span:  # The project file names the story that `play` starts with.
-            found = (each.symbols.get(("story", story)) for each in self.notes.layers)
+            found = (each.symbols.get(("story", story)) for each in self.readings.layers)
             start = self.line_at(span).find(story, span.column - 1) + 1
             if start and (symbol := next(filter(None, found), None)):
                 yield Mention(span._replace(column=start, end=start + len(story)), story, (symbol,))
 
     def mention_at(self, file: str, line: int, column: int) -> Mention | None:
-        on_line = (each for each in self.walked(file).mentions if each.span.line == line)
+        on_line = (each for each in self.file_mentions(file).mentions if each.span.line == line)
         return next((each for each in on_line if each.span.column <= column <= each.span.end), None)
 
     def mentions_of(self, symbols: Collection[Symbol]) -> list[Mention]:
@@ -151,11 +153,11 @@ class _RelowerFiles(CachedReuse):
 class _KeptTrees(Reuse):
     """Takes the syntax trees of unchanged files from an earlier index."""
 
-    def __init__(self, earlier: Study, wanted: frozenset[str]) -> None:
+    def __init__(self, earlier: Index, wanted: frozenset[str]) -> None:
         self._trees, self._sources = earlier.modules, earlier.lowering.sources
         self._wanted = wanted
         known = set(earlier.visible)
-        self._unseen = known.difference(*(earlier.visible.get(file, known) for file in wanted))
+        self._invisible = known.difference(*(earlier.visible.get(file, known) for file in wanted))
         self.modules: dict[str, syntax.Module] = {}
 
     def parsed(self, sources: Sequence[SourceFile], kinds: set[str]) -> list[syntax.Module]:
@@ -169,7 +171,7 @@ class _KeptTrees(Reuse):
     def _needed(self, file: str) -> syntax.Module:
         """A file that the wanted ones cannot see keeps only the lines that decide the layers."""
         module = self.modules[file]
-        if file not in self._unseen:
+        if file not in self._invisible:
             return module
         kept = (line for line in module.lines if isinstance(line, syntax.Use | syntax.Header))
         return replace(module, lines=list(kept))

@@ -1,4 +1,4 @@
-"""Notes what lowering takes each word of an expression to mean."""
+"""Records what lowering takes each word of an expression to mean."""
 
 from __future__ import annotations
 
@@ -12,37 +12,37 @@ from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.graph import nodes as g
 from questdeck_workbench.lsp.symbols.model import Sort, Symbol
-from questdeck_workbench.lsp.symbols.tables import Table
+from questdeck_workbench.lsp.symbols.tables import SymbolTable
 
 _TAKES: dict[str, Sort] = {"kind": "kind", "words": "words", "phase": "phase"}
 
 
 class Reading(NamedTuple):
-    """Its `symbols`; or, for a name that only its story or block knows, its `inner` sort."""
+    """What a word means: its `symbols`, or the `inner` sort of a story's or a block's own name."""
 
     symbols: tuple[Symbol | None, ...] = ()
     inner: Sort | None = None
     value: g.Expression | None = None
     type: g.Type = types.UNKNOWN
-    locals: dict[str, g.Type] | None = None  # all that are in reach there
+    locals: dict[str, g.Type] | None = None  # all that are in scope there
     part: int = 0
 
 
-class Notes:
-    """A `Listener` for the files that are `wanted`."""
+class Readings:
+    """A `LayerListener` for the files that are `wanted`."""
 
     def __init__(self, wanted: Container[str]) -> None:
-        self.tables: dict[str, Table] = {}  # by file
-        self.layers: list[Table] = []
-        # Lowering makes up some names, such as `it`, and lends them the span of other words.
-        self.readings: dict[tuple[Span, str], Reading] = {}
+        self.tables: dict[str, SymbolTable] = {}  # by file
+        self.layers: list[SymbolTable] = []
+        # Lowering makes up some names, such as `it`, with the span of other words.
+        self.by_word: dict[tuple[Span, str], Reading] = {}
         self._wanted = wanted
 
     def declared(self, found: Declarations) -> None:
         # Each layer is lowered before all that builds on it, and after all that it builds on.
         depth = found.scope.depth - 1
         under = next((each for each in reversed(self.layers) if each.scope.depth == depth), None)
-        self.layers.append(Table(found, under))
+        self.layers.append(SymbolTable(found, under))
         self.tables |= dict.fromkeys(found.scope.files, self.layers[-1])
 
     def name(
@@ -79,19 +79,19 @@ class Notes:
                 return  # The word is a whole phrase, which `phrase` has recorded.
             case _:
                 assert_never(value)
-        self.readings[name.span, word] = Reading((symbol,), inner, value, of, locals)
+        self.by_word[name.span, word] = Reading((symbol,), inner, value, of, locals)
 
     def member(self, owner: g.Expression, name: syntax.Name, fields: list[g.Field]) -> None:
         if name.span.file not in self._wanted:
             return
-        earlier = self.readings.get((name.span, name.text))
+        earlier = self.by_word.get((name.span, name.text))
         if earlier and earlier.value is owner:
             return  # `by player` is lowered as `by player's player`.
         symbols, of = (
             tuple(map(self.layers[-1].field, fields)),
             fields[0].type if fields else types.UNKNOWN,
         )
-        self.readings[name.span, name.text] = Reading(symbols, type=of)
+        self.by_word[name.span, name.text] = Reading(symbols, type=of)
 
     def phrase(self, match: Match, terms: syntax.Terms, in_ending: bool) -> None:
         if terms[0].span.file not in self._wanted:
@@ -106,12 +106,12 @@ class Notes:
             if id(word) not in in_holes and (word is term or word.span not in in_holes_at)
         ]
         for word, (symbol, part) in zip(fixed, _fixed_words(table, pattern), strict=False):
-            self.readings[word.span, word.text] = Reading((symbol,), part=part)
+            self.by_word[word.span, word.text] = Reading((symbol,), part=part)
         for hole, run in match.holes:
             for term in run:
                 if not isinstance(term, syntax.Name | syntax.Number):
                     continue
-                reading = Reading()  # This forgets what a rival phrase made of the word.
+                reading = Reading()  # Replaces the reading from a rejected match.
                 if hole.takes in _TAKES:
                     symbol = table.named(_TAKES[hole.takes], term.text)
                     reading = Reading((symbol or table.named("words", term.text),))
@@ -119,7 +119,7 @@ class Notes:
                     reading = Reading(inner="chapter")
                 elif pattern.sort == "moment" and term.text == hole.name:
                     reading = Reading(inner="local")
-                self.readings[term.span, term.text] = reading
+                self.by_word[term.span, term.text] = reading
 
 
 def _words_of(term: syntax.Node) -> list[syntax.Name]:
@@ -129,7 +129,7 @@ def _words_of(term: syntax.Node) -> list[syntax.Name]:
     return [term] if isinstance(term, syntax.Name) else []
 
 
-def _fixed_words(table: Table, pattern: Pattern) -> list[tuple[Symbol | None, int]]:
+def _fixed_words(table: SymbolTable, pattern: Pattern) -> list[tuple[Symbol | None, int]]:
     """What each fixed word belongs to, and which of its words it is."""
     count = len(pattern.words)
     if pattern.sort in ("builtin", "special"):

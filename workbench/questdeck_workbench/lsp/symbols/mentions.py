@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import assert_never
 
 from questdeck_compiler import types
 from questdeck_dsl import syntax as s
@@ -13,13 +14,13 @@ from questdeck_dsl.diagnostics import Span
 from questdeck_dsl.faults import Fault
 from questdeck_dsl.templates import template_of
 from questdeck_runtime.graph import nodes as g
-from questdeck_workbench.lsp.symbols.listener import Notes, Reading
+from questdeck_workbench.lsp.symbols.listener import Reading, Readings
 from questdeck_workbench.lsp.symbols.model import Mention, Sort, Symbol, nodes_in, parts_of
-from questdeck_workbench.lsp.symbols.tables import Table, first_word
+from questdeck_workbench.lsp.symbols.tables import SymbolTable, first_word
 
 Inner = dict[tuple[Sort, str], Symbol]  # the names that only a story or a block knows
 
-# For the lines that name something declared elsewhere: which part does, and what it names.
+# The declarations that name something declared elsewhere: the field that does, and its sort.
 _NAMING: dict[type, tuple[str, Sort]] = {
     s.Use: ("name", "ruleset"),
     s.Kind: ("parent", "kind"),
@@ -28,15 +29,13 @@ _NAMING: dict[type, tuple[str, Sort]] = {
     s.CardExtension: ("name", "card"),
     s.Board: ("kind", "kind"),
     s.Zone: ("kind", "kind"),
-    s.Cite: ("rule", "rule"),
-    s.Leave: ("name", "phase"),
     s.Test: ("covers", "rule"),
 }
 
 
 class FileMentions:
-    def __init__(self, lines: Sequence[s.Line], table: Table, notes: Notes) -> None:
-        self._table, self._scope, self._notes = table, table.scope, notes
+    def __init__(self, lines: Sequence[s.Line], table: SymbolTable, readings: Readings) -> None:
+        self._table, self._scope, self._readings = table, table.scope, readings
         self._found: dict[Span, Mention] = {}
         self.unclear: list[s.Name] = []  # words that have no known meaning
         self._block(lines, {}, None)
@@ -53,18 +52,43 @@ class FileMentions:
 
     def _block(self, lines: Sequence[s.Line], inner: Inner, owner: s.Line | None) -> None:
         for line in lines:
-            self._named_by(line, owner)
-            within = self._within(line, inner)
+            if s.is_statement(line):
+                within, after = self._statement(line, inner)
+            else:
+                self._named_by(line, owner)
+                within, after = self._within(line, inner), inner
             for part in parts_of(line):
                 self._node(part, within)
             self._block(line.body, within, line)
-            if isinstance(line, s.Let):
-                inner = self._bound(inner, "local", line.name)
-            elif isinstance(line, s.Pick):
-                inner = self._bound(inner, "local", line.binding.name)
+            inner = after
+
+    def _statement(self, line: s.Statement, inner: Inner) -> tuple[Inner, Inner]:
+        """Records the names outside its expressions. Returns the scope in it, and after it."""
+        match line:
+            case s.Let() | s.Pick():
+                name = line.name if isinstance(line, s.Let) else line.binding.name
+                return inner, self._bound(inner, "local", name)
+            case s.ForEach(binding=binding) | s.Option(binding=binding):
+                if binding:
+                    return self._bound(inner, "local", binding.name), inner
+            case s.Goto():
+                self._note(line.label, inner.get(("chapter", line.label.text)))
+            case s.Cite():
+                self._note(line.rule, self._table.named("rule", line.rule.text))
+            case s.Leave():
+                self._note(line.name, self._table.named("phase", line.name.text))
+            case (
+                s.Prose() | s.Switch() | s.Assignment() | s.If() | s.Elif() | s.Else() | s.Choose()
+                | s.Check() | s.End() | s.Repeat() | s.Stop() | s.Answer() | s.As() | s.Phase()
+                | s.Announce() | s.Expect() | s.Claim() | s.Command()
+            ):  # fmt: skip
+                pass
+            case _:
+                assert_never(line)
+        return inner, inner
 
     def _within(self, line: s.Line, inner: Inner) -> Inner:
-        """With the names that a line declares for itself and its block."""
+        """Adds the names that a declaration brings into scope for its own line and block."""
         if isinstance(line, s.Story):
             inner = {}
             for each in line.body:
@@ -75,17 +99,13 @@ class FileMentions:
                         inner |= self._bound({}, sort, name)
         elif isinstance(line, s.Action | s.Definition | s.Moment):
             inner = self._signature(line)
-        elif isinstance(line, s.ForEach | s.Option) and line.binding:
-            inner = self._bound(inner, "local", line.binding.name)
-        elif isinstance(line, s.Let):
-            self._bound({}, "local", line.name)
         elif isinstance(line, s.When):
-            heard = (self._reading(node) for term in line.terms for node in nodes_in(term))
-            moments = (each for r in heard for each in r.symbols if each and each.sort == "moment")
+            readings = (self._reading(node) for term in line.terms for node in nodes_in(term))
+            moments = (
+                each for r in readings for each in r.symbols if each and each.sort == "moment"
+            )
             holes = self._table.holes[moment.id] if (moment := next(moments, None)) else []
             inner = inner | {("local", h.text): Symbol("local", h.text, h.span) for h in holes}
-        elif isinstance(line, s.Goto):
-            self._note(line.label, inner.get(("chapter", line.label.text)))
         elif isinstance(line, s.Broken):
             words = re.findall(
                 r"""[^\s,:="#{}()<>+*'’]+""", unicodedata.normalize("NFC", line.text)
@@ -143,8 +163,8 @@ class FileMentions:
             self._note(line.name, table.field(fields[key]))
             self._values(line.values, fields[key].type)
 
-    def _mission(self, name: str) -> Table | None:
-        return next((each for each in self._notes.layers if each.named("mission", name)), None)
+    def _mission(self, name: str) -> SymbolTable | None:
+        return next((each for each in self._readings.layers if each.named("mission", name)), None)
 
     def _values(self, values: Sequence[s.Node] | None, of: g.Type) -> None:
         of, named = of.item or of, self._table.named
@@ -156,30 +176,43 @@ class FileMentions:
                 self._note(value, story or named("card", value.text))
 
     def _reading(self, node: s.Node) -> Reading:
-        return self._notes.readings.get((node.span, getattr(node, "text", "")), Reading())
+        return self._readings.by_word.get((node.span, getattr(node, "text", "")), Reading())
 
     def _node(self, node: s.Node, inner: Inner) -> None:
-        table = self._table
-        if isinstance(node, s.Name | s.Number):
-            if node.span not in self._found:
-                self._word(node, inner)
+        if isinstance(node, s.Expression):
+            self._expression(node, inner)
         elif isinstance(node, s.NamedType):
-            name = node.name
-            self._note(name, table.named("kind", name.text) or table.named("words", name.text))
+            name, named = node.name, self._table.named
+            self._note(name, named("kind", name.text) or named("words", name.text))
         elif isinstance(node, s.Binding):
             self._node(node.source, inner)
             inner = self._bound(inner, "local", node.name)
             if node.condition:
                 self._node(node.condition, inner)
-        elif isinstance(node, s.Mapping):
-            self._node(node.binding, inner)
-            self._node(node.value, self._bound(inner, "local", node.binding.name))
-        elif isinstance(node, s.String) and "{" in node.text:
-            with suppress(Fault):  # In a title or a field, braces are only braces.
-                self._node(template_of(node), inner)
         else:
             for part in parts_of(node):
                 self._node(part, inner)
+
+    def _expression(self, node: s.Expression, inner: Inner) -> None:
+        match node:
+            case s.Name() | s.Number():
+                if node.span not in self._found:
+                    self._word(node, inner)
+            case s.Mapping():
+                self._node(node.binding, inner)
+                self._node(node.value, self._bound(inner, "local", node.binding.name))
+            case s.String():
+                if "{" in node.text:
+                    with suppress(Fault):  # In a title or a field, braces are plain text.
+                        self._node(template_of(node), inner)
+            case (
+                s.Dice() | s.Truth() | s.Negative() | s.Group() | s.ListOf() | s.Conditional()
+                | s.Member() | s.PronounMember() | s.Phrase() | s.Unary() | s.Binary() | s.Filter()
+            ):  # fmt: skip
+                for part in parts_of(node):
+                    self._node(part, inner)
+            case _:
+                assert_never(node)
 
     def _word(self, word: s.Label, inner: Inner) -> None:
         if declared := self._table.at.get(word.span):
@@ -205,7 +238,7 @@ def _first(line: s.Property) -> str:
     return getattr(line.values[0], "text", "") if line.values else ""
 
 
-def fields_under(table: Table, owner: s.Line | None) -> dict[str, g.Field]:
+def fields_under(table: SymbolTable, owner: s.Line | None) -> dict[str, g.Field]:
     """The fields that the `name: value` lines under `owner` can give."""
     scope, kind = table.scope, ""
     if isinstance(owner, s.Header | s.Test):

@@ -14,18 +14,18 @@ from questdeck_dsl.diagnostics import Span
 from questdeck_dsl.faults import Fault
 from questdeck_dsl.tokens import tokenize
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_workbench.lsp.symbols.index import Study
+from questdeck_workbench.lsp.symbols.index import Index
 from questdeck_workbench.lsp.symbols.model import Mention
 
 _RESERVED = ("and", "or", "not", "if", "true", "false")
 _NOT_NAMES = re.compile(r'"(?:[^"\\]|\\.)*"|[>#].*')
 
 
-def require_own(study: Study, mention: Mention) -> None:
+def require_own(index: Index, mention: Mention) -> None:
     """Raises `QuestdeckError` unless all that the word stands for is the project's to change."""
-    own = {each.name for each in study.project.files}
+    own = {each.name for each in index.project.files}
     for _, _, span in mention.symbols:
-        source = study.lowering.sources[span.file] if span else None
+        source = index.lowering.sources[span.file] if span else None
         if source is None or source.name.startswith("prelude:"):
             raise QuestdeckError(f"`{mention.text}` is part of the language, and keeps its name.")
         if Path(source.path).is_relative_to(real_path(content_folder())):
@@ -36,20 +36,20 @@ def require_own(study: Study, mention: Mention) -> None:
             raise QuestdeckError(f"`{mention.text}` comes from {source.name}. Rename it there.")
 
 
-def places_to_rename(study: Study, mention: Mention, name: str) -> list[Span]:
-    """`study` must be of all the project's files. Raises `QuestdeckError` if it is not safe."""
+def places_to_rename(index: Index, mention: Mention, name: str) -> list[Span]:
+    """`index` must be of all the project's files. Raises `QuestdeckError` if it is not safe."""
     _require_name(name)
-    chosen = _linked(study, mention)
+    chosen = _linked(index, mention)
     for each in chosen:
-        require_own(study, each)
+        require_own(index, each)
     if mention.symbol.sort in ("kind", "card", "story", "field", "word"):
-        _require_in_no_sheet(study, mention.text)
+        _require_in_no_sheet(index, mention.text)
     if mention.symbol.sort == "word" and sum(each.declares for each in chosen) > 1:
         raise QuestdeckError(f"`{mention.text}` is in several lists of words. Change it by hand.")
-    if study.compilation.failed:
-        _require_clear(study, mention)
+    if index.compilation.failed:
+        _require_clear(index, mention)
     places = [each.span for each in chosen]
-    _require_same_meaning(study, places, name)
+    _require_same_meaning(index, places, name)
     return places
 
 
@@ -66,30 +66,32 @@ def _require_name(name: str) -> None:
         raise QuestdeckError("A name is letters, digits and `_`, with hyphens in place of spaces.")
 
 
-def _linked(study: Study, mention: Mention) -> list[Mention]:
+def _linked(index: Index, mention: Mention) -> list[Mention]:
     """Fields of several kinds that one word stands for can only be renamed together."""
     symbols = set(mention.symbols)
     while True:
-        found = study.mentions_of(symbols)
+        found = index.mentions_of(symbols)
         reached = {symbol for each in found for symbol in each.symbols}
         if reached <= symbols:
             return [each for each in found if each.part == mention.part]
         symbols |= reached
 
 
-def _require_in_no_sheet(study: Study, name: str) -> None:
-    for sheet, text in study.lowering.converted.items():
+def _require_in_no_sheet(index: Index, name: str) -> None:
+    for sheet, text in index.lowering.converted.items():
         if name in re.split(r"[\s,:]+", _NOT_NAMES.sub(" ", text)):
             raise QuestdeckError(f"`{name}` is also used in {sheet}. Change both by hand.")
 
 
-def _require_clear(study: Study, mention: Mention) -> None:
-    """A line that the compiler could not read may use the name, and would be left behind."""
-    symbol, files = mention.symbol, sorted(study.files & study.modules.keys())
+def _require_clear(index: Index, mention: Mention) -> None:
+    """A line that the compiler could not read may use the name, and the rename would miss it."""
+    symbol, files = mention.symbol, sorted(index.files & index.modules.keys())
     if symbol.span and symbol.sort in ("chapter", "variable"):
         files = [symbol.span.file]
-    faulty = {each.span.file for each in study.compilation.errors}
-    for word in (word for file in files if file in faulty for word in study.walked(file).unclear):
+    faulty = {each.span.file for each in index.compilation.errors}
+    for word in (
+        word for file in files if file in faulty for word in index.file_mentions(file).unclear
+    ):
         if word.text == mention.text:
             raise QuestdeckError(
                 f"Line {word.span.line} of {word.span.file} may use `{word.text}`, but it cannot "
@@ -97,20 +99,20 @@ def _require_clear(study: Study, mention: Mention) -> None:
             )
 
 
-def _require_same_meaning(study: Study, places: list[Span], name: str) -> None:
+def _require_same_meaning(index: Index, places: list[Span], name: str) -> None:
     by_file: dict[str, list[Span]] = defaultdict(list)
     for place in places:
         by_file[place.file].append(place)
-    sources = study.lowering.sources
+    sources = index.lowering.sources
     texts = {file: _edited(sources[file].text, spans, name) for file, spans in by_file.items()}
-    after = study.with_texts(texts, whole=True)
-    known = _errors(study)
+    after = index.with_texts(texts, whole=True)
+    known = _errors(index)
     for (file, line, code), count in _errors(after).items():
         if count > known[file, line, code] and not (file == MANIFEST_NAME and file in texts):
             faults = after.compilation.diagnostics
             said = next(f.message for f in faults if (*f.span[:2], f.code) == (file, line, code))
             raise QuestdeckError(f"`{name}` would not do, on line {line} of {file}: {said}")
-    old, new = _meanings(study), _meanings(after)
+    old, new = _meanings(index), _meanings(after)
     for (file, line), meaning in old.items():
         if new.get((file, line)) != meaning:
             raise QuestdeckError(f"`{name}` already means something else on line {line} of {file}.")
@@ -124,16 +126,16 @@ def _edited(text: str, spans: list[Span], name: str) -> str:
     return "\n".join(lines)
 
 
-def _errors(study: Study) -> Counter[tuple[str, int, str]]:
-    found = study.compilation.diagnostics
+def _errors(index: Index) -> Counter[tuple[str, int, str]]:
+    found = index.compilation.diagnostics
     return Counter((f.span.file, f.span.line, f.code) for f in found if f.severity == "error")
 
 
-def _meanings(study: Study) -> dict[tuple[str, int], list[object]]:
-    """What each line mentions, told in a way that names and columns have no part in."""
+def _meanings(index: Index) -> dict[tuple[str, int], list[object]]:
+    """The symbols that each line mentions, each identified by its first mention, not its name."""
     numbers: dict[object, tuple[str, int, int]] = {}
     lines: dict[tuple[str, int], list[object]] = defaultdict(list)
-    for mention in study.mentions():
+    for mention in index.mentions():
         file, line = mention.span[:2]
         if file != MANIFEST_NAME:
             first = (file, line, len(lines[file, line]))

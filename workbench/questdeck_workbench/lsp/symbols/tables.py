@@ -13,8 +13,8 @@ _TYPED = (syntax.PrintedField, syntax.Variable, syntax.ValueField, syntax.WordSe
 _PHRASES = (syntax.Action, syntax.Definition, syntax.Moment)
 
 
-class Table:
-    def __init__(self, found: Declarations, under: Table | None) -> None:
+class SymbolTable:
+    def __init__(self, found: Declarations, under: SymbolTable | None) -> None:
         self.scope = found.scope
         self.symbols: dict[tuple[Sort, str], Symbol] = dict(under.symbols) if under else {}
         # By the span of each name that declares something, or replaces it.
