@@ -92,7 +92,10 @@ def test_an_excluded_draft_does_not_disturb_the_project(editor, game):
 def test_a_project_that_cannot_be_read_says_why(editor, game):
     (game / "odd.quest").write_bytes(b"%PDF-1.7")
     editor.type(game / "cards.quest")
-    assert "a PDF document" in editor.findings(game / "cards.quest", ["project"])[0].message
+    assert (
+        "odd.quest is not plain text"
+        in editor.findings(game / "cards.quest", ["project"])[0].message
+    )
     (game / "odd.quest").unlink()
     editor.type(game / "cards.quest")
     editor.findings(game / "cards.quest", [])
