@@ -11,7 +11,8 @@ from questdeck_compiler.lower.compilation import compile_project
 from questdeck_compiler.project.discovery import bundled, bundled_names
 from questdeck_compiler.project.resources import schemas_folder
 from questdeck_runtime.graph.file import dump_graph, load_graph
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 
 
 def schema(name):
@@ -61,7 +62,7 @@ def test_bundled_projects_and_their_graphs_are_valid(name):
 
 def test_a_save_is_valid_until_its_graph_is_damaged(tmp_path):
     graph = compile_project(bundled("examples")).graph
-    game = Game(graph, story=graph.stories[0].id)
+    game = Session(graph, Setup(story=graph.stories[0].id))
     game.choose(game.state.choices()[0].letter)
     game.save(tmp_path / "save.json")
     text = (tmp_path / "save.json").read_text(encoding="utf-8")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -13,6 +14,9 @@ from questdeck_dsl.spelling import did_you_mean
 from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.graph.nodes import Graph, Story
 from questdeck_runtime.text import counted
+
+if TYPE_CHECKING:
+    from questdeck_compiler.project.discovery import Project
 
 
 class Opened(Struct, frozen=True):
@@ -28,6 +32,7 @@ class Opened(Struct, frozen=True):
     root: Path | None = None  # the project's folder; a built graph has none
     title: str = ""
     description: str = ""
+    project: Project | None = None  # the sources as they were read; a built graph has none
 
     def story_to_play(self, wanted: str | None, *, at_table: bool = False) -> Story | None:
         """None means the whole game. `at_table` says that players or a mission were asked for."""
@@ -101,15 +106,19 @@ def names_a_graph(paths: Sequence[str]) -> bool:
 def open_paths(paths: Sequence[str]) -> Opened:
     """Open one project, some loose files, or a graph that `build` wrote."""
     if names_a_graph(paths):
-        return _open_graph(paths[0])
+        return _open_built(paths[0])
     return _open_sources(paths)
 
 
-def _open_graph(path: str) -> Opened:
+def _open_built(path: str) -> Opened:
     from questdeck_runtime.formats import read_stored
     from questdeck_runtime.graph.file import load_graph
 
-    graph = load_graph(read_stored(path), path)
+    return open_graph(load_graph(read_stored(path), path))
+
+
+def open_graph(graph: Graph) -> Opened:
+    """A graph that has no sources: a built one, or the copy in a save."""
     return Opened(
         graph,
         graph.stories,
@@ -142,6 +151,7 @@ def _open_sources(paths: Sequence[str]) -> Opened:
         project.root,
         project.title,
         project.description,
+        project,
     )
 
 

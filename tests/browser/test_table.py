@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from questdeck_workbench.table.messages import Setup
 from questdeck_workbench.table.server import Server, listen
-from questdeck_workbench.table.worker import Dealer
+from questdeck_workbench.table.worker import Worker
 
 PATIENCE = 30_000  # ms, for what waits on the watcher, the checker or a bot
 PHONE = {"viewport": {"width": 360, "height": 720}, "color_scheme": "dark"}
@@ -92,7 +92,7 @@ MARKET += "".join(f'\nware {name.lower()} "{name}"\n' for name in WARES)
 def serving_in_thread(path):
     """Starts at once, where the command must first import everything."""
     addresses = queue.Queue()
-    server = Server(Dealer([str(path)], Setup(seed=1)), "127.0.0.1", addresses.put)
+    server = Server(Worker([str(path)], Setup(seed=1)), "127.0.0.1", addresses.put)
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

@@ -1,4 +1,4 @@
-"""Stores a graph, a save and a playtest of each bundled project, in today's formats.
+"""Stores a graph and a save of each bundled project, in today's formats.
 
 Run `python tests/compatibility/add_fixtures.py` after raising the version of one of the formats.
 It adds a folder to `fixtures/`, and never changes one that is there.
@@ -13,25 +13,24 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 import questdeck
+from questdeck_compiler.load import open_paths
 from questdeck_compiler.project.discovery import bundled_names
 from questdeck_runtime.bots import BOTS
 from questdeck_runtime.graph.file import GraphFile, dump_graph
 from questdeck_runtime.graph.nodes import FORMAT_VERSION
 from questdeck_runtime.session.saves import SAVE_VERSION, SaveFile
-from questdeck_workbench.table import saves as saving
-from questdeck_workbench.table.content import Content
-from questdeck_workbench.table.messages import Setup
-from questdeck_workbench.table.playthrough import Playthrough
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 
 FIXTURES = Path(__file__).parent / "fixtures"
-TODAY = FIXTURES / f"graph-{FORMAT_VERSION}-save-{SAVE_VERSION}-playtest-{saving.FORMAT.version}"
+TODAY = FIXTURES / f"graph-{FORMAT_VERSION}-save-{SAVE_VERSION}"
 SEED = 1
 
 
 def shapes():
     """Each field that the formats may hold, with the fixed words that it may be."""
     lines = set()
-    for shape in (GraphFile, SaveFile, saving.Playtest):
+    for shape in (GraphFile, SaveFile):
         for name, struct in msgspec.json.schema_components([shape])[1].items():
             for field, schema in struct["properties"].items():
                 needed = "!" if field in struct["required"] else ""
@@ -53,16 +52,16 @@ def position(game):
 
 
 def files_of(name, scratch):
-    table = Playthrough(Content([name]), Setup(seed=SEED))
+    opened = open_paths([name])
+    session = Session(opened.graph, Setup(story=opened.first_story, seed=SEED))
     depths = []
-    while table.status == "waiting":
-        depths.append(len(table.state.frames))
-        table.choose(BOTS["greedy"](table.state, SEED))
-    choices = [step.key for step in table.steps]
+    while session.status == "waiting":
+        depths.append(len(session.state.frames))
+        session.choose_index(BOTS["greedy"](session.state, SEED))
+    choices = [step.key for step in session.steps]
     # Where most rules are half done, a save depends on most of the interpreter.
     middle = range(len(choices) // 3, 2 * len(choices) // 3 + 1)
     saved_at = max(middle, key=depths.__getitem__)
-    table.go_to(saved_at)
 
     game = questdeck.load(name).start(seed=SEED)
     record = {"seed": SEED, "choices": choices, "saved_at": saved_at}
@@ -73,9 +72,8 @@ def files_of(name, scratch):
         game.choose(choice)
     record["end"] = position(game)
     return {
-        "graph": dump_graph(table.content.graph),
+        "graph": dump_graph(opened.graph),
         "save": scratch.read_bytes(),
-        "playtest": saving.dump(table),
         "record": json.dumps(record, indent=1).encode(),
     }
 

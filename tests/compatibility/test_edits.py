@@ -13,13 +13,10 @@ from compatibility.edited_stories import RULES, EditedStory
 
 from questdeck.main import cli
 from questdeck_compiler.load import open_paths
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import Incompatible, capture, restore
 from questdeck_runtime.vm.machine import Machine
-from questdeck_workbench.table import saves as saving
-from questdeck_workbench.table.content import Content
-from questdeck_workbench.table.messages import Setup
-from questdeck_workbench.table.playthrough import Playthrough
 
 CONTENT = Path(__file__).parents[2] / "content"
 HARMLESS = ("edit_prose", "add_chapter")
@@ -30,8 +27,8 @@ EDITS = (*HARMLESS, "insert_option", "insert_choice", "reorder_options", "reword
 def content(tmp_path):
     def content(text):
         (tmp_path / "maze.quest").write_text(text, encoding="utf-8")
-        made = Content([str(tmp_path / "maze.quest")])
-        assert not made.opened.errors
+        made = open_paths([str(tmp_path / "maze.quest")])
+        assert not made.errors
         return made
 
     return content
@@ -55,15 +52,14 @@ def outcomes(state):
 def check_edit(content, seed, ruled, edit):
     """Gives how many of a game's positions were carried over, and how many it had."""
     story, rng = EditedStory(seed, ruled), random.Random(seed)
-    game, positions = Playthrough(content(story.text()), Setup(seed=0)), []
+    game, positions = Session(content(story.text()).graph), []
     while game.status == "waiting":
         positions.append(game.state)
-        game.choose(rng.randrange(len(game.state.offered)))
+        game.choose_index(rng.randrange(len(game.state.offered)))
     getattr(story, edit)()
 
-    stored = saving.load(saving.dump(game))
-    again = Playthrough(content(story.text()), stored.setup)
-    stopped = again.replay(stored.steps, len(stored.steps))
+    again = game.replayed_on(content(story.text()).graph, game.setup)
+    stopped = again.why_stopped()
     assert marks(again.state) == marks(game.state)[: len(marks(again.state))]
     assert not (stopped and edit in HARMLESS)
 
@@ -90,11 +86,11 @@ def test_no_edit_leads_to_another_option(content, ruled, seeds, edit):
 
 
 def resumed(content, tmp_path, old, new, choices):
-    game = Game(content(old).graph)
+    game = Session(content(old).graph)
     for choice in choices:
         game.choose(choice)
     game.save(tmp_path / "save.json")
-    return Game.load(tmp_path / "save.json", content(new).graph)
+    return Session.load(tmp_path / "save.json", content(new).graph)
 
 
 def offers(game):
@@ -142,8 +138,8 @@ def test_a_choice_that_takes_over_anothers_words_is_not_mistaken_for_it(content,
 
 def test_a_finished_story_outlives_its_last_chapter(content, tmp_path):
     text = RULES + "story s\n  chapter last\n    end ended\n"
-    Game(content(text).graph, story="s").save(tmp_path / "save.json")
-    game = Game.load(tmp_path / "save.json", content(text.replace("last", "final")).graph)
+    Session(content(text).graph, Setup(story="s")).save(tmp_path / "save.json")
+    game = Session.load(tmp_path / "save.json", content(text.replace("last", "final")).graph)
     assert (game.state.chapter.label, "`last`" in game.notice) == ("last", True)
 
 
@@ -180,7 +176,10 @@ def test_a_bundled_game_is_played_the_same_after_edits(name, tmp_path):
         file.write_text(edit_everywhere(file.read_text(encoding="utf-8"), rng), encoding="utf-8")
     old, new = open_paths([str(CONTENT / name)]), open_paths([str(copy)])
     assert not new.errors
-    game, replay = Game(old.graph, story=old.first_story), Game(new.graph, story=new.first_story)
+    game, replay = (
+        Session(old.graph, Setup(story=old.first_story)),
+        Session(new.graph, Setup(story=new.first_story)),
+    )
     edited = Machine(new.graph, mission=game.state.machine.mission)
 
     def on_offer(state):

@@ -7,14 +7,16 @@ import pytest
 from compatibility.add_fixtures import FIXTURES, TODAY, add, position, shapes
 
 import questdeck
-from questdeck_workbench.table import saves as saving
-from questdeck_workbench.table.content import Content
-from questdeck_workbench.table.playthrough import Playthrough
 
 RECORDS = sorted(FIXTURES.glob("*/*.record.json.xz"))
+WITH_PLAYTESTS = [file for file in RECORDS if "playtest" in file.parent.name]
 
 
-@pytest.fixture(params=RECORDS, ids=lambda file: f"{file.parent.name}/{file.name.split('.')[0]}")
+def name_of(file):
+    return f"{file.parent.name}/{file.name.split('.')[0]}"
+
+
+@pytest.fixture
 def stored(request, tmp_path):
     def stored(sort):
         packed = request.param.with_name(request.param.name.replace(".record.", f".{sort}."))
@@ -35,11 +37,13 @@ def played_on(game, choices):
     return position(game)
 
 
+@pytest.mark.parametrize("stored", RECORDS, ids=name_of, indirect=True)
 def test_a_graph_plays_to_its_recorded_end(stored, record):
     game = questdeck.load(stored("graph")).start(seed=record["seed"])
     assert played_on(game, record["choices"]) == record["end"]
 
 
+@pytest.mark.parametrize("stored", RECORDS, ids=name_of, indirect=True)
 def test_a_save_plays_on_to_its_recorded_end(stored, record):
     game = questdeck.Game.load(stored("save"))
     assert position(game) == record["middle"]
@@ -47,11 +51,10 @@ def test_a_save_plays_on_to_its_recorded_end(stored, record):
     assert played_on(game, record["choices"][record["saved_at"] - 1 :]) == record["end"]
 
 
-def test_a_playtest_replays_to_where_it_was_saved(stored, record):
-    saved = saving.load(stored("playtest").read_bytes())
-    table = Playthrough(Content([str(stored("graph"))]), saved.setup)
-    assert table.replay(saved.steps, record["saved_at"]) == ""
-    assert [offer.key for offer in table.state.choices()] == record["middle"]["options"]
+@pytest.mark.parametrize("stored", WITH_PLAYTESTS, ids=name_of, indirect=True)
+def test_a_playtest_replays_on_its_built_graph_to_where_it_was_saved(stored, record):
+    game = questdeck.load(stored("graph")).resume(stored("playtest"))
+    assert (position(game), game.notice) == (record["middle"], "")
 
 
 def test_a_format_changes_only_with_its_version():

@@ -7,7 +7,6 @@ import pytest
 import questdeck
 from questdeck_compiler.load import open_paths
 from questdeck_runtime.graph.file import dump_graph
-from questdeck_workbench.table import saves as saving
 
 STORY = 'story {}\n  chapter 1\n    option "Go"\n      end ended\n'
 
@@ -46,15 +45,16 @@ def test_a_damaged_position_is_named(project, field, value, words):
         questdeck.Game.load(file)
 
 
-@pytest.mark.parametrize("noun", ["graph", "save", "playtest"])
-def test_a_newer_file_asks_for_an_upgrade_and_another_sort_is_named(tmp_path, noun):
+@pytest.mark.parametrize(
+    ("noun", "wanted"), [("graph", "graph"), ("save", "save"), ("playtest", "save")]
+)
+def test_a_newer_file_asks_for_an_upgrade_and_another_sort_is_named(tmp_path, noun, wanted):
     file = tmp_path / "file.json"
-    read = {
-        "graph": questdeck.load,
-        "save": questdeck.Game.load,
-        "playtest": lambda path: saving.load(path.read_bytes()),
-    }[noun]
-    for sort, words in [(noun, "version 99.*Upgrade"), ("simulation", f"simulation, not a {noun}")]:
+    read = questdeck.load if wanted == "graph" else questdeck.Game.load
+    for sort, words in [
+        (noun, "version 99.*Upgrade"),
+        ("simulation", f"simulation, not a {wanted}"),
+    ]:
         file.write_text(json.dumps({"format": f"questdeck-{sort}", "version": 99, "new": 1}))
         with pytest.raises(questdeck.QuestdeckError, match=words):
             read(file)

@@ -19,7 +19,7 @@ from questdeck_compiler.lower.compilation import Compilation, compile_project
 from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_dsl.source import SourceFile
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
 from questdeck_workbench.console.screen import Screen
 
 ROOT = Path(__file__).parents[2]
@@ -79,7 +79,7 @@ def shown(found: Sequence[Diagnostic], sources: dict[str, SourceFile]) -> str:
     return found[0].message if found else ""
 
 
-def play_on(game: Game, rng: Random) -> None:
+def play_on(game: Session, rng: Random) -> None:
     for _ in range(_DECISIONS):
         game.state.read_log(game.state.seat)
         if not (offers := game.state.choices()):

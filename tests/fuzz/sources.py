@@ -14,7 +14,8 @@ from questdeck_dsl.source import SourceFile, UnreadableSource, decode
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph.file import dump_graph, load_graph
 from questdeck_runtime.graph.nodes import Graph, Node
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.vm.state import UNSOUND
 from questdeck_site.catalogue import Catalogue
 
@@ -79,7 +80,7 @@ def _judge(data: bytes, folder: Path) -> str:
     rng = chance_of(data)
     for story in [*healthy, *[None] * (graph.has_rules and not compilation.failed)]:
         try:
-            game = Game(graph, story=story and story.id, seed=rng.randrange(100))
+            game = Session(graph, Setup(story=story and story.id, seed=rng.randrange(100)))
             play_on(game, rng)
             if story and story.stands_alone and game.state.stuck:
                 codes = {each.code for each in found}

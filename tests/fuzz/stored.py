@@ -17,7 +17,8 @@ from tests.fuzz.sources import rulesets
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph.file import dump_graph, load_graph
 from questdeck_runtime.graph.nodes import Graph
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 
 _STORIES = ("play-two-routes", "plurals", "options-nest", "cards-of-every-field-type")
 _SCHEMA_SHARE = 0.03  # Validating takes longer than all the rest.
@@ -35,7 +36,7 @@ def _saves() -> list[bytes]:
         file = Path(folder, "save.json")
         for graph in _graphs():
             for story in [*graph.stories[:1], *[None] * graph.has_rules]:
-                game = Game(graph, story=story and story.id)
+                game = Session(graph, Setup(story=story and story.id))
                 for _ in range(3):
                     if offers := game.state.choices():
                         game.choose(offers[-1].key)
@@ -65,7 +66,7 @@ def _judge_graph(data: bytes, folder: Path) -> str:
         uses += [(name, f"--story={story.id}") for name in ("play", "odds", "graph")]
     for story in [*graph.stories, *[None] * graph.has_rules]:
         with suppress(QuestdeckError):
-            play_on(Game(graph, story=story and story.id, seed=rng.randrange(100)), rng)
+            play_on(Session(graph, Setup(story=story and story.id, seed=rng.randrange(100))), rng)
     command(*rng.choice(uses), file)
     return ""
 
@@ -74,7 +75,7 @@ def _judge_save(data: bytes, folder: Path) -> str:
     rng, file = chance_of(data), folder / "save.json"
     file.write_bytes(data)
     try:
-        game = Game.load(file)
+        game = Session.load(file)
     except QuestdeckError as error:
         return str(error).replace(str(folder), "")
     _agrees_with_schema(data, dump_graph(game.graph), "save", rng)
@@ -85,7 +86,7 @@ def _judge_save(data: bytes, folder: Path) -> str:
         game.undo()
     game.save(file)
     try:
-        again = Game.load(file)
+        again = Session.load(file)
         require(again.state.choices() == game.state.choices(), "A save resumes where it was made")
     except QuestdeckError as error:
         require(False, "A game that was accepted can be saved and loaded", str(error))

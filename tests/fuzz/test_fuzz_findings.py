@@ -8,7 +8,8 @@ from rulesets import compile_files, with_market
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.graph.file import dump_graph, load_graph
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.vm.machine import Machine
 
 
@@ -65,8 +66,8 @@ def test_a_sound_story_beside_faulty_rules_is_saved_and_loaded(tmp_path):
     story = 'story s\n  chapter 1\n    option "Go"\n    option "Stay"\n    end ended\n'
     compilation = compile_files({"rules.quest": rules, "story.quest": story})
     assert compilation.failed
-    Game(compilation.graph, story="s").save(tmp_path / "save.json")
-    offers = Game.load(tmp_path / "save.json").state.choices()
+    Session(compilation.graph, Setup(story="s")).save(tmp_path / "save.json")
+    offers = Session.load(tmp_path / "save.json").state.choices()
     assert [offer.text for offer in offers] == ["Go", "Stay"]
 
 

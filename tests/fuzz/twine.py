@@ -13,7 +13,8 @@ from tests.fuzz import mutating
 from tests.fuzz.judging import Reader, chance_of, command, compiled, files, play_on, require
 
 from questdeck_dsl.formatting import format_source
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 
 # Added as the last passage, so that losing it shows that some damage spread past its own.
 _LAST = "The very last words"
@@ -58,7 +59,7 @@ def _judge(ending: str, data: bytes, folder: Path) -> str:
     require(not has_last or _LAST in text, "Each passage is kept")
     require(format_source(text) == text, "What is imported is tidy")
     for story in compilation.graph.stories:
-        play_on(Game(compilation.graph, story=story.id), chance_of(data))
+        play_on(Session(compilation.graph, Setup(story=story.id)), chance_of(data))
     return ""
 
 

@@ -7,7 +7,8 @@ from questdeck_compiler.load import open_paths
 from questdeck_runtime.bots import BOTS
 from questdeck_runtime.bots.autoplay import misplaced_cards, play_unattended
 from questdeck_runtime.bots.greedy import PATIENCE
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import capture, restore
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.operations import remove
@@ -167,25 +168,25 @@ def test_a_loaded_game_goes_on_identically_from_every_decision(tmp_path):
     def finish(game):
         while game.play_bot():
             pass
-        return game.history, game.state.read_log(0)
+        return game.steps[: game.position], game.state.read_log(0)
 
     graph, path = market(COINS).graph, tmp_path / "save.json"
-    expected = finish(Game(graph, seed=4, bots=2))
-    game = Game(graph, seed=4, bots=2)
+    expected = finish(Session(graph, Setup(seed=4, bots={0: "greedy", 1: "greedy"})))
+    game = Session(graph, Setup(seed=4, bots={0: "greedy", 1: "greedy"}))
     while game.play_bot():
         game.save(path)
-        assert finish(Game.load(path)) == expected
+        assert finish(Session.load(path)) == expected
     assert game.state.decisions == play_unattended(market(COINS), GREEDY, 4).decisions
 
 
 def test_undo_goes_back_to_a_seats_own_decision():
-    game = Game(market().graph, bots=1)
-    assert not game.undo_choice_of(0)
+    game = Session(market().graph, Setup(bots={1: "greedy"}))
+    assert not game.undo(0)
     while game.state.seat == 0:
-        before = game.history
+        before = game.steps[: game.position]
         game.choose("A")
     while game.play_bot():
         pass
     assert {entry.seat for entry in game.state.read_log() if entry.kind == "choice"} == {0, 1}
-    assert game.undo_choice_of(0)
-    assert (game.history, game.state.seat) == (before, 0)
+    assert game.undo(0)
+    assert (game.steps[: game.position], game.state.seat) == (before, 0)

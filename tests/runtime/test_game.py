@@ -9,8 +9,10 @@ from questdeck_compiler.lower.compilation import compile_project
 from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.errors import PlayError, QuestdeckError
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import capture
+from questdeck_runtime.session.steps import RollStep
 from questdeck_runtime.vm.state import State
 
 FERRY = """\
@@ -47,10 +49,14 @@ def graph(*edits):
 
 
 def played(choices, **setup):
-    game = Game(graph(), **setup)
+    game = Session(graph(), Setup(**setup))
     for choice in choices:
         game.choose(choice)
     return game
+
+
+def history(game):
+    return [step.key for step in game.steps[: game.position]]
 
 
 def offers(game):
@@ -67,7 +73,7 @@ def save(tmp_path):
 def test_letters_in_either_case_and_keys_choose_alike():
     game = played("BAB")
     assert game.state.status == "completed"
-    for choices in (["b", " a ", "b"], game.history):
+    for choices in (["b", " a ", "b"], history(game)):
         assert capture(played(choices).state) == capture(game.state)
 
 
@@ -82,10 +88,10 @@ def test_letters_in_either_case_and_keys_choose_alike():
 )
 def test_a_refused_choice_changes_nothing(before, choice, words):
     game = played(before, rolls=[7])
-    was = (capture(game.state), game.history)
+    was = (capture(game.state), history(game))
     with pytest.raises(PlayError, match=words):
         game.choose(choice)
-    assert (capture(game.state), game.history) == was
+    assert (capture(game.state), history(game)) == was
 
 
 def test_undo_always_gives_back_the_earlier_state():
@@ -98,7 +104,7 @@ def test_undo_always_gives_back_the_earlier_state():
         for _ in range(chance.randrange(len(earlier) + 1)):
             assert game.undo()
             assert capture(game.state) == earlier.pop()
-    assert len(game.history) == len(earlier) + 1
+    assert len(history(game)) == len(earlier) + 1
 
 
 def test_undo_leaves_an_ending_and_stops_at_the_start():
@@ -116,30 +122,30 @@ def test_a_long_game_keeps_few_states():
 def test_a_loaded_game_goes_on_with_the_same_chance_and_log(tmp_path):
     game = played("BAA", seed=2**70)
     game.save(tmp_path / "a.json")
-    loaded = Game.load(tmp_path / "a.json")
+    loaded = Session.load(tmp_path / "a.json")
     loaded.save(tmp_path / "b.json")
     assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
     for each in (game, loaded):
         for choice in "AAAAB":
             each.choose(choice)
     assert loaded.state.read_log() == game.state.read_log()
-    assert (loaded.history, loaded.notice) == (game.history, "")
+    assert (history(loaded), loaded.notice) == (history(game), "")
 
 
 def test_a_finished_game_loads_and_can_be_undone(tmp_path):
     played("BB").save(tmp_path / "a.json")
-    game = Game.load(tmp_path / "a.json")
+    game = Session.load(tmp_path / "a.json")
     assert (game.state.status, game.state.chapter.label) == ("completed", "deck")
     assert game.undo()
     assert offers(game) == ["Play dice", "Go ashore"]
 
 
 def test_rolls_scripted_part_way_survive_undo_and_saving(save):
-    game = Game.load(save)
-    game.state.rolls = (6, 5)
+    game = Session.load(save)
+    game.take(RollStep((6, 5)))
     game.choose("A")
     game.save(save)
-    game = Game.load(save)
+    game = Session.load(save)
     assert (game.state.variables["coins"], game.state.rolls) == (10, (5,))
     assert game.undo()
     assert (game.state.variables["coins"], game.state.rolls) == (4, (6, 5))
@@ -164,10 +170,10 @@ NEW_STORY = "story cave\n  chapter 1\n    end ended\nstory ferry"
 )
 def test_a_save_moves_on_to_edited_content(save, edits):
     edited = graph(*edits)
-    game = Game.load(save, edited)
+    game = Session.load(save, edited)
     assert (game.graph, game.notice, game.state.chapter.label) == (edited, "", "deck")
     assert game.state.variables["coins"] == 4
-    game.choose(game.history[-1])
+    game.choose(history(game)[-1])
     assert game.state.variables["coins"] == 6
     assert [game.undo() for _ in range(4)] == [True, True, True, False]
 
@@ -185,7 +191,7 @@ def test_a_save_moves_on_to_edited_content(save, edits):
     ],
 )
 def test_a_save_that_no_longer_fits_stays_on_its_own_graph(save, edits, reason):
-    game = Game.load(save, graph(*edits))
+    game = Session.load(save, graph(*edits))
     assert game.graph == graph()
     assert reason in game.notice
     game.choose("A")
@@ -193,13 +199,13 @@ def test_a_save_that_no_longer_fits_stays_on_its_own_graph(save, edits, reason):
 
 
 def test_undo_stops_at_the_load_when_the_past_would_play_differently(save):
-    game = Game.load(save, graph(("+= d6", "+= d6 + 10")))
+    game = Session.load(save, graph(("+= d6", "+= d6 + 10")))
     assert (game.notice, game.state.variables["coins"]) == ("", 4)
     game.choose("A")
     assert game.state.variables["coins"] == 16
     assert [game.undo(), game.undo()] == [True, False]
     game.save(save)
-    assert Game.load(save).state.variables["coins"] == 4
+    assert Session.load(save).state.variables["coins"] == 4
 
 
 @pytest.mark.parametrize(
@@ -208,9 +214,10 @@ def test_undo_stops_at_the_load_when_the_past_would_play_differently(save):
         (lambda save: save.update(version=99), "newer questdeck"),
         (lambda save: save["graph"].update(version=99), "The graph inside .* newer questdeck"),
         (lambda save: save.update(save["graph"]), "is a questdeck graph, not a save"),
-        (lambda save: save.pop("history"), "missing required field `history`"),
+        (lambda save: save.pop("steps"), "lacks `steps`"),
         (lambda save: save["setup"].update(seed="x"), r"\$\.setup\.seed"),
         (lambda save: save["setup"].update(players=9), "damaged.*not 9"),
+        (lambda save: save["setup"].update(bots={"1": "greedy"}), "damaged.*no seat 2"),
         (lambda save: save["snapshot"].update(frames=[]), "damaged"),
         (lambda save: save["snapshot"]["values"].update({"ferry/coins": -1}), "damaged.*coins"),
         (lambda save: save["snapshot"]["values"].pop("ferry/wet"), "damaged.*wet"),
@@ -221,11 +228,11 @@ def test_a_bad_save_says_what_is_wrong(save, damage, words):
     damage(document)
     save.write_text(json.dumps(document))
     with pytest.raises(QuestdeckError, match=words):
-        Game.load(save, graph())
+        Session.load(save, graph())
 
 
 def test_a_cut_missing_or_misnamed_save(save):
     save.write_bytes(save.read_bytes()[:-40])
     for path, words in [(save, "cut short"), (save.parent, "a folder"), ("gone", "Cannot read")]:
         with pytest.raises(QuestdeckError, match=words):
-            Game.load(path)
+            Session.load(path)

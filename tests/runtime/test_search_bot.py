@@ -9,7 +9,8 @@ from questdeck_runtime.bots import BOTS
 from questdeck_runtime.bots.autoplay import play_unattended
 from questdeck_runtime.bots.greedy import PATIENCE
 from questdeck_runtime.bots.search import choose_by_search
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.seat_view import hidden_from, resample, view
 from questdeck_runtime.vm.state import State
@@ -210,11 +211,14 @@ def test_it_beats_greedy_from_either_seat():
 
 
 def test_a_loaded_game_goes_on_identically(tmp_path):
-    game = Game(market(COINS).graph, seed=4, bots=2, bot="search")
+    game = Session(market(COINS).graph, Setup(seed=4, bots={0: "search", 1: "search"}))
     for _ in range(7):
         game.play_bot()
     game.save(tmp_path / "save.json")
-    loaded = Game.load(tmp_path / "save.json")
+    loaded = Session.load(tmp_path / "save.json")
     while game.play_bot():
         assert loaded.play_bot()
-    assert (loaded.history, loaded.state.status) == (game.history, "finished")
+    assert (loaded.steps[: loaded.position], loaded.state.status) == (
+        game.steps[: game.position],
+        "finished",
+    )

@@ -9,7 +9,9 @@ from questdeck.api.game import Game
 from questdeck.api.paths import Paths, StrPath, path_list
 from questdeck_compiler.diagnostics import ContentError
 from questdeck_compiler.load import Opened, open_paths, real_paths
-from questdeck_runtime.session.session import Game as PlayThrough
+from questdeck_compiler.saves.resume import resume_file
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 
 
 class Content:
@@ -54,17 +56,16 @@ class Content:
         opened = self._opened
         at_table = players is not None or mission is not None or bool(settings)
         alone = opened.story_to_play(story, at_table=at_table)
+        setup = Setup(
+            story=alone.id if alone else None,
+            mission=mission or None,
+            players=players,
+            settings=dict(settings or {}),
+            seed=seed,
+            rolls=tuple(rolls),
+        )
         with real_paths(opened.files):
-            play = PlayThrough(
-                opened.graph,
-                story=alone.id if alone else None,
-                seed=seed,
-                rolls=tuple(rolls),
-                players=players,
-                mission=mission,
-                settings=settings,
-            )
-        return Game(play, opened.files)
+            return Game(Session(opened.graph, setup), opened.files)
 
     def resume(self, path: StrPath) -> Game:
         """Continue a saved game on this content, which may have been edited since.
@@ -72,8 +73,9 @@ class Content:
         If the save no longer fits, it continues on the content that it was made with, and
         `Game.notice` says why. Raises `QuestdeckError` if the save cannot be read.
         """
-        play = PlayThrough.load(Path(path), self._opened.graph)
-        return Game(play, None if play.notice else self._opened.files)
+        opened = self._opened
+        session = resume_file(Path(path), opened)
+        return Game(session, opened.files if session.graph is opened.graph else None)
 
     def __repr__(self) -> str:
         return f"<Content {self.name!r}>"

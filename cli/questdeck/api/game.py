@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from questdeck.api.paths import StrPath
 from questdeck_compiler.load import real_paths
+from questdeck_compiler.saves.resume import resume_file
 from questdeck_runtime.errors import PlayError
-from questdeck_runtime.session.session import Game as PlayThrough
+from questdeck_runtime.session.session import Session
 from questdeck_runtime.vm.seat_view import view
 from questdeck_runtime.vm.seats import winners
 
@@ -42,14 +43,14 @@ class Game:
     Between calls it is always waiting for a decision, or over.
     """
 
-    def __init__(self, play: PlayThrough, files: Mapping[str, str] | None = None, /) -> None:
-        self._play = play
+    def __init__(self, session: Session, files: Mapping[str, str] | None = None, /) -> None:
+        self._session = session
         self._files = files or {}
 
     @classmethod
     def load(cls, path: StrPath) -> Game:
         """Continue a saved game on the content that it was made with, which the save holds."""
-        return cls(PlayThrough.load(Path(path)))
+        return cls(resume_file(Path(path), None))
 
     @property
     def status(self) -> str:
@@ -57,48 +58,48 @@ class Game:
 
         A whole game is `finished`. Later releases may add ways to stop, so test for `waiting`.
         """
-        return self._play.state.status
+        return self._session.state.status
 
     @property
     def seat(self) -> int | None:
         """Whose decision it is, counting from 0, or `None` once the game is over."""
-        return self._play.state.seat if self.status == "waiting" else None
+        return self._session.state.seat if self.status == "waiting" else None
 
     @property
     def winners(self) -> tuple[int, ...]:
         """The seats that won a `finished` game. There may be none."""
-        return tuple(winners(self._play.state)) if self.status == "finished" else ()
+        return tuple(winners(self._session.state)) if self.status == "finished" else ()
 
     @property
     def prompt(self) -> str:
         """The question that the options answer, if the content words one."""
-        return self._play.state.prompt
+        return self._session.state.prompt
 
     @property
     def chapter(self) -> str | None:
         """The label of the chapter that play is in, or stopped in."""
-        chapter = self._play.state.chapter
+        chapter = self._session.state.chapter
         return chapter.label if chapter else None
 
     @property
     def variables(self) -> dict[str, bool | int]:
         """A copy of the story's flags and counters."""
-        return dict(self._play.state.variables)
+        return dict(self._session.state.variables)
 
     @property
     def options(self) -> tuple[Option, ...]:
         """What is on offer, in the order written. Empty once the game is over."""
-        offers = self._play.state.choices()
+        offers = self._session.state.choices()
         return tuple(Option(letter=each.letter, id=each.key, text=each.text) for each in offers)
 
     @property
     def notice(self) -> str:
         """Why a resumed game stayed on its old content. Otherwise empty."""
-        return self._play.notice
+        return self._session.notice
 
     def log(self, *, start: int = 0, seat: int | None = None) -> list[LogEntry]:
         """What has happened after the first `start` entries, as `seat` or an onlooker knows it."""
-        entries = self._play.state.read_log(seat if seat is None else self._seat(seat), start)
+        entries = self._session.state.read_log(seat if seat is None else self._seat(seat), start)
         return [LogEntry(kind=e.kind, text=e.text, cause=e.cause, seat=e.seat) for e in entries]
 
     def view(self, seat: int) -> dict[str, Any]:
@@ -106,11 +107,11 @@ class Game:
 
         A card is its id, or `{"back": KIND}` where the seat cannot see its face.
         """
-        fields: dict[str, Any] = view(self._play.state, self._seat(seat))["fields"]
+        fields: dict[str, Any] = view(self._session.state, self._seat(seat))["fields"]
         return fields
 
     def _seat(self, seat: int) -> int:
-        players = self._play.state.machine.players
+        players = self._session.state.machine.players
         if not 0 <= seat < players:
             raise PlayError(f"There is no seat {seat}: the seats are 0 to {players - 1}.")
         return seat
@@ -121,15 +122,15 @@ class Game:
         Raises `PlayError`, and leaves the game as it was, if the option is not on offer.
         """
         with real_paths(self._files):
-            self._play.choose(option.id if isinstance(option, Option) else option)
+            self._session.choose(option.id if isinstance(option, Option) else option)
 
     def undo(self) -> bool:
-        """Take back the last choice. False if there was none."""
-        return self._play.undo()
+        """Take back the last choice, or designer's step at the table. False if there is none."""
+        return self._session.undo()
 
     def save(self, path: StrPath) -> None:
-        """Write the game, with its content, to a file that `questdeck play --load` also reads."""
-        self._play.save(Path(path))
+        """Write the game, with its content, to a file that `play` and `serve` also load."""
+        self._session.save(Path(path))
 
     def __repr__(self) -> str:
         where = f" in chapter {self.chapter}" if self.chapter else ""

@@ -78,10 +78,10 @@ def command(**given: Any) -> None:
     """
     from questdeck_compiler.load import real_paths
     from questdeck_compiler.project.manifest import MANIFEST_NAME
-    from questdeck_workbench.terminal.hot_seat import TableLoop
-    from questdeck_workbench.terminal.loop import Loop
+    from questdeck_workbench.terminal.game import begin
+    from questdeck_workbench.terminal.hot_seat import HotSeatLoop
+    from questdeck_workbench.terminal.loop import StoryLoop
     from questdeck_workbench.terminal.outcome import outcome
-    from questdeck_workbench.terminal.session import begin
 
     if not given["paths"] and given["load"] is None and Path(MANIFEST_NAME).exists():
         given["paths"] = (".",)
@@ -89,13 +89,13 @@ def command(**given: Any) -> None:
     _refuse_conflicts(options)
     opened = open_content(options.paths, options.language) if options.paths else None
     with real_paths(opened.files if opened else {}):
-        sitting = begin(options, opened)
+        game = begin(options, opened)
         if options.output_format == "json":
-            print_json(outcome(sitting))
-        elif sitting.is_lone_reading:
-            Loop(sitting).run()
+            print_json(outcome(game))
+        elif game.is_solo_story:
+            StoryLoop(game).run()
         else:
-            TableLoop(sitting).run()
+            HotSeatLoop(game).run()
 
 
 def _refuse_conflicts(options: PlayOptions) -> None:

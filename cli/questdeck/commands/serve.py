@@ -47,7 +47,7 @@ def command(
     from questdeck_workbench.table.guard import is_loopback
     from questdeck_workbench.table.messages import Setup
     from questdeck_workbench.table.server import Server, listen
-    from questdeck_workbench.table.worker import Dealer
+    from questdeck_workbench.table.worker import Worker
 
     def announce(address: str) -> None:
         screen = Screen(sys.stdout)
@@ -64,6 +64,6 @@ def command(
             warning = "Anyone who can reach this machine can play, and can see every card."
             errors.line(errors.paint("warning:", "warning"), " ", errors.paint(warning))
         with collector_paused():
-            dealer = Dealer(paths, Setup(story, mission, seed=seed))
+            worker = Worker(paths, Setup(story, mission, seed=seed))
         with contextlib.suppress(KeyboardInterrupt):
-            Server(dealer, host, announce).run([listener])
+            Server(worker, host, announce).run([listener])

@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from questdeck_compiler.lower.absent_cards import absent_cards
 from questdeck_compiler.lower.declarations import Declarations, Entry
 from questdeck_compiler.lower.layers import Files, lower_layer
+from questdeck_compiler.lower.library import BUNDLED, Library
 from questdeck_compiler.lower.listener import Listener
 from questdeck_compiler.lower.report import Report
 from questdeck_compiler.lower.reuse import NO_REUSE, Reuse
 from questdeck_compiler.lower.scope import Scope
-from questdeck_compiler.project.discovery import Project, bundled, bundled_names
+from questdeck_compiler.project.discovery import Project, bundled_names
 from questdeck_compiler.project.silencers import Silencer, in_comments
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Diagnostic
@@ -82,9 +83,10 @@ def lower_project(
     reuse: Reuse = NO_REUSE,
     listener: LayerListener | None = None,
     only: Files = None,
+    library: Library = BUNDLED,
 ) -> Lowering:
     """With `only`, the layers lack most of the other files' content, and must not be assembled."""
-    compiler = _Compiler(reuse, listener, only)
+    compiler = _Compiler(reuse, listener, only, library)
     _, own = compiler.project(project, "", tests)
     report = compiler.report
     if project.manifest_source is not None:
@@ -127,8 +129,11 @@ def assemble(project: Project, lowering: Lowering) -> Compilation:
 
 
 class _Compiler:
-    def __init__(self, reuse: Reuse, listener: LayerListener | None, only: Files) -> None:
+    def __init__(
+        self, reuse: Reuse, listener: LayerListener | None, only: Files, library: Library
+    ) -> None:
         self._reuse, self._listener, self._only = reuse, listener, only
+        self._library = library
         self.report = Report(listener)
         self.layers: list[g.Layer] = []
         self.silencers: list[Silencer] = []
@@ -205,8 +210,7 @@ class _Compiler:
         return [_File(name, lines) for name, (_, lines) in compiled.items()]
 
     def _prelude(self) -> Scope:
-        path = Path(__file__).with_name("prelude.quest")
-        source = SourceFile("prelude:prelude.quest", str(path), path.read_text(encoding="utf-8"))
+        source = replace(self._library.prelude(), name="prelude:prelude.quest")
         scope = Scope("prelude", self.report)
         scope.has_rules = True
         self.layers.append(self._layer(scope, "prelude", _entries(self._parsed([source]))))
@@ -224,7 +228,7 @@ class _Compiler:
         for name in (line.name for line in lines if line.name.text != own):
             if used is not None and used[0] == name.text:
                 continue
-            project = None if name.text in self._loading else bundled(name.text)
+            project = None if name.text in self._loading else self._library.project(name.text)
             if name.text in self._loading:
                 message = f"The ruleset `{name.text}` uses itself, by way of this line."
                 self.report.error("type", name.span, message, "Remove one of the `use` lines.")

@@ -45,7 +45,7 @@ def play_unattended(
 ) -> Result:
     """Play with one bot in every seat, or one for each. `watch` sees every position.
 
-    It is the game that `Game` plays with the same seed. A `RuleError` is left to the caller.
+    It is the game that `Session` plays with the same seed. A `RuleError` is left to the caller.
     """
     seated = [bots] * machine.players if callable(bots) else bots
     state = machine.start(story=story, seed=seed, log=False)

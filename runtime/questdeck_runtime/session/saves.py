@@ -2,43 +2,41 @@
 
 from __future__ import annotations
 
-import os
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from questdeck_runtime.atomic import write_atomically
-from questdeck_runtime.formats import Format, Migration, read_stored
+from questdeck_runtime.errors import PlayError
+from questdeck_runtime.formats import Format, Migration
 from questdeck_runtime.graph.file import dump_graph, load_graph
 from questdeck_runtime.graph.nodes import Graph
+from questdeck_runtime.session.setup import Setup, bots_in_last_seats
 from questdeck_runtime.session.snapshot import Snapshot
+from questdeck_runtime.session.steps import Step
 
-SAVE_VERSION = 1
+SAVE_VERSION = 2
+
+
+def _from_version_1(save: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 gave one sort of bot the last seats, and kept forced rolls inside a choice."""
+    setup, steps = save["setup"], []
+    bots, bot = setup.get("bots", 0), setup.pop("bot", "greedy")
+    try:
+        setup["bots"] = bots_in_last_seats(setup["players"] or 1, bots, bot)
+    except PlayError as error:
+        raise TypeError from error  # `Format` reports this as damage.
+    setup["mission"] = setup["mission"] or ""
+    for decision in save.pop("history"):
+        if (rolls := decision.pop("rolls", None)) is not None:
+            steps.append({"do": "roll", "rolls": rolls})
+        steps.append({"do": "choose"} | decision)
+    return save | {"steps": steps}
+
 
 # When `SAVE_VERSION` goes from n to n + 1, add under n what rewrites the older document.
-MIGRATIONS: dict[int, Migration] = {}
+MIGRATIONS: dict[int, Migration] = {1: _from_version_1}
 
 FORMAT = Format("save", SAVE_VERSION, MIGRATIONS, "Use another copy, or start a new game.")
-
-
-class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """How the game began."""
-
-    story: str | None
-    seed: int
-    rolls: tuple[int, ...]
-    mission: str | None
-    players: int | None
-    settings: dict[str, bool | int | str]
-    bots: int = 0  # they take the last seats
-    bot: str = "greedy"
-
-
-class Decision(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The stable key of a choice, and the scripted rolls if they were replaced just before it."""
-
-    key: str
-    rolls: tuple[int, ...] | None = None
 
 
 class SaveFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,24 +45,28 @@ class SaveFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     format: Literal["questdeck-save"]
     version: int
     setup: Setup
-    history: tuple[Decision, ...]
+    steps: tuple[Step, ...]
     snapshot: Snapshot
     graph: msgspec.Raw
 
 
-def write_save(
-    path: str | os.PathLike[str],
-    graph: Graph,
-    setup: Setup,
-    history: tuple[Decision, ...],
-    snapshot: Snapshot,
-) -> None:
-    embedded = msgspec.Raw(dump_graph(graph))
-    save = SaveFile("questdeck-save", SAVE_VERSION, setup, history, snapshot, embedded)
-    write_atomically(path, msgspec.json.encode(save, order="deterministic") + b"\n")
+class Save(NamedTuple):
+    """What a save holds. The steps give undo and the log; the snapshot is where they led."""
+
+    graph: Graph
+    setup: Setup
+    steps: tuple[Step, ...]
+    snapshot: Snapshot
 
 
-def read_save(path: str | os.PathLike[str]) -> tuple[SaveFile, Graph]:
-    """Read a save and its graph, or raise a `QuestdeckError` that says what is wrong."""
-    save = FORMAT.decode(read_stored(path), str(path), SaveFile)
-    return save, load_graph(bytes(save.graph), f"The graph inside {path}", in_save=True)
+def dump_save(save: Save) -> bytes:
+    graph = msgspec.Raw(dump_graph(save.graph))
+    file = SaveFile("questdeck-save", SAVE_VERSION, save.setup, save.steps, save.snapshot, graph)
+    return msgspec.json.encode(file, order="deterministic") + b"\n"
+
+
+def load_save(data: bytes, name: str) -> Save:
+    """Read a save, or raise a `QuestdeckError` that says what is wrong with the file `name`."""
+    file = FORMAT.decode(data, name, SaveFile)
+    graph = load_graph(bytes(file.graph), f"The graph inside {name}", in_save=True)
+    return Save(graph, file.setup, file.steps, file.snapshot)

@@ -1,181 +1,308 @@
-"""One play-through of a graph, with undo and saves."""
+"""One game in progress: its steps, its bots, undo, saves, and following an edit."""
 
 from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 
+from questdeck_runtime.atomic import write_atomically
 from questdeck_runtime.bots import BOTS
+from questdeck_runtime.bots.autoplay import MOST_TURNS, is_stalled
 from questdeck_runtime.errors import PlayError, QuestdeckError
+from questdeck_runtime.formats import read_stored
 from questdeck_runtime.graph.nodes import Graph
-from questdeck_runtime.session import saves
-from questdeck_runtime.session.saves import Decision, SaveFile, Setup
-from questdeck_runtime.session.snapshot import Incompatible, Snapshot, capture, restore
-from questdeck_runtime.session.timeline import Timeline
+from questdeck_runtime.session.premises import start_assuming
+from questdeck_runtime.session.saves import FORMAT, Save, dump_save, load_save
+from questdeck_runtime.session.setup import Setup
+from questdeck_runtime.session.snapshot import Incompatible, capture, restore, same_position
+from questdeck_runtime.session.steps import ChoiceStep, JumpStep, RollStep, Step
+from questdeck_runtime.session.timeline import Record, Timeline
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.narration import read
+from questdeck_runtime.vm.seat_view import has_secrets
 from questdeck_runtime.vm.state import State
 
 _MOST_OPTIONS_LISTED = 12
+_DEFAULT_SETUP = Setup()
 
 
-class Game:
-    """`state` is replaced at each choice. Only its `rolls` may be changed from outside."""
-
-    graph: Graph
-    state: State
-    notice: str  # why a loaded game stayed on the graph in its save, if it did
+class Session:
+    """A step that fails leaves the game as it was."""
 
     def __init__(
-        self,
-        graph: Graph,
-        *,
-        story: str | None = None,
-        seed: int = 0,
-        rolls: Iterable[int] = (),
-        mission: str | None = None,
-        players: int | None = None,
-        settings: Mapping[str, bool | int | str] | None = None,
-        bots: int = 0,
-        bot: str = "greedy",
+        self, graph: Graph, setup: Setup = _DEFAULT_SETUP, timeline: Timeline | None = None
     ) -> None:
-        """The last `bots` seats are played by `bot`, whenever `play_bot` is called."""
-        mission = mission or graph.default_mission
-        setup = Setup(story, seed, tuple(rolls), mission, players, dict(settings or {}), bots, bot)
-        start = _start(_machine(graph, setup), setup)
-        # What was left to a default is pinned, because edited content may have another default.
-        story = start.story.id if start.story else None
-        self._open(replace(setup, story=story, players=start.machine.players), Timeline(start))
+        """Begin a game and run it to its first decision, or go on from `timeline`."""
+        if timeline is None:
+            timeline = Timeline(_first_state(_machine(graph, setup), setup))
+            # Defaults are filled in once, because edited content may have other defaults.
+            start = timeline.state
+            setup = replace(
+                setup,
+                story=start.story.id if start.story else None,
+                mission=start.machine.mission or "",
+                players=start.machine.players,
+            )
+        self.graph, self.setup, self._timeline = graph, setup, timeline
+        self.max_turns = MOST_TURNS  # after which the game counts as stalled
+        self.notice = ""  # why a loaded game is not on the content, or at the step, asked for
+        self._target = self.position  # of the last replay, which may have stopped short of it
+        self._obstacle: QuestdeckError | None = None  # that stopped it
 
-    def _open(self, setup: Setup, timeline: Timeline) -> None:
-        self._setup = setup
-        self._timeline = timeline
-        self.state = timeline.latest.copy()
-        self.graph = self.state.machine.graph
-        self.notice = ""
+    # Where the game stands
 
     @property
-    def history(self) -> tuple[str, ...]:
-        """The stable keys of the choices made so far."""
-        return tuple(decision.key for decision in self._timeline.decisions)
+    def state(self) -> State:
+        """Replaced at each step. Change only a copy of it."""
+        return self._timeline.state
 
     @property
-    def people(self) -> range:
+    def status(self) -> str:
+        return "stalled" if is_stalled(self.state, self.max_turns) else self.state.status
+
+    @property
+    def position(self) -> int:
+        """How many steps have been played."""
+        return self._timeline.position
+
+    @property
+    def earliest(self) -> int:
+        """How far back undo reaches: 0, unless a loaded game's past no longer replays."""
+        return self._timeline.earliest
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        """Those played, and after `position` those that can be redone."""
+        return self._timeline.steps
+
+    @property
+    def records(self) -> Sequence[Record]:
+        """One for each step played."""
+        return self._timeline.records
+
+    @property
+    def people(self) -> list[int]:
         """The seats that no bot plays."""
-        return range(self.state.machine.players - self._setup.bots)
+        return [seat for seat in range(self.state.machine.players) if seat not in self.setup.bots]
+
+    @property
+    def waits_for_bot(self) -> bool:
+        return self.state.seat in self.setup.bots and self.status == "waiting"
+
+    @cached_property
+    def has_secrets(self) -> bool:
+        return has_secrets(self.state.machine)
+
+    # Steps
+
+    def choose(self, letter_or_key: str) -> None:
+        """Take an option, and play on to the next decision."""
+        self.choose_index(_index_of(self.state, letter_or_key))
+
+    def choose_index(self, index: int) -> None:
+        state = self.state
+        if not 0 <= index < len(state.offered):
+            raise PlayError("That choice is not on offer.")
+        self.take(ChoiceStep(state.key(index), read(state.option_words(index), None)))
 
     def play_bot(self) -> bool:
         """Make one decision, if it is a bot's."""
-        state = self.state
-        if state.status != "waiting" or state.seat in self.people:
+        if not self.waits_for_bot:
             return False
-        self._advance(state.key(BOTS[self._setup.bot](state, self._setup.seed)))
+        self.choose_index(BOTS[self.setup.bots[self.state.seat]](self.state, self.setup.seed))
         return True
 
-    def choose(self, letter_or_key: str) -> None:
-        """Take an option, and play on to the next decision. An error leaves the game as it was."""
-        self._advance(self._key(letter_or_key))
+    def take(self, step: Step) -> None:
+        timeline, position, story = self._timeline, self.position, self.state.story
+        # Rules that have run to their end cannot go on, so a jump undoes the step that ended them.
+        if (
+            isinstance(step, JumpStep)
+            and self.state.status not in ("waiting", "stuck")
+            and position > self.earliest
+            and not (story and story.stands_alone)
+        ):
+            timeline.seek(position - 1)
+        try:
+            timeline.append(step)
+        except QuestdeckError:
+            timeline.seek(position)
+            raise
+        self._target, self._obstacle = self.position, None
 
-    def _advance(self, key: str) -> None:
-        rescripted = self.state.rolls != self._timeline.latest.rolls
-        rolls = tuple(self.state.rolls) if rescripted else None
-        self._timeline.advance(Decision(key, rolls))
-        self.state = self._timeline.latest.copy()
+    # Undo and redo
 
-    def undo(self) -> bool:
-        """Take back the last choice, if one can be. Making it again gives the same rolls."""
-        undone = self._timeline.retreat()
-        if undone is None:
-            return False
-        self.state = self._timeline.latest.copy()
-        if undone.rolls is not None:
-            self.state.rolls = undone.rolls
-        return True
+    def go_to(self, position: int) -> None:
+        """Go back, or forward as far as the steps still fit; see `why_stopped`."""
+        if position > len(self.steps):
+            raise PlayError(f"There is no step {position}: this game has {len(self.steps)}.")
+        if position < self.earliest:
+            raise PlayError(
+                f"This game cannot go back before step {self.earliest}: "
+                "its earlier steps were played on other content."
+            )
+        self._target, self._obstacle = position, None
+        try:
+            self._timeline.seek(position)
+        except QuestdeckError as error:
+            self._obstacle = error
 
-    def undo_choice_of(self, seat: int) -> bool:
-        """Go back to the seat's previous decision, if it has made one that can be taken back."""
-        since = self._timeline.decisions_since(seat)
-        for _ in range(since):
-            self.undo()
-        return since > 0
+    def why_stopped(self, explain: Callable[[QuestdeckError], str] = str) -> str:
+        """Empty, unless the last replay stopped short."""
+        if self._obstacle is None:
+            return ""
+        reason = explain(self._obstacle)
+        return f"The replay stopped after {self.position} of {self._target} steps. {reason}"
+
+    def undo(self, seat: int | None = None) -> bool:
+        """Take back the last step, or all since this seat's last choice. False if there is none.
+
+        Forced rolls are passed over: they stay for the choice that they were forced for.
+        """
+        for at in reversed(range(self.earliest, self.position)):
+            if seat in (None, self.records[at].seat) and not isinstance(self.steps[at], RollStep):
+                self.go_to(at)
+                return True
+        return False
+
+    @property
+    def before_last_person(self) -> int | None:
+        """The position before the last step that no bot took; among bots alone, one step back."""
+        bots = self.setup.bots if self.people else {}
+        undoable = reversed(range(self.earliest, self.position))
+        return next((at for at in undoable if self.records[at].seat not in bots), None)
+
+    # Edited content
+
+    def replay(self, steps: Sequence[Step], position: int) -> None:
+        """Give a new game these steps, and play up to `position` as far as they fit."""
+        self._timeline.steps = list(steps)
+        self.go_to(position)
+
+    def replayed_on(self, graph: Graph, setup: Setup) -> Session:
+        """The same steps on other content, where they may stop short or lead somewhere else."""
+        session = Session(graph, setup)
+        session.replay(self.steps, self._target)
+        return session
+
+    def moved_to(self, graph: Graph) -> Session:
+        """The same position on other content. Raises `QuestdeckError` if it does not fit.
+
+        Undo reaches back only if the steps so far lead to that position there too.
+        """
+        if graph.has_errors and self.state.story is None:
+            raise Incompatible("that has errors")
+        return _resumed(self._as_save()._replace(graph=graph), self.state.machine)
+
+    def moved_if_it_fits(self, graph: Graph) -> Session:
+        """As `moved_to`; or else this game, with a `notice` that says why."""
+        if graph == self.graph:
+            self.graph = graph
+            return self
+        try:
+            return self.moved_to(graph)
+        except QuestdeckError as error:
+            self.notice = (
+                f"This game goes on with the content that it was saved with, because it does "
+                f"not fit the content as it is now: {str(error).rstrip('.')}."
+            )
+            return self
+
+    # Saves
+
+    def dump(self) -> bytes:
+        return dump_save(self._as_save())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        history = tuple(self._timeline.decisions)
-        saves.write_save(path, self.graph, self._setup, history, capture(self.state))
+        write_atomically(path, self.dump())
 
-    @classmethod
-    def load(cls, path: str | os.PathLike[str], graph: Graph | None = None) -> Game:
+    @staticmethod
+    def load(path: str | os.PathLike[str], graph: Graph | None = None) -> Session:
+        return Session.loads(read_stored(path), str(path), graph)
+
+    @staticmethod
+    def loads(data: bytes, name: str, graph: Graph | None = None) -> Session:
         """Resume a save: on `graph` if the game still fits it, and otherwise on its own graph."""
-        save, embedded = saves.read_save(path)
-        state = _restore_own(save, embedded, str(path))
-        notice = ""
-        if graph is not None and graph != embedded:
-            try:
-                state = restore(_machine(graph, save.setup), save.snapshot, state.machine)
-            except QuestdeckError as error:
-                notice = (
-                    f"This game goes on with the content that it was saved with, because it does "
-                    f"not fit the content as it is now: {str(error).rstrip('.')}."
-                )
-        game = cls.__new__(cls)
-        game._open(save.setup, _replay(save, state) or Timeline(state, save.history))
-        game.state.rolls = save.snapshot.rolls
-        game.notice = notice
-        return game
+        save = load_save(data, name)
+        try:
+            session = _resumed(save)
+        except QuestdeckError as error:  # A sound save always fits its own graph.
+            reason = f"its position does not fit its own content ({str(error).rstrip('.')})"
+            raise FORMAT.damaged(name, reason) from None
+        return session if graph is None else session.moved_if_it_fits(graph)
 
-    def _key(self, letter_or_key: str) -> str:
-        offers = self.state.choices()
-        wanted = unicodedata.normalize("NFC", letter_or_key.strip())
-        for offer in offers:
-            if offer.key in (letter_or_key, wanted) or offer.letter == wanted.upper():
-                return offer.key
-        if not offers:
-            why = "is stuck" if self.state.stuck else f"is over ({self.state.status})"
-            raise PlayError(f"`{wanted}` cannot be chosen: play {why}, and nothing is on offer.")
-        listed = [f'{offer.letter} "{offer.text}"' for offer in offers[:_MOST_OPTIONS_LISTED]]
-        listed += [offer.letter for offer in offers[_MOST_OPTIONS_LISTED:]]
-        where = f" in chapter {self.state.chapter.label}" if self.state.chapter else ""
-        raise PlayError(f"`{wanted}` is not on offer{where}. Choose from: {', '.join(listed)}.")
+    def _as_save(self) -> Save:
+        played = tuple(self.steps[: self.position])
+        return Save(self.graph, self.setup, played, capture(self.state))
+
+
+def _index_of(state: State, letter_or_key: str) -> int:
+    offers = state.choices()
+    wanted = unicodedata.normalize("NFC", letter_or_key.strip())
+    for index, offer in enumerate(offers):
+        if offer.key in (letter_or_key, wanted) or offer.letter == wanted.upper():
+            return index
+    if not offers:
+        why = "is stuck" if state.stuck else f"is over ({state.status})"
+        raise PlayError(f"`{wanted}` cannot be chosen: play {why}, and nothing is on offer.")
+    listed = [f'{offer.letter} "{offer.text}"' for offer in offers[:_MOST_OPTIONS_LISTED]]
+    listed += [offer.letter for offer in offers[_MOST_OPTIONS_LISTED:]]
+    where = f" in chapter {state.chapter.label}" if state.chapter else ""
+    raise PlayError(f"`{wanted}` is not on offer{where}. Choose from: {', '.join(listed)}.")
 
 
 def _machine(graph: Graph, setup: Setup) -> Machine:
-    machine = Machine(graph, mission=setup.mission, players=setup.players, settings=setup.settings)
-    if setup.bot not in BOTS:
-        raise PlayError(f"There is no bot called `{setup.bot}`. The bots are: {', '.join(BOTS)}.")
-    if not 0 <= setup.bots <= machine.players:
-        raise PlayError(f"{setup.bots} bots cannot sit at a table for {machine.players}.")
+    mission = graph.default_mission if setup.mission is None else setup.mission or None
+    machine = Machine(graph, mission=mission, players=setup.players, settings=setup.settings)
+    for seat, bot in setup.bots.items():
+        if bot not in BOTS:
+            raise PlayError(f"There is no bot called `{bot}`. The bots are: {', '.join(BOTS)}.")
+        if not 0 <= seat < machine.players:
+            raise PlayError(f"A table for {machine.players} has no seat {seat + 1} for a bot.")
     return machine
 
 
-def _start(machine: Machine, setup: Setup) -> State:
+def _first_state(machine: Machine, setup: Setup) -> State:
+    if setup.premises:
+        return start_assuming(machine, setup)
     return machine.start(story=setup.story, seed=setup.seed, rolls=setup.rolls)
 
 
-def _restore_own(save: SaveFile, embedded: Graph, name: str) -> State:
-    """A sound save always fits its own graph, so any misfit here is damage."""
-    try:
-        state = restore(_machine(embedded, save.setup), save.snapshot)
-        # Edited content may have other variables, so `restore` lets this pass.
-        if odd := capture(state).values.keys() ^ save.snapshot.values.keys():
-            raise Incompatible(f"`{min(odd)}` is in only one of them")
-    except QuestdeckError as error:
-        reason = f"its position does not fit its own content ({str(error).rstrip('.')})"
-        raise saves.FORMAT.damaged(name, reason) from None
-    return state
+def _timeline_of(save: Save, saved_on: Machine | None = None) -> Timeline:
+    """With its whole past if the steps lead to the snapshot, and otherwise from the snapshot on.
+
+    `saved_on` is the machine that the snapshot was taken on, if its content was different.
+    """
+    machine = _machine(save.graph, save.setup)
+    replayed = _replay(machine, save)
+    if replayed and not saved_on and same_position(capture(replayed.state), save.snapshot):
+        return replayed
+    state = restore(machine, save.snapshot, saved_on)
+    restored = capture(state)
+    # Only edited content may have other variables than the snapshot.
+    if not saved_on and (odd := restored.values.keys() ^ save.snapshot.values.keys()):
+        raise Incompatible(f"`{min(odd)}` is in only one of them")
+    if replayed and same_position(capture(replayed.state), restored):
+        return replayed
+    return Timeline(state, save.steps)
 
 
-def _replay(save: SaveFile, restored: State) -> Timeline | None:
-    """The whole game again, for undo and the log, if its choices still lead to the same place."""
+def _replay(machine: Machine, save: Save) -> Timeline | None:
+    """The saved steps played again from the start, or None if one of them fails."""
     try:
-        timeline = Timeline(_start(restored.machine, save.setup))
-        for decision in save.history:
-            timeline.advance(decision)
+        timeline = Timeline(_first_state(machine, save.setup))
+        for step in save.steps:
+            timeline.append(step)
     except QuestdeckError:
         return None
-    return timeline if _position(timeline.latest) == _position(restored) else None
+    return timeline
 
 
-def _position(state: State) -> Snapshot:
-    return replace(capture(state), recap=(), rolls=())
+def _resumed(save: Save, saved_on: Machine | None = None) -> Session:
+    timeline = _timeline_of(save, saved_on)
+    if timeline.state.rolls != save.snapshot.rolls:
+        timeline.append(RollStep(save.snapshot.rolls))
+    return Session(save.graph, save.setup, timeline)

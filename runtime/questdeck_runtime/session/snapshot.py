@@ -10,6 +10,7 @@ import re
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
@@ -81,6 +82,11 @@ def capture(state: State) -> Snapshot:
     )
 
 
+def same_position(one: Snapshot, other: Snapshot) -> bool:
+    """The words of the log, and the forced rolls still to come, may differ."""
+    return one == replace(other, recap=one.recap, rolls=one.rolls)
+
+
 def restore(machine: Machine, snapshot: Snapshot, saved_on: Machine | None = None) -> State:
     """`saved_on` is the machine that the snapshot was taken on, if its content was different."""
     state = State(machine, 0, snapshot.rolls, True)
@@ -132,13 +138,13 @@ def _stored(value: object) -> Any:
     return [_stored(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _revived(machine: Machine, value: Any) -> Any:
+def _from_stored(machine: Machine, value: Any) -> Any:
     if isinstance(value, dict):
         if value["ref"] not in machine.world.handles:
             raise Incompatible(f"`{value['ref']}` is gone")
         return machine.world.handles[value["ref"]]
     if isinstance(value, (list, tuple)):
-        return tuple(_revived(machine, item) for item in value)
+        return tuple(_from_stored(machine, item) for item in value)
     return value
 
 
@@ -171,7 +177,7 @@ def _restore_values(state: State, snapshot: Snapshot) -> None:
             if stored and isinstance(stored, list):
                 raise Incompatible(f"`{key}` held cards, and is gone")
             continue  # Nothing can read a variable that is gone.
-        value, slot = _revived(state.machine, stored), world.slots[key]
+        value, slot = _from_stored(state.machine, stored), world.slots[key]
         field = world.slot_fields[slot]
         bounds = (field.low, field.high)
         if not _fits(value, field.type) or (
@@ -186,7 +192,7 @@ def _restore_values(state: State, snapshot: Snapshot) -> None:
             state.v[thing.at] = zone
     world.note_what_is_in_play(state.v)
     for key, seats in snapshot.seen.items():
-        state.v[_revived(state.machine, {"ref": key}).seen] = seats
+        state.v[_from_stored(state.machine, {"ref": key}).seen] = seats
 
 
 def _restore_frames(state: State, snapshot: Snapshot, saved_on: Machine | None) -> None:
@@ -201,7 +207,7 @@ def _restore_frames(state: State, snapshot: Snapshot, saved_on: Machine | None) 
         else:
             old = _routine(saved_on, saved) if saved_on else routine
             block = names[routine.points[_resting_point(old, routine, snapshot, depth)]]
-        values = [_revived(state.machine, saved.locals.get(name)) for name in routine.slots[1:]]
+        values = [_from_stored(state.machine, saved.locals.get(name)) for name in routine.slots[1:]]
         state.frames.append([block, *values])
         routines.append(routine)
     for phase in snapshot.phases:
@@ -215,12 +221,12 @@ def _routine(machine: Machine, saved: SavedFrame) -> Routine:
     try:
         routine = machine.program.routine(saved.routine)
     except KeyError:
-        raise Incompatible(f"{_named(saved)} is gone") from None
+        raise Incompatible(f"{_title(saved)} is gone") from None
     machine.program.written(routine)
     return routine
 
 
-def _named(saved: SavedFrame) -> str:
+def _title(saved: SavedFrame) -> str:
     sort, _, name = saved.routine.partition(":")
     return f"the {sort} `{name}`"
 
@@ -228,11 +234,11 @@ def _named(saved: SavedFrame) -> str:
 def _resting_point(old: Routine, new: Routine, snapshot: Snapshot, depth: int) -> str:
     saved, asks = snapshot.frames[depth], depth == len(snapshot.frames) - 1
     if saved.point not in ({site.id for site in old.choices} if asks else old.points):
-        raise Incompatible(f"{_named(saved)} cannot wait at `{saved.point}`")
+        raise Incompatible(f"{_title(saved)} cannot wait at `{saved.point}`")
     if old is new or (does_the_same(old, new) and saved.point in new.points):
         return saved.point
     if not asks or any(phase.frame == depth for phase in snapshot.phases):
-        raise Incompatible(f"{_named(saved)} was changed part-way")
+        raise Incompatible(f"{_title(saved)} was changed part-way")
     if point := moved_choice(old, new, saved.point, saved.locals):
         return point
-    raise Incompatible(f"the choice that was waiting in {_named(saved)} is gone, or much changed")
+    raise Incompatible(f"the choice that was waiting in {_title(saved)} is gone, or much changed")

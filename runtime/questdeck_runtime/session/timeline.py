@@ -1,69 +1,68 @@
-"""The decisions of a game, and just enough of its past states to step back quickly."""
+"""The steps of a game, and enough of its past states to go back quickly."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from questdeck_runtime.errors import PlayError
-from questdeck_runtime.session.saves import Decision
+from questdeck_runtime.session.steps import ChoiceStep, Step, after
+from questdeck_runtime.vm.narration import Words
 from questdeck_runtime.vm.state import State
 
 
-class Timeline:
-    """Past states are kept ever more sparsely: about 25 of them after 10,000 decisions.
+class Record(NamedTuple):
+    """What undo and the log need to know of a step that has been played."""
 
-    The ones between are replayed when needed. No state held here is ever changed.
+    log_length: int = 0  # before the step
+    seat: int | None = None  # that chose; None for a designer's step
+    description: Words = ()  # of a designer's step
+
+
+class Timeline:
+    """`steps` may go on beyond `position`, with those that were taken back or no longer fit.
+
+    Older states are kept ever more sparsely, about 25 of them after 10,000 steps, and the ones
+    between are replayed when needed. No state held here is ever changed.
     """
 
-    def __init__(self, first: State, earlier: Iterable[Decision] = ()) -> None:
-        """`earlier` are the decisions that led to `first`; they cannot be taken back."""
-        self.decisions = list(earlier)
-        self._floor = len(self.decisions)
-        self._seats: list[int] = []  # who made each decision that can be taken back
-        self._states = {self._floor: first}  # by the number of decisions made
+    def __init__(self, first: State, earlier: Iterable[Step] = ()) -> None:
+        """`earlier` are the steps that led to `first`. They cannot be taken back."""
+        self.steps = list(earlier)
+        self.earliest = len(self.steps)
+        self.records = [Record()] * self.earliest
+        self.state = first
+        self._states = {self.earliest: first}  # by position
 
     @property
-    def latest(self) -> State:
-        return self._states[len(self.decisions)]
+    def position(self) -> int:
+        """How many steps have been played."""
+        return len(self.records)
 
-    def advance(self, decision: Decision) -> None:
-        """Play a decision. If that fails, nothing has changed."""
-        seat = self.latest.seat
-        self._keep(len(self.decisions) + 1, _after(self.latest, decision))
-        self.decisions.append(decision)
-        self._seats.append(seat)
+    def append(self, step: Step) -> None:
+        """Play a step, in place of any that lay ahead. If it fails, nothing has changed."""
+        self._play(step)
+        self.steps[self.position - 1 :] = [step]
 
-    def decisions_since(self, seat: int) -> int:
-        """How many must be taken back to undo the seat's last, or 0 if that cannot be done."""
-        return self._seats[::-1].index(seat) + 1 if seat in self._seats else 0
+    def seek(self, position: int) -> None:
+        """Go back or forward. If a step fails, the timeline stays just before that step."""
+        if position < self.position:
+            self._states = {at: state for at, state in self._states.items() if at <= position}
+            nearest = max(self._states)
+            self.state = self._states[nearest]
+            del self.records[nearest:]
+        while self.position < position:
+            self._play(self.steps[self.position])
 
-    def retreat(self) -> Decision | None:
-        """Take back the last decision and return it, if there is one to take back."""
-        if len(self.decisions) == self._floor:
-            return None
-        del self._states[len(self.decisions)]
-        undone = self.decisions.pop()
-        self._seats.pop()
-        for made in range(max(self._states), len(self.decisions)):
-            self._keep(made + 1, _after(self._states[made], self.decisions[made]))
-        return undone
-
-    def _keep(self, now: int, state: State) -> None:
-        self._states[now] = state
-        # A state lasts in proportion to the largest power of two that divides its number.
+    def _play(self, step: Step) -> None:
+        before = self.state
+        self.state, description = after(before, step)
+        seat = before.seat if isinstance(step, ChoiceStep) else None
+        self.records.append(Record(before.log[1] if before.log else 0, seat, description))
+        now = self.position
+        self._states[now] = self.state
+        # A state lasts in proportion to the largest power of two that divides its position.
         self._states = {
-            made: kept
-            for made, kept in self._states.items()
-            if made == self._floor or now - made < 4 * (made & -made)
+            at: state
+            for at, state in self._states.items()
+            if at == self.earliest or now - at < 4 * (at & -at)
         }
-
-
-def _after(state: State, decision: Decision) -> State:
-    for index in range(len(state.offered)):
-        if state.key(index) == decision.key:
-            following = state.copy()
-            if decision.rolls is not None:
-                following.rolls = decision.rolls
-            following.apply(index)
-            return following
-    raise PlayError(f"`{decision.key}` is not on offer.")

@@ -12,8 +12,10 @@ from questdeck_runtime.atomic import refuse_linked_folder, write_atomically
 from questdeck_runtime.bots.autoplay import MOST_TURNS
 from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.graph.file import dump_graph
-from questdeck_runtime.session.saves import Decision, Setup, write_save
+from questdeck_runtime.session.saves import Save, dump_save
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import capture
+from questdeck_runtime.session.steps import ChoiceStep
 from questdeck_runtime.shell import shell_path
 from questdeck_runtime.simulation.games import Failure
 from questdeck_runtime.simulation.plan import Plan
@@ -63,7 +65,7 @@ class Replayer(Struct, frozen=True):
             # There is no position to save yet, so the replay is the content and its seed.
             write_atomically(path, dump_graph(self.machine.graph))
             return _replay(number, seed, path, [str(path), *self._setup_options(seed)])
-        history = []
+        steps = []
         words = ["--load", str(path)]
         for index in choices:
             before, key = state, state.key(index)
@@ -76,11 +78,18 @@ class Replayer(Struct, frozen=True):
                 # Never a letter, which would mean another option once the content is edited.
                 words += ["--choices", key.replace(",", "\\,")]
                 break
-            history.append(Decision(key))
+            steps.append(ChoiceStep(key))
         if failure.status == "stalled" and state.turn >= MOST_TURNS:
             words += ["--max-turns", str(2 * plan.max_turns)]
-        setup = Setup(plan.story, seed, (), plan.mission, plan.players, dict(plan.settings))
-        write_save(path, self.machine.graph, setup, tuple(history), capture(state))
+        setup = Setup(
+            story=plan.story,
+            mission=plan.mission or "",
+            players=self.machine.players,
+            settings=dict(plan.settings),
+            seed=seed,
+        )
+        save = Save(self.machine.graph, setup, tuple(steps), capture(state))
+        write_atomically(path, dump_save(save))
         return _replay(number, seed, path, words, state.turn, state.decisions)
 
     def _path(self, number: int) -> Path:

@@ -7,7 +7,8 @@ from analysed import compiled, findings, places, story_of
 from rulesets import compile_files
 
 from questdeck_compiler.check.findings import check_compilation
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import capture
 
 HEATH = (Path(__file__).parent / "heath.quest").read_text(encoding="utf-8")
@@ -55,7 +56,7 @@ def test_each_false_claim_has_its_own_shortest_play():
     assert places(found) == [("false-claim", 3), ("false-claim", 6), ("false-claim", 10)]
     assert [each.witness.choices for each in found] == [("A", "A"), ("A",), ("A",)]
     assert "past line 9 when `depth` is 2" in found[0].message
-    game = Game(compiled(text).graph, rolls=found[0].witness.rolls)
+    game = Session(compiled(text).graph, Setup(rolls=found[0].witness.rolls))
     for letter in found[0].witness.choices:
         game.choose(letter)
     assert game.state.variables == {"depth": 2}
@@ -70,7 +71,7 @@ def test_a_story_claim_covers_the_start_and_passing_values():
 def test_claims_change_nothing_that_is_played_or_saved():
     plain, claimed = well(), well("always depth < 9", "never depth == 0", "always depth > 0")
     assert story_of(plain).chapters == story_of(claimed).chapters
-    first, second = (capture(Game(compiled(text).graph).state) for text in (plain, claimed))
+    first, second = (capture(Session(compiled(text).graph).state) for text in (plain, claimed))
     assert first == second
 
 

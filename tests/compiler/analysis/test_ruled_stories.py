@@ -15,7 +15,8 @@ from questdeck.commands.odds import command as odds_command
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.vm.machine import Machine
 
 HEATH = (Path(__file__).parent / "heath.quest").read_text(encoding="utf-8")
@@ -46,7 +47,7 @@ def either(first, second, between=""):
 
 
 def played(graph, witness):
-    game = Game(graph, story=witness.story, rolls=witness.rolls)
+    game = Session(graph, Setup(story=witness.story, rolls=witness.rolls))
     for letter in witness.choices:
         game.choose(letter)
     return game.state

@@ -12,14 +12,14 @@ from rulesets import MARKET
 
 from questdeck_compiler.check.report import check_paths
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.session.session import Game
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import capture
+from questdeck_runtime.session.steps import AssignStep, JumpStep, RollStep
 from questdeck_runtime.vm.seat_view import resample
 from questdeck_workbench.table import messages as m
-from questdeck_workbench.table import saves as saving
 from questdeck_workbench.table.menus import describe
-from questdeck_workbench.table.seat_view import Sight
-from questdeck_workbench.table.steps import Assigned, Forced, Jumped
+from questdeck_workbench.table.seat_view import SeatView
 from questdeck_workbench.table.table import Outdated, Table
 from questdeck_workbench.table.watcher import Watcher
 
@@ -56,7 +56,7 @@ def edit(table, path, old, new):
 
 
 def key_of(table, name):
-    return next(v.key for v in Sight(table.game.state, "all").variables() if v.name == name)
+    return next(v.key for v in SeatView(table.game.state, "all").variables() if v.name == name)
 
 
 def check(table, path):
@@ -99,8 +99,8 @@ def test_a_game_has_pieces_zones_tagged_choices_and_rules_in_its_log(market):
     assert [(piece.place, piece.seat) for piece in seen.pieces] == [("gate", 0), ("gate", 1)]
     assert [choice.place for choice in seen.choices] == ["tower", "well", ""]
     assert {line.cause for line in seen.log} == {"M-1", "M-2"}
-    assert [rule.id for rule in describe(*table.drawn).rules] == ["M-1", "M-2"]
-    assert 'data-key="well"' in table.sound.board("").svg
+    assert [rule.id for rule in describe(table.playable, *table.drawn).rules] == ["M-1", "M-2"]
+    assert 'data-key="well"' in table.playable.board("").svg
     choose(table, "Walk to Well")
     mine, theirs = (zone for zone in shown(table).zones if zone.name == "hand")
     assert [choice.card for choice in shown(table).choices] == [card.key for card in mine.cards]
@@ -127,23 +127,23 @@ def test_what_a_seat_is_sent_does_not_depend_on_what_it_cannot_see(bundled):
     bundled.start(m.Setup(seats=PEOPLE, seed=3))
     game, chance, differed = bundled.game, random.Random(0), 0
     for step in range(70):
-        game.choose(chance.randrange(len(game.state.offered)))
+        game.choose_index(chance.randrange(len(game.state.offered)))
         if step % 7 == 0:
             real, seat = game.state, step % 2
-            sent = shown(bundled, str(seat)), Sight(real, seat).variables()
+            sent = shown(bundled, str(seat)), SeatView(real, seat).variables()
             whole = shown(bundled, "all").zones
-            game.state = resample(real, seat, step)
+            game._timeline.state = resample(real, seat, step)
             game.state.log = real.log
-            assert (shown(bundled, str(seat)), Sight(game.state, seat).variables()) == sent
+            assert (shown(bundled, str(seat)), SeatView(game.state, seat).variables()) == sent
             differed += shown(bundled, "all").zones != whole
-            game.state = real
+            game._timeline.state = real
     assert differed
 
 
 def test_every_card_on_the_table_has_a_face_or_a_back(bundled):
     bundled.start(m.Setup(seats=PEOPLE, seed=3))
     for _ in range(8):
-        bundled.game.play_bot() if bundled.game.waits_for_bot else bundled.game.choose(0)
+        bundled.game.play_bot() if bundled.game.waits_for_bot else bundled.game.choose_index(0)
     cards = [card for zone in shown(bundled, "0").zones for card in zone.cards]
     ids, backs = {c.id for c in cards if c.id}, {c.back for c in cards if not c.key}
     faces = bundled.drawn[0].faces(ids, backs, bundled.drawn[1])
@@ -156,7 +156,7 @@ def test_any_step_of_a_long_game_can_be_returned_to(bundled):
     game, chance = bundled.game, random.Random(1)
     states = [game.state]
     for _ in range(110):
-        game.choose(chance.randrange(len(game.state.offered)))
+        game.choose_index(chance.randrange(len(game.state.offered)))
         states.append(game.state)
     for step in (109, 100, 99, 3, 51, 50, 0, 110):
         bundled.rewind(step)
@@ -167,7 +167,7 @@ def test_any_step_of_a_long_game_can_be_returned_to(bundled):
 def test_bots_play_as_in_the_terminal_and_undo_goes_back_past_them(market):
     table = sit(market, seats=("greedy", "greedy"))
     let_bots_play(table)
-    game = Game(table.sound.graph, seed=1, players=2, bots=2)
+    game = Session(table.playable.graph, Setup(seed=1, players=2, bots={0: "greedy", 1: "greedy"}))
     while game.play_bot():
         pass
     assert capture(table.game.state) == capture(game.state)
@@ -191,27 +191,27 @@ def test_bots_play_as_in_the_terminal_and_undo_goes_back_past_them(market):
 
 def test_the_designers_steps_survive_undo_save_load_and_edits(ferry):
     table = sit(ferry)
-    table.intervene(Jumped("ferry", "2"))
+    table.intervene(JumpStep("ferry", "2"))
     assert offered(table) == ["Jump"]
-    table.intervene(Assigned(key_of(table, "ticket"), True))
+    table.intervene(AssignStep(key_of(table, "ticket"), True))
     assert offered(table) == ["Show your ticket", "Jump"]
-    table.intervene(Forced((6,)))
+    table.intervene(RollStep((6,)))
     choose(table, "Jump")
     log = shown(table).log
     assert [(line.step, line.text) for line in log if line.kind in ("designer", "roll")] == [
-        (1, "Jumped to chapter 2 of The Last Ferry."),
+        (1, "JumpStep to chapter 2 of The Last Ferry."),
         (2, "Set ticket to true."),
         (3, "The next dice will show 6."),
         (4, "d6: 6"),
     ]
     other = sit(ferry, seed=2)
-    other.load(saving.dump(table.game))
+    other.load(table.game.dump())
     assert shown(other).log == log
     edit(table, ferry, "d6 >= 5", "d6 + 1 >= 8")
     assert shown(table).status == "failed"
     table.undo()
     assert shown(table).rolls == (6,)
-    table.intervene(Jumped("ferry", "1"))
+    table.intervene(JumpStep("ferry", "1"))
     assert offered(table)[0] == "Buy a ticket"
 
 
@@ -229,13 +229,13 @@ def test_a_value_that_does_not_fit_changes_nothing(market, name, value, complain
     table = sit(market)
     before = shown(table, "all")
     with pytest.raises(QuestdeckError, match=complaint):
-        table.intervene(Assigned(key_of(table, name), value))
+        table.intervene(AssignStep(key_of(table, name), value))
     assert shown(table, "all") == before
 
 
 def test_setting_a_place_moves_the_piece_and_changes_the_choices(market):
     table = sit(market)
-    table.intervene(Assigned(key_of(table, "place"), "well"))
+    table.intervene(AssignStep(key_of(table, "place"), "well"))
     assert shown(table).pieces[0].place == "well"
     assert offered(table) == ["Walk to Gate", "Walk to Tower", "Haggle"]
 
@@ -243,10 +243,10 @@ def test_setting_a_place_moves_the_piece_and_changes_the_choices(market):
 def test_a_roll_that_the_die_cannot_show_is_refused_until_it_is_cleared(ferry):
     table = sit(ferry)
     choose(table, "Keep your money")
-    table.intervene(Forced((9,)))
+    table.intervene(RollStep((9,)))
     with pytest.raises(QuestdeckError, match="A d6 cannot roll 9"):
         choose(table, "Jump")
-    table.intervene(Forced(()))
+    table.intervene(RollStep(()))
     choose(table, "Jump")
     assert shown(table).status != "waiting"
 
@@ -256,13 +256,13 @@ def test_a_jump_inside_a_game_reads_the_chapter_and_then_goes_back(write):
     tale += '      your coins = 7\n    option "Go"\n    end ended\n'
     table = sit(write("market.quest", f"{MARKET}\n{tale}"))
     waiting = offered(table)
-    table.intervene(Jumped("tale", "2"))
-    table.intervene(Jumped("tale", "2"))
+    table.intervene(JumpStep("tale", "2"))
+    table.intervene(JumpStep("tale", "2"))
     choose(table, "Pay")
     assert offered(table) == waiting
     assert shown(table).seats[0].counters[0].value == 7
     with pytest.raises(QuestdeckError, match="has no chapter 9"):
-        table.intervene(Jumped("tale", "9"))
+        table.intervene(JumpStep("tale", "9"))
 
 
 def test_a_jump_reopens_a_game_that_is_over(write):
@@ -271,9 +271,9 @@ def test_a_jump_reopens_a_game_that_is_over(write):
     table = sit(write("market.quest", f"{MARKET}\n{tale}"), story="tale")
     choose(table, "Stop")
     with pytest.raises(QuestdeckError):
-        table.intervene(Jumped("tale", "9"))
+        table.intervene(JumpStep("tale", "9"))
     assert shown(table).status == "ended"
-    table.intervene(Jumped("tale", "2"))
+    table.intervene(JumpStep("tale", "2"))
     assert offered(table) == ["Begin again"]
 
 
@@ -369,7 +369,7 @@ def test_a_witness_brings_about_what_it_assumes(write, condition):
     table.play_witness(m.PlayWitness(finding.index))
     assert shown(table).status == "stuck"
     assert any(line.text.startswith("(Assuming that ") for line in shown(table).log)
-    table.load(saving.dump(table.game))
+    table.load(table.game.dump())
     assert shown(table).status == "stuck"
     edit(table, tale, "end ended\n", "end ended\n    end failed\n")
     assert shown(table).status == "failed"
@@ -385,10 +385,10 @@ def test_a_save_of_the_terminal_game_loads(ferry, run):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        (b'"version": 1', b'"version": 2', "newer questdeck"),
+        (b'"version":2', b'"version":3', "newer questdeck"),
         (b'"steps"', b'"stops"', "is damaged"),
-        (b'"story": "ferry"', b'"story": "barge"', "no story called `barge`"),
-        (b'"person"', b'"oracle"', "cannot take a seat"),
+        (b'"story":"ferry"', b'"story":"barge"', "damaged.*No story is called `barge`"),
+        (b'"bots":{}', b'"bots":{"0":"oracle"}', "no bot called `oracle`"),
         (b"{", b"[", "not a JSON object"),
     ],
 )
@@ -396,7 +396,7 @@ def test_a_bad_save_leaves_the_game_alone(ferry, old, new, complaint):
     table = sit(ferry)
     choose(table, "Buy a ticket")
     with pytest.raises(QuestdeckError, match=complaint):
-        table.load(saving.dump(table.game).replace(old, new))
+        table.load(table.game.dump().replace(old, new))
     assert shown(table).step == 1
 
 

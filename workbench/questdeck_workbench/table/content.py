@@ -1,22 +1,25 @@
-"""The project as it was at one reading of its files, and all that is drawn from that."""
+"""One version of the project, with its card faces, board, maps and findings."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
+
+import msgspec
 
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
 from questdeck_compiler.analysis.queries.claims import false_claims
 from questdeck_compiler.analysis.queries.probes import Setting
 from questdeck_compiler.check.findings import story_findings
 from questdeck_compiler.diagnostics import ContentError, Diagnostic
-from questdeck_compiler.load import open_paths
+from questdeck_compiler.load import Opened
 from questdeck_compiler.maps.builder import story_map
 from questdeck_compiler.maps.svg import to_svg
 from questdeck_dsl import diagnostics as dsl
 from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.session.setup import Premise
 from questdeck_site.catalogue import Catalogue
 from questdeck_site.faces import Faces, Picture
 from questdeck_site.reference.board import board_of, board_svg
@@ -24,8 +27,8 @@ from questdeck_workbench.table import messages as m
 
 
 class Content:
-    def __init__(self, paths: Sequence[str]) -> None:
-        self.opened = opened = open_paths(paths)
+    def __init__(self, opened: Opened) -> None:
+        self.opened = opened
         self.graph = opened.graph
         self.catalogue = Catalogue(
             opened.graph, title=opened.title, description=opened.description, root=opened.root
@@ -34,7 +37,7 @@ class Content:
         self._names = {path: name for name, path in opened.files.items()}
 
     def story_to_play(self, wanted: str | None, *, at_table: bool) -> g.Story | None:
-        """As `play` decides, but with several stories and none named, the first that is sound."""
+        """As `play` decides, but with several stories and none named, the first without errors."""
         opened = self.opened
         if wanted is None and not (self.graph.has_rules or opened.first_story):
             wanted = next((story.id for story in opened.stories if not story.faulty), None)
@@ -98,7 +101,7 @@ class Content:
         begun = [each.label for each in story.chapters if each.origin[1] <= span.line]
         return m.Finding(index, diagnostic, story.id, begun[-1] if begun else "")
 
-    def premises(self, found: Diagnostic) -> tuple[dsl.Premise, ...]:
+    def premises(self, found: Diagnostic) -> tuple[Premise, ...]:
         """A report has what a witness assumes only in words, so its story is checked again."""
         if found.witness is None or not found.witness.assumes:
             return ()
@@ -108,7 +111,8 @@ class Content:
         for fault in chain(story_findings(story, self.graph, limits), false_claims(story, setting)):
             is_same = (fault.code, fault.span[:2]) == (found.code, self._span(found)[:2])
             if is_same and fault.witness and fault.witness.assumes == found.witness.assumes:
-                return fault.witness.premises
+                premises = fault.witness.premises
+                return msgspec.convert(premises, tuple[Premise, ...], from_attributes=True)
         raise QuestdeckError("What this finding assumes cannot be brought about at the table.")
 
     def _span(self, found: Diagnostic) -> dsl.Span:

@@ -11,10 +11,12 @@ from questdeck_workbench.table.content import Content
 from questdeck_workbench.table.seat_view import variable
 
 
-def describe(content: Content, mission: str) -> m.Project:
+def describe(content: Content, played: Content, mission: str) -> m.Project:
+    """New games are of `content`. The rules are those of the game in play, on `played`."""
     graph, catalogue = content.graph, content.catalogue
     titles = {layer.id: layer.title or layer.id for layer in graph.missions}
-    rules = catalogue.edition(mission if mission in titles else "").rules.values()
+    is_known = any(layer.id == mission for layer in played.graph.missions)
+    rules = played.catalogue.edition(mission if is_known else "").rules.values()
     if graph.default_mission is None:
         titles = {"": catalogue.title} | titles
     return m.Project(

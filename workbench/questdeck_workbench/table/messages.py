@@ -7,7 +7,7 @@
     GET  /api/cards?id=A&id=B      Faces; `&back=KIND` adds backs
     GET  /api/board                Picture
     GET  /api/map?story=ID         Picture; a chapter is a link to `#chapter=LABEL`
-    GET  /api/save                 a file to download
+    GET  /api/save                 a save to download
     GET  /api/events               server-sent events, each a Pulse; the first comes at once
 
     POST /api/new       Setup          POST /api/roll      Roll
@@ -17,7 +17,7 @@
     POST /api/bots      Bots           POST /api/load      a saved file, as it is
 
 A POST is `application/json`, and is answered with the Table. A refusal is a Problem, with a status
-from 400 up. `?seat=` says whose eyes a Table or a Variable is for: a seat, `none` for an onlooker,
+from 400 up. `?seat=` says who a Table or a Variable is for: a seat, `none` for an onlooker,
 or `all`. Without it, that is the only person, or else whoever decides if the game has no secrets,
 or else an onlooker. Only the fields called `svg` are markup. No inline script may run.
 
@@ -32,9 +32,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from questdeck_compiler.diagnostics import Diagnostic
+from questdeck_runtime.session.steps import Plain
 
 PERSON = "person"
-Plain = bool | int | str | None
 Count = Annotated[int, Meta(ge=0)]
 
 

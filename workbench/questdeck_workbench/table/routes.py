@@ -1,4 +1,4 @@
-"""The addresses of the table, which `messages.py` lists."""
+"""The table's HTTP routes, which `messages.py` lists."""
 
 from __future__ import annotations
 
@@ -18,19 +18,18 @@ from starlette.staticfiles import StaticFiles
 
 import questdeck_site
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.formats import MAX_STORED_BYTES
+from questdeck_runtime.session.steps import AssignStep, JumpStep, RollStep
 from questdeck_site.faces import font_css, font_files
 from questdeck_workbench.table import messages as m
-from questdeck_workbench.table import saves as saving
 from questdeck_workbench.table.guard import as_json, problem
 from questdeck_workbench.table.menus import describe
-from questdeck_workbench.table.seat_view import Sight
-from questdeck_workbench.table.steps import Assigned, Forced, Jumped
+from questdeck_workbench.table.seat_view import SeatView
 from questdeck_workbench.table.table import Outdated, Table
-from questdeck_workbench.table.view import eyes_for
-from questdeck_workbench.table.worker import Dealer, own_fault
+from questdeck_workbench.table.view import viewer_for
+from questdeck_workbench.table.worker import Worker, internal_error
 
-MOST_BYTES = 64_000
-MOST_BYTES_LOADED = 32_000_000  # A save of `play` holds the whole of its game.
+MOST_BYTES = 64_000  # of any request but a save, which holds a whole graph
 _LINES = 400
 _PULSE_EVERY = 0.05  # seconds
 _PAGE = Path(__file__).with_name("static")
@@ -42,35 +41,37 @@ _ACTIONS: dict[str, tuple[type[Any], Callable[[Table, Any], None]]] = {
     "undo": (m.Request, lambda table, _: table.undo()),
     "rewind": (m.Rewind, lambda table, sent: table.rewind(sent.step)),
     "bots": (m.Bots, Table.direct_bots),
-    "roll": (m.Roll, lambda table, sent: table.intervene(Forced(sent.rolls))),
-    "set": (m.Assign, lambda table, sent: table.intervene(Assigned(sent.key, sent.value))),
-    "jump": (m.Jump, lambda table, sent: table.intervene(Jumped(sent.story, sent.chapter))),
+    "roll": (m.Roll, lambda table, sent: table.intervene(RollStep(sent.rolls))),
+    "set": (m.Assign, lambda table, sent: table.intervene(AssignStep(sent.key, sent.value))),
+    "jump": (m.Jump, lambda table, sent: table.intervene(JumpStep(sent.story, sent.chapter))),
     "witness": (m.PlayWitness, Table.play_witness),
 }
 
 
-def application(dealer: Dealer, is_closing: Callable[[], bool]) -> Starlette:
-    table = dealer.table
+def application(worker: Worker, is_closing: Callable[[], bool]) -> Starlette:
+    table = worker.table
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and break modules.
 
     def answer(work: Callable[[], object]) -> Response:
         try:
             made = work()
         except QuestdeckError as error:
-            return problem(409 if isinstance(error, Outdated) else 400, table.sound.explain(error))
+            return problem(
+                409 if isinstance(error, Outdated) else 400, table.playable.explain(error)
+            )
         return made if isinstance(made, Response) else as_json(made)
 
     def get(path: str, read: Callable[[Table, Request], object]) -> Route:
         async def endpoint(request: Request) -> Response:
-            done = dealer.ask(lambda: answer(lambda: read(table, request)))
+            done = worker.ask(lambda: answer(lambda: read(table, request)))
             return await asyncio.wrap_future(done)
 
         return Route(path, endpoint)
 
     def post(name: str) -> Route:
         async def endpoint(request: Request) -> Response:
-            body = await _body(request, MOST_BYTES_LOADED if name == "load" else MOST_BYTES)
-            done = dealer.ask(lambda: answer(lambda: _act(table, request, name, body)))
+            body = await _body(request, MAX_STORED_BYTES if name == "load" else MOST_BYTES)
+            done = worker.ask(lambda: answer(lambda: _act(table, request, name, body)))
             return await asyncio.wrap_future(done)
 
         return Route(f"/api/{name}", endpoint, methods=["POST"])
@@ -86,7 +87,7 @@ def application(dealer: Dealer, is_closing: Callable[[], bool]) -> Starlette:
     routes = [
         Route("/", lambda _: FileResponse(_PAGE / "index.html")),
         Route("/api/events", lambda _: StreamingResponse(pulses(), media_type="text/event-stream")),
-        get("/api/project", lambda table, _: describe(table.sound, table.drawn[1])),
+        get("/api/project", lambda table, _: describe(table.playable, *table.drawn)),
         get("/api/table", lambda table, request: table.shown(*_view(request))),
         get("/api/variables", _variables),
         get("/api/report", lambda table, _: table.report()),
@@ -108,7 +109,7 @@ def application(dealer: Dealer, is_closing: Callable[[], bool]) -> Starlette:
 def _failed(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return problem(error.status_code, error.detail)
-    return problem(500, own_fault(error))
+    return problem(500, internal_error(error))
 
 
 async def _body(request: Request, limit: int) -> bytes:
@@ -149,7 +150,7 @@ def _view(request: Request) -> tuple[str | None, int]:
 
 def _variables(table: Table, request: Request) -> list[m.Variable]:
     game = table.game
-    return Sight(game.state, eyes_for(game, _view(request)[0])).variables() if game else []
+    return SeatView(game.state, viewer_for(game, _view(request)[0])).variables() if game else []
 
 
 def _cards(table: Table, request: Request) -> m.Faces:
@@ -162,9 +163,9 @@ def _map(table: Table, request: Request) -> m.Picture:
 
 
 def _save(table: Table, _: Request) -> Response:
-    name = f"step-{table.playing.position}.playtest.json"
+    name = f"step-{table.playing.position}.save.json"
     headers = {"content-disposition": f'attachment; filename="{name}"'}
-    return Response(saving.dump(table.playing), headers=headers, media_type="application/json")
+    return Response(table.playing.dump(), headers=headers, media_type="application/json")
 
 
 def _art(table: Table, request: Request) -> Response:
@@ -175,11 +176,11 @@ def _art(table: Table, request: Request) -> Response:
 
 
 def _font_rules(table: Table, _: Request) -> Response:
-    return Response(font_css("/fonts/", table.sound.opened.root), media_type="text/css")
+    return Response(font_css("/fonts/", table.playable.opened.root), media_type="text/css")
 
 
 def _font(table: Table, request: Request) -> Response:
-    for file in font_files(table.sound.opened.root):
+    for file in font_files(table.playable.opened.root):
         if file.name == request.path_params["name"]:
             return FileResponse(file)
     raise HTTPException(404)

@@ -1,4 +1,4 @@
-"""A position through one pair of eyes: its cards, variables, pieces and choices."""
+"""A position as one viewer may see it: its cards, variables, pieces and choices."""
 
 from __future__ import annotations
 
@@ -7,23 +7,22 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.session.steps import allowed_values, is_settable
 from questdeck_runtime.vm.narration import Words, as_variable, plainly, put_in_words, read
 from questdeck_runtime.vm.seat_view import hidden_from, view
 from questdeck_runtime.vm.seats import played_by, score, winners
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone, holder
 from questdeck_runtime.vm.world import World
+from questdeck_workbench.presentation import is_position, seat_name
 from questdeck_workbench.table import messages as m
-from questdeck_workbench.table.steps import allowed_values, is_settable
-from questdeck_workbench.terminal.board import is_position
-from questdeck_workbench.terminal.log import seat_name
 
-Eyes = int | Literal["all", "none"]
+Viewer = int | Literal["all", "none"]
 _COUNTED = ("number", "flag", "word")
 
 
 def variable(world: World, key: str, field: g.Field, value: Any, listed: bool = True) -> m.Variable:
-    """Hiding nothing. `listed` adds what it may be set to."""
+    """A variable with nothing hidden. `listed` adds the values that it may be set to."""
     plain = value.key if isinstance(value, Thing) else value
     options = allowed_values(world, field) if listed and is_settable(field) else {}
     return m.Variable(
@@ -40,7 +39,7 @@ def variable(world: World, key: str, field: g.Field, value: Any, listed: bool = 
     )
 
 
-def _concerned(state: State, index: int) -> object:
+def _subject_of(state: State, index: int) -> object:
     """What an option is offered for, or else the one thing that its words name."""
     option, item = state.offered[index]
     if option.slot or not option.describe:
@@ -51,18 +50,18 @@ def _concerned(state: State, index: int) -> object:
     return named.pop() if len(named) == 1 else None
 
 
-class Sight:
-    def __init__(self, state: State, eyes: Eyes) -> None:
+class SeatView:
+    def __init__(self, state: State, viewer: Viewer) -> None:
         self._state, self._world = state, state.machine.world
-        self.sees_all = eyes == "all"
-        self.seat = eyes if isinstance(eyes, int) else None
+        self.sees_all = viewer == "all"
+        self.seat = viewer if isinstance(viewer, int) else None
         world = self._world
         # An onlooker sees what a seat with nothing of its own would.
         seat = state.machine.players if self.seat is None else self.seat
         self._hidden = set() if self.sees_all else set(hidden_from(state, seat))
         keys = list(world.slots if self.sees_all else view(state, seat)["fields"])
-        self.is_reading = state.story is not None and state.story.stands_alone
-        if state.story is not None and self.is_reading:
+        self.is_lone_story = state.story is not None and state.story.stands_alone
+        if state.story is not None and self.is_lone_story:
             keys = [field.id for field in state.story.variables]
         self._keys: dict[Thing | None, list[str]] = defaultdict(list)  # of variables, by owner
         self._zones: list[Zone] = []
@@ -71,7 +70,7 @@ class Sight:
                 self._zones.append(world.zones[key])
             else:
                 self._keys[world.slot_owners[world.slots[key]]].append(key)
-        has_board = bool(world.edition.board_kind) and not self.is_reading
+        has_board = bool(world.edition.board_kind) and not self.is_lone_story
         self.places = set(state.machine.board.exits) if has_board else set()
         self._played = [played_by(state, number) for number in range(len(world.players))]
         self._seats = {player: number for number, player in enumerate(world.players)}
@@ -97,18 +96,18 @@ class Sight:
 
     def variables(self) -> list[m.Variable]:
         stories = self._world.edition.stories.values()
-        tales = {
+        story_titles = {
             field.id: story.title or story.id for story in stories for field in story.variables
         }
         owners = sorted(self._keys, key=lambda owner: (owner is not None, owner not in self._seats))
         found = [self._variable(key, listed=True) for owner in owners for key in self._keys[owner]]
         for each in found:
-            each.owner = each.owner or tales.get(each.key, "")
+            each.owner = each.owner or story_titles.get(each.key, "")
         return found
 
     def counters(self, owner: Thing | None) -> list[m.Variable]:
         keys, edition = self._keys.get(owner, []), self._world.edition
-        if owner is None and not self.is_reading:
+        if owner is None and not self.is_lone_story:
             common = {field.id for field in edition.layers[0].fields}  # as the turn, shown apart
             own = {key for key, f in edition.fields.items() if f.role == "state"} - common
             own |= (
@@ -121,7 +120,7 @@ class Sight:
         state, won = self._state, winners(self._state)
         for number, who in enumerate(occupants):
             bot = "" if who == m.PERSON else who
-            if self.is_reading:
+            if self.is_lone_story:
                 yield m.Seat(f"Player {number + 1}", bot, None, False, None, [])
                 continue
             played = self._played[number]
@@ -169,7 +168,7 @@ class Sight:
         state = self._state
         for index, offer in enumerate(state.choices()):
             choice = m.Choice(index, offer.letter, self.read(state.option_words(index)))
-            item = _concerned(state, index)
+            item = _subject_of(state, index)
             if isinstance(item, Zone) and item.owner not in self._hidden:
                 choice.zone = item.key
             elif isinstance(item, Thing) and item not in self._hidden:

@@ -1,4 +1,4 @@
-"""Listens, until it is told to stop."""
+"""Opens the port, and runs the table's web server on it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import uvicorn
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.table.guard import Guard
 from questdeck_workbench.table.routes import application
-from questdeck_workbench.table.worker import Dealer
+from questdeck_workbench.table.worker import Worker
 
 USUAL_PORT = 8700
 _PORTS_TRIED = 20
@@ -32,10 +32,10 @@ def listen(host: str, port: int | None) -> socket.socket:
 class Server(uvicorn.Server):
     """`announce` is given the address once it answers."""
 
-    def __init__(self, dealer: Dealer, host: str, announce: Callable[[str], None]) -> None:
-        self._dealer, self._announce = dealer, announce
+    def __init__(self, worker: Worker, host: str, announce: Callable[[str], None]) -> None:
+        self._worker, self._announce = worker, announce
         config = uvicorn.Config(
-            Guard(application(dealer, lambda: self.should_exit), host),
+            Guard(application(worker, lambda: self.should_exit), host),
             log_level="error",
             lifespan="off",
             ws="none",
@@ -47,7 +47,7 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._dealer.start()
+        self._worker.start()
         for listener in sockets or ():
             host, port = listener.getsockname()[:2]
             host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
@@ -55,4 +55,4 @@ class Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await super().shutdown(sockets)
-        self._dealer.stop()
+        self._worker.stop()

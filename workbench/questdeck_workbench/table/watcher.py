@@ -26,7 +26,7 @@ class Watcher:
         self._read = frozenset(stamp for stamp in self._seen if not read_at < stamp[1] <= now)
 
     def has_changed(self) -> bool:
-        """True once for each change, when two looks in a row agree: an editor saves in stages."""
+        """True once for each change, after two polls agree, because editors save in stages."""
         before, self._seen = self._seen, self._stamps()
         if self._seen != before or self._seen == self._read:
             return False

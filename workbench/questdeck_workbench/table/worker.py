@@ -24,11 +24,11 @@ _LOOK_EVERY = 0.1  # seconds
 _REST = 20  # times as long as a look took, so that a large project does not keep a core busy
 
 
-def own_fault(error: Exception) -> str:
+def internal_error(error: Exception) -> str:
     return f"Questdeck itself went wrong ({type(error).__name__}: {error}). Please report it."
 
 
-class Dealer:
+class Worker:
     """Work is done in the order asked for, so a page never waits for more than one bot's move."""
 
     def __init__(self, paths: Sequence[str], setup: Setup) -> None:
@@ -36,7 +36,7 @@ class Dealer:
         began = time.time_ns()
         self.table = Table(paths, setup)
         self._watcher = Watcher(paths, self.table.latest.opened.root, read_at=began)
-        self._worker = ThreadPoolExecutor(1, "table")
+        self._executor = ThreadPoolExecutor(1, "table")
         self._bot_is_queued = False
         self._stopped = threading.Event()
         self._unchecked = threading.Event()
@@ -50,7 +50,7 @@ class Dealer:
     def stop(self) -> None:
         self._stopped.set()
         self._unchecked.set()
-        self._worker.shutdown(wait=False, cancel_futures=True)
+        self._executor.shutdown(wait=False, cancel_futures=True)
 
     def ask(self, work: Callable[[], T]) -> Future[T]:
         def then_bots() -> T:
@@ -61,21 +61,21 @@ class Dealer:
                     self._bot_is_queued = True
                     self.ask(self._play_bot)
 
-        return self._worker.submit(then_bots)
+        return self._executor.submit(then_bots)
 
     def _play_bot(self) -> None:
         self._bot_is_queued = False
-        self._unasked(self.table.play_bot)
+        self._in_background(self.table.play_bot)
 
-    def _unasked(self, work: Callable[[], None]) -> None:
-        """No request is waiting to hear of a failure here, so the table tells of it."""
+    def _in_background(self, work: Callable[[], None]) -> None:
+        """No request is waiting for this work, so a failure becomes the table's notice."""
         try:
             work()
         except Exception as error:
-            self.table.halt(own_fault(error))
+            self.table.halt(internal_error(error))
 
     def _until_stopped(self, job: Callable[[], None]) -> None:
-        with suppress(CancelledError, RuntimeError):  # how a worker that has stopped refuses
+        with suppress(CancelledError, RuntimeError):  # raised once the executor has shut down
             job()
 
     def _watch(self) -> None:
@@ -83,7 +83,7 @@ class Dealer:
         while not self._stopped.wait(max(_LOOK_EVERY, _REST * took)):
             began = time.thread_time()
             if self._watcher.has_changed():
-                self.ask(partial(self._unasked, self.table.reload)).result()
+                self.ask(partial(self._in_background, self.table.reload)).result()
                 self._unchecked.set()
             took = time.thread_time() - began
 
@@ -101,5 +101,5 @@ class Dealer:
         except QuestdeckError:
             pass  # The files have become unreadable, which the reload reports.
         except Exception as error:
-            self.ask(partial(self.table.halt, own_fault(error)))
+            self.ask(partial(self.table.halt, internal_error(error)))
         return content.opened.errors

@@ -10,8 +10,8 @@ from questdeck_runtime.vm.seat_view import view
 from questdeck_runtime.vm.seats import played_by
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
-from questdeck_runtime.vm.world import World
 from questdeck_workbench.console.screen import Screen, Style, cells
+from questdeck_workbench.presentation import is_position
 
 _NARROWEST, _WIDEST = 12, 20  # columns for a place and the border beside it
 _BORDER = 2
@@ -56,20 +56,6 @@ def _occupants(state: State, seat: int) -> Occupants:
         mark = seats[owner] if owner in seats else next(letters)
         found[state.v[slot]].append((mark, name))
     return found
-
-
-def is_position(world: World, slot: int) -> bool:
-    """A thing stands where the first of its place variables says; any others only remember."""
-    owner, edition = world.slot_owners[slot], world.edition
-    if owner is None:
-        return True
-    places = (
-        field
-        for field in edition.fields_of(owner.kind).values()
-        if field.role == "state"
-        and edition.board_kind in {kind.id for kind in edition.lineage(field.type.kind)}
-    )
-    return next(places, world.slot_fields[slot]) is world.slot_fields[slot]
 
 
 def _spots(state: State, width: int) -> tuple[dict[Thing, tuple[int, int]], int] | None:

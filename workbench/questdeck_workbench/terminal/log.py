@@ -4,20 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from questdeck_runtime.vm.narration import Entry, put_in_words, read
-from questdeck_runtime.vm.seats import played_by
+from questdeck_runtime.vm.narration import Entry
 from questdeck_runtime.vm.state import State
 from questdeck_workbench.console.screen import Screen, Style
+from questdeck_workbench.presentation import seat_name
 
 
-def seat_name(state: State, seat: int) -> str:
-    """As an onlooker knows it: a game may keep secret who plays whom."""
-    played, player = played_by(state, seat), f"Player {seat + 1}"
-    words = put_in_words(state, (played,))
-    return f"{read(words, None)} ({player})" if played and words == (played.title,) else player
-
-
-class Chronicle:
+class LogPrinter:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self._cause = ""  # of the line before; a run of lines names its cause once

@@ -1,4 +1,4 @@
-"""The conversation with a player, who may be a person at a terminal or a pipe."""
+"""Reads a player's commands, from a terminal or a pipe, and carries them out."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from pathlib import Path
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.console.screen import Screen
 from questdeck_workbench.terminal.board import show_map
+from questdeck_workbench.terminal.game import TerminalGame
 from questdeck_workbench.terminal.lookup import show_card, show_rule, show_table
-from questdeck_workbench.terminal.session import Sitting
 from questdeck_workbench.terminal.transcript import Transcript
 
 _HELP = {
@@ -30,48 +30,48 @@ _ALIASES = {"?": "help", "exit": "quit", "q": "quit", "u": "undo", "vars": "vari
 _NEED_RULES = ("map", "table", "card", "rule")
 
 
-class Loop:
+class StoryLoop:
     """One person reads one story."""
 
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
-        self._game = sitting.game
-        self._ = sitting.game.state.machine.world.edition.speech.fixed
+    def __init__(self, game: TerminalGame) -> None:
+        self._game = game
+        self._session = game.session
+        self._ = game.session.state.machine.world.edition.speech.fixed
         self._screen = Screen(sys.stdout)
-        self._transcript = Transcript(self._screen, sitting.files)
+        self._transcript = Transcript(self._screen, game.files)
         self._viewer = 0  # the seat of whoever is looking at the screen
         self._at_terminal = sys.stdin is not None and sys.stdin.isatty()
         self._has_chosen = False
         self._saved: Path | None = None
-        self._save_path = sitting.options.save or sitting.options.load
+        self._save_path = game.options.save or game.options.load
 
     def run(self) -> None:
         self._introduce()
         self._show_position()
         while self._wants_answer():
             answer = self._ask()
-            if answer is None or not self._obey(answer):
+            if answer is None or not self._handle(answer):
                 break
-        if self._sitting.options.save is not None:
-            self._say_saved(self._sitting.options.save)
+        if self._game.options.save is not None:
+            self._say_saved(self._game.options.save)
 
     def _introduce(self) -> None:
-        sitting, screen = self._sitting, self._screen
-        if sitting.options.load is not None:
-            screen.say(f"Going on from {sitting.options.load}.", "strong")
-            self._transcript.rewind(self._game.state, before=len(sitting.options.choices))
+        game, screen = self._game, self._screen
+        if game.options.load is not None:
+            screen.say(f"Going on from {game.options.load}.", "strong")
+            self._transcript.rewind(self._session.state, before=len(game.options.choices))
         else:
-            screen.paragraph(sitting.title, "strong")
-        if sitting.fresh_seed is not None:
+            screen.paragraph(game.title, "strong")
+        if game.fresh_seed is not None:
             hint = self._("To get the same dice again, add {option}")
-            screen.say(hint.replace("{option}", f"--seed {sitting.fresh_seed}"), "faint")
-        if self._game.state.status == "waiting":
+            screen.say(hint.replace("{option}", f"--seed {game.fresh_seed}"), "faint")
+        if self._session.state.status == "waiting":
             hint = self._("Type an option's letter, or undo, variables, save, help or quit.")
             screen.say(hint, "faint")
         screen.line()
 
     def _show_position(self) -> None:
-        state = self._game.state
+        state = self._session.state
         self._transcript.catch_up(state)
         if state.status == "waiting":
             self._transcript.show_decision(state)
@@ -83,7 +83,7 @@ class Loop:
 
     def _wants_answer(self) -> bool:
         """After the ending, only a person who has been playing is offered another try."""
-        return self._game.state.status == "waiting" or (self._at_terminal and self._has_chosen)
+        return self._session.state.status == "waiting" or (self._at_terminal and self._has_chosen)
 
     def _ask(self) -> str | None:
         """The next line that the player gives, or None when there are no more."""
@@ -99,9 +99,9 @@ class Loop:
             screen.say(line.strip())  # What a terminal would have echoed.
         return line.strip() if line else None
 
-    def _obey(self, answer: str) -> bool:
+    def _handle(self, answer: str) -> bool:
         """Act on one answer. False when the player is leaving."""
-        letters, state = self._letters(), self._game.state
+        letters, state = self._letters(), self._session.state
         if answer.upper() in letters:
             self._choose(answer.upper())
             return True
@@ -136,47 +136,47 @@ class Loop:
         return True
 
     def _letters(self) -> list[str]:
-        return [offer.letter for offer in self._game.state.choices()]
+        return [offer.letter for offer in self._session.state.choices()]
 
     def _offers(self, command: str) -> bool:
-        story = self._game.state.story
+        story = self._session.state.story
         if command == "variables":
             return story is not None
         return command not in _NEED_RULES or story is None or not story.stands_alone
 
     def _choose(self, letter: str) -> None:
-        self._game.choose(letter)
+        self._session.choose(letter)
         self._has_chosen = True
         self._screen.line()
         self._show_position()
-        self._sitting.autosave()
+        self._game.autosave()
 
     def _undo(self) -> None:
-        if not self._game.undo():
+        if not self._session.undo():
             self._screen.say("There is nothing to undo.")
             return
         self._screen.line()
-        self._transcript.rewind(self._game.state)
+        self._transcript.rewind(self._session.state)
         self._show_position()
-        self._sitting.autosave()
+        self._game.autosave()
 
     def _show_variables(self) -> None:
-        if not self._game.state.variables:
+        if not self._session.state.variables:
             self._screen.say("This story has no flags or counters.")
-        self._transcript.show_variables(self._game.state)
+        self._transcript.show_variables(self._session.state)
 
     def _save(self, name: str) -> None:
         try:
             path = _typed_path(name) if name else self._save_path or _unused_save_path()
-            self._sitting.save(path)
-        except QuestdeckError as error:  # A mistyped name must not cost the player the game.
+            self._game.save(path)
+        except QuestdeckError as error:  # Go on playing, so that another name can be tried.
             self._screen.say(str(error), "error")
             return
         self._save_path = self._saved = path
         self._say_saved(path)
 
     def _say_saved(self, path: Path) -> None:
-        self._screen.say(f"Saved. To go on later: {self._sitting.resume_command(path)}")
+        self._screen.say(f"Saved. To go on later: {self._game.resume_command(path)}")
 
 
 def _typed_path(name: str) -> Path:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from questdeck_runtime.vm.seats import played_by, winners
 from questdeck_runtime.vm.state import State
-from questdeck_workbench.terminal.session import Sitting
+from questdeck_workbench.terminal.game import TerminalGame
 
 
-def outcome(sitting: Sitting) -> dict[str, object]:
-    state, status = sitting.game.state, sitting.status
+def outcome(game: TerminalGame) -> dict[str, object]:
+    state, status = game.session.state, game.session.status
     options = [{"letter": o.letter, "id": o.key, "text": o.text} for o in state.choices()]
     if state.story is not None:
         return {
@@ -21,7 +21,7 @@ def outcome(sitting: Sitting) -> dict[str, object]:
     told: dict[str, object] = {
         "status": status,
         "winners": [_winner(state, seat) for seat in winners(state) if status == "finished"],
-        "turns": min(state.turn, sitting.options.max_turns) if status == "stalled" else state.turn,
+        "turns": min(state.turn, game.options.max_turns) if status == "stalled" else state.turn,
         "decisions": state.decisions,
     }
     if status == "waiting":

@@ -1,4 +1,4 @@
-"""Shows what happens in a game, in the manner of a book."""
+"""Prints a story's log, options and ending as paragraphs."""
 
 from __future__ import annotations
 
@@ -7,22 +7,7 @@ from collections.abc import Callable, Mapping
 from questdeck_runtime.vm.narration import Entry
 from questdeck_runtime.vm.state import State
 from questdeck_workbench.console.screen import Screen
-
-WHY_STUCK = {
-    "dead-end": "the chapter runs out with no `goto` or `end`",
-    "no-option": "none of the options at this choice is on offer",
-    "loop": "it goes round a loop for ever, with no choice to make",
-}
-
-
-def ending(state: State) -> str:
-    _ = state.machine.world.edition.speech.fixed
-    endings = {
-        "completed": _("The end: you completed the story."),
-        "ended": _("The end: the story is over."),
-        "failed": _("The end: you failed."),
-    }
-    return endings.get(state.status, _("The game is over."))
+from questdeck_workbench.presentation import WHY_STUCK, ending
 
 
 class Transcript:

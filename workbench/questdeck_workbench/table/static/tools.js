@@ -74,7 +74,7 @@ const COMMANDS = {
     () => playing(game) && game.project.stories.length > 0,
   ],
   save: [save, playing],
-  load: [() => byId("file").click(), playing],
+  load: [() => byId("file").click(), () => true],
 };
 
 function command(name) {

@@ -1,6 +1,8 @@
-"""What can happen at the table: a choice, or the designer stepping in. Steps hold stable keys."""
+"""The steps of a game: a choice, or the designer forcing rolls, setting a variable or jumping."""
 
 from __future__ import annotations
+
+from typing import assert_never
 
 from msgspec import Struct
 
@@ -10,54 +12,63 @@ from questdeck_runtime.vm.narration import Secret, Words, plainly, put_in_words
 from questdeck_runtime.vm.seats import played_by
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.world import World
-from questdeck_workbench.table.messages import Plain
 
-_LARGEST = 2**53 - 1  # that a page can hold exactly
+Plain = bool | int | str | None
+_LARGEST = 2**53 - 1  # the largest whole number that JavaScript holds exactly
 
 
 class _Step(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class Chose(_Step, frozen=True, tag="choose"):
+class ChoiceStep(_Step, frozen=True, tag="choose"):
+    """Takes the option with this key."""
+
     key: str
     text: str = ""  # as an onlooker read it, to name the choice if an edit removes it
 
 
-class Forced(_Step, frozen=True, tag="roll"):
+class RollStep(_Step, frozen=True, tag="roll"):
+    """Says what the next dice show."""
+
     rolls: tuple[int, ...]
 
 
-class Assigned(_Step, frozen=True, tag="set"):
+class AssignStep(_Step, frozen=True, tag="set"):
+    """Sets a variable."""
+
     key: str
     value: Plain
 
 
-class Jumped(_Step, frozen=True, tag="jump"):
+class JumpStep(_Step, frozen=True, tag="jump"):
+    """Opens a chapter."""
+
     story: str
     chapter: str
 
 
-Step = Chose | Forced | Assigned | Jumped
+Step = ChoiceStep | RollStep | AssignStep | JumpStep
 
 
 def after(before: State, step: Step) -> tuple[State, Words]:
     """The next position, and what the log says of a designer's step. `before` is not changed."""
     state = before.copy()
     match step:
-        case Chose():
+        case ChoiceStep():
             state.apply(_index(state, step))
             return state, ()
-        case Forced(rolls=rolls):
+        case RollStep(rolls=rolls):
             state.rolls = rolls
             said = (
                 f"The next dice will show {plainly(rolls)}." if rolls else "The dice roll freely."
             )
             return state, (said,)
-        case Assigned():
+        case AssignStep():
             return state, _assign(state, step)
-        case Jumped():
+        case JumpStep():
             return state, _jump(state, step)
+    assert_never(step)
 
 
 def allowed_values(world: World, field: g.Field) -> dict[str, object]:
@@ -73,7 +84,7 @@ def is_settable(field: g.Field) -> bool:
     return simple and field.role in ("state", "setting")
 
 
-def _index(state: State, step: Chose) -> int:
+def _index(state: State, step: ChoiceStep) -> int:
     for index in range(len(state.offered)):
         if state.key(index) == step.key:
             return index
@@ -82,24 +93,24 @@ def _index(state: State, step: Chose) -> int:
     raise PlayError(f"{choice} is no longer on offer{where}.")
 
 
-def _assign(state: State, step: Assigned) -> Words:
+def _assign(state: State, step: AssignStep) -> Words:
     world = state.machine.world
     if step.key not in world.slots:
         raise PlayError(f"There is no variable `{step.key}`.")
     slot = world.slots[step.key]
     field, owner = world.slot_fields[slot], world.slot_owners[slot]
-    value = state.v[slot] = checked(world, field, step.value)
+    value = state.v[slot] = checked_value(world, field, step.value)
     whose = (*put_in_words(state, (owner,)), "’s ") if owner else ()
     shown = put_in_words(state, (value,))
     if field.visibility != "public":
         shown = (Secret(0, plainly(value), "a secret value"),)
     if state.status == "waiting" or state.stuck == "no-option":
         state.stuck = state.stuck_at = None
-        state.resume(state.frames[-1][0])  # The question is asked again, with today's options.
+        state.resume(state.frames[-1][0])  # Ask again: other options may now be on offer.
     return ("Set ", *whose, f"{field.name} to ", *shown, ".")
 
 
-def checked(world: World, field: g.Field, value: Plain) -> object:
+def checked_value(world: World, field: g.Field, value: Plain) -> object:
     sort = field.type.name
     if not is_settable(field):
         raise PlayError(f"`{field.name}` cannot be set from the table.")
@@ -119,7 +130,7 @@ def checked(world: World, field: g.Field, value: Plain) -> object:
     raise PlayError(f"`{field.name}` cannot be `{value}`. Pick one of the values listed for it.")
 
 
-def _jump(state: State, step: Jumped) -> Words:
+def _jump(state: State, step: JumpStep) -> Words:
     machine = state.machine
     story = machine.edition.stories.get(step.story)
     if story is None or story.faulty:
@@ -134,11 +145,11 @@ def _jump(state: State, step: Jumped) -> Words:
         state.begin(machine.program.chapter(story, step.chapter), (None,))
     else:
         _read_within_game(state, story, step.chapter)
-    return (f"Jumped to chapter {step.chapter} of {story.title or story.id}.",)
+    return (f"JumpStep to chapter {step.chapter} of {story.title or story.id}.",)
 
 
 def _read_within_game(state: State, story: g.Story, label: str) -> None:
-    """In place of this story's open chapter; or else before the decision that is waiting."""
+    """Open the chapter in place of this story's open one, or else before the waiting decision."""
     if state.status not in ("waiting", "stuck"):
         raise PlayError("This game is over, so no chapter can be read in it.")
     world = state.machine.world

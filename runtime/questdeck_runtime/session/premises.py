@@ -6,12 +6,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from questdeck_dsl.diagnostics import Premise
 from questdeck_runtime.errors import PlayError
+from questdeck_runtime.session.setup import Premise, Setup
+from questdeck_runtime.session.steps import checked_value
+from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.narration import EntryKind
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone
-from questdeck_workbench.table.steps import checked
+
+
+def start_assuming(machine: Machine, setup: Setup) -> State:
+    state = Assuming(machine, setup.seed, setup.rolls, True)
+    state.premises = setup.premises
+    return machine.start_from(state, setup.story)
 
 
 class Assuming(State):
@@ -41,14 +48,14 @@ class Assuming(State):
                 self._fill(world.zones[key], tuple(world.things[each] for each in value))
             elif key in world.slots:
                 slot = world.slots[key]
-                self.v[slot] = checked(world, world.slot_fields[slot], value)
+                self.v[slot] = checked_value(world, world.slot_fields[slot], value)
             else:  # What is printed on a card. No other game shares this one's cards.
                 owner, _, name = key.rpartition(".")
                 thing, attribute = world.things[owner], world.attribute(name)
                 field = getattr(thing, f"{attribute}_field")
                 if field.role != "printed":
                     raise KeyError(key)
-                setattr(thing, attribute, checked(world, replace(field, role="state"), value))
+                setattr(thing, attribute, checked_value(world, replace(field, role="state"), value))
         world.note_what_is_in_play(self.v)
 
     def _fill(self, zone: Zone, things: tuple[Thing, ...]) -> None:
