@@ -62,7 +62,7 @@ def test_bundled_projects_and_their_graphs_are_valid(name):
 
 def test_a_save_is_valid_until_its_graph_is_damaged(tmp_path):
     graph = compile_project(bundled("examples")).graph
-    game = Session(graph, Setup(story=graph.stories[0].id))
+    game = Session(graph, Setup(story=graph.stories[0].id, bots={0: "random"}))
     game.choose(game.state.choices()[0].letter)
     game.save(tmp_path / "save.json")
     text = (tmp_path / "save.json").read_text(encoding="utf-8")

@@ -61,7 +61,8 @@ class Save(NamedTuple):
 
 def dump_save(save: Save) -> bytes:
     graph = msgspec.Raw(dump_graph(save.graph))
-    file = SaveFile("questdeck-save", SAVE_VERSION, save.setup, save.steps, save.snapshot, graph)
+    setup = msgspec.to_builtins(save.setup, str_keys=True)  # msgspec sorts only keys of text.
+    file = SaveFile("questdeck-save", SAVE_VERSION, setup, save.steps, save.snapshot, graph)
     return msgspec.json.encode(file, order="deterministic") + b"\n"
 
 

@@ -190,6 +190,13 @@ def test_a_bad_request_is_explained(served, name, body, complaint):
     assert complaint in json.loads(answer)["error"]
 
 
+def test_a_save_far_larger_than_other_requests_loads(served):
+    served.ask("new", {"seats": ["person", "person"], "seed": 1})
+    _, saved, headers = served.send("/api/save")
+    assert headers["Content-Disposition"].endswith('"step-0.save.json"')
+    assert served.send("/api/load", saved + b" " * 33_000_000)[0] == 200
+
+
 def test_a_large_request_is_refused_whether_or_not_it_states_its_size(served):
     assert served.send("/api/load", b"", JSON | {"Content-Length": str(10**9)})[0] == 413
     assert served.send("/api/roll", iter([b" " * 70_000]))[0] == 413

@@ -1,18 +1,11 @@
 // The board, with what stands and lies on each place.
 
-import {
-  cardOnTable,
-  choicesAbout,
-  letters,
-  nameOf,
-  offering,
-  openCard,
-  previews,
-} from "./cards.js";
-import { choiceList } from "./decision.js";
+import { cardOnTable, choicesAbout, letters, nameOf, offering, openCard } from "./cards.js";
+import { choiceList } from "./choices.js";
 import { openDialog } from "./dialog.js";
 import { button, byId, counted, drawing, h, redraw, seatColour, shape } from "./dom.js";
 import { game } from "./game.js";
+import { previews } from "./pictures.js";
 import { ask } from "./server.js";
 import { viewport } from "./viewport.js";
 import { zonesOf } from "./zones.js";
@@ -36,7 +29,7 @@ export async function drawBoard({ table, edition }) {
   }
   for (const place of places()) mark(place, game.table);
   drawLegend(game.table);
-  // A board that is larger than its frame follows the play.
+  // Scroll a board that is larger than its frame to where the play is.
   const offered = board?.querySelector(".target[data-choices]");
   if (offered && offered !== centred) frame.centre((centred = offered));
 }
@@ -154,7 +147,7 @@ function openPlace(title, pieces, zones, choices) {
   openDialog(title, content, { ofTable: true });
 }
 
-// The key to the tokens. It is all that shows of a board too large to draw.
+// The legend of the tokens. A board that is too large to draw shows only this.
 function drawLegend({ pieces, choices }) {
   redraw(byId("pieces"), [pieces, choices, loaded, Boolean(board)], () => {
     const titles = new Map(places().map((place) => [place.dataset.key, titleOf(place)]));

@@ -1,56 +1,19 @@
 // A card on the table, and a closer look at it.
 
-import { choiceList } from "./decision.js";
+import { choiceList } from "./choices.js";
 import { openDialog } from "./dialog.js";
-import { button, byId, fill, h, singly, spoken } from "./dom.js";
+import { button, fill, h, singly, spoken } from "./dom.js";
 import { backOf, frontOf } from "./faces.js";
 import { choose, game } from "./game.js";
-
-const preview = byId("preview");
-const PREVIEW_GAP = 12; // px
+import { hidePreview, picture, previews } from "./pictures.js";
 
 export const nameOf = (card) => card.title || `Face-down ${card.back.replaceAll("-", " ")}`;
 export const choicesAbout = (card) =>
   card.key ? game.table.choices.filter((choice) => choice.card === card.key) : [];
 
-/** Plain words stand in until the drawing comes, and for a card that has none. */
-function picture(words, printed) {
-  const frame = h("span.face", { "aria-hidden": "true" }, h("span.blank", {}, words));
-  printed?.then((face) => face && fill(frame, face.svg.cloneNode(true)));
-  return frame;
-}
-
-export const thumbnail = (id) => picture("", frontOf(id));
-
 export function faceOf(card) {
   if (!card.key) return picture(spoken(card.back), backOf(card.back));
   return picture(card.title, card.id ? frontOf(card.id) : null);
-}
-
-export function hidePreview() {
-  preview.hidden = true;
-  fill(preview);
-}
-
-/** Shows the card large beside `element`, while a mouse is over it. */
-export function previews(element, id) {
-  if (!id) return element;
-  element.addEventListener("pointerleave", hidePreview);
-  element.addEventListener("pointermove", ({ pointerType }) => {
-    if (pointerType !== "mouse" || !preview.hidden || element.closest("dialog")) return;
-    fill(preview, thumbnail(id));
-    preview.hidden = false;
-    const { left, right, top, height } = element.getBoundingClientRect();
-    const { offsetWidth: across, offsetHeight: down } = preview;
-    const x =
-      right + across + 2 * PREVIEW_GAP < innerWidth
-        ? right + PREVIEW_GAP
-        : left - across - PREVIEW_GAP;
-    const y = Math.min(top + (height - down) / 2, innerHeight - down - PREVIEW_GAP);
-    preview.hidden = x < 0;
-    preview.style.translate = `${x}px ${Math.max(PREVIEW_GAP, y)}px`;
-  });
-  return element;
 }
 
 /** What makes an element stand for `choices`: a click takes the only one, or else calls `look`. */

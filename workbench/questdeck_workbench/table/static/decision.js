@@ -1,14 +1,14 @@
 // What play is waiting for: a choice, a bot, the next person, or a new game.
 
-import { previews, thumbnail } from "./cards.js";
+import { choiceList } from "./choices.js";
 import { button, byId, h, redraw, seatColour, singly, spoken } from "./dom.js";
-import { act, choose, handTo, isPerson, passesRound, seeAs } from "./game.js";
+import { act, handTo, isPerson, passesRound, seeAs } from "./game.js";
 import { counters } from "./seats.js";
 import { openSetup } from "./setup.js";
 
 const panel = byId("decision");
 
-// A held key would play on, since the focus moves to the next step's first button.
+// Ignore a held Enter: the focus moves to the next step's first button, so it would play on.
 panel.addEventListener(
   "keydown",
   (event) => event.repeat && event.key === "Enter" && event.preventDefault(),
@@ -38,16 +38,16 @@ export function drawProgress({ table }) {
   });
 }
 
-export function drawDecision({ table, holder, eyes, edition }) {
+export function drawDecision({ table, holder, seenBy, edition }) {
   const { step, status, outcome, choices, prompt, deciding, bots, viewer, seats } = table;
   const names = seats.map((seat) => seat.name);
-  // A button that was drawn anew at each move of a bot could not be clicked.
+  // Do not redraw while bots play, or the pause button would be replaced before it is clicked.
   const facts =
     bots === "playing"
       ? bots
       : [step, status, outcome, choices, prompt, deciding, bots, viewer, names];
   const hadFocus = panel.contains(document.activeElement);
-  if (!redraw(panel, [facts, holder, eyes, edition], () => decision(table, holder))) return;
+  if (!redraw(panel, [facts, holder, seenBy, edition], () => decision(table, holder))) return;
   panel.scrollTo(0, 0);
   if (hadFocus && !panel.contains(document.activeElement)) {
     (panel.querySelector("button") ?? panel).focus({ preventScroll: true });
@@ -112,37 +112,4 @@ function botButtons({ bots }) {
 
 function offers({ prompt, choices }) {
   return [prompt && h("h2.prompt", {}, prompt), choiceList(choices)];
-}
-
-export function choiceList(choices, { pictures = true } = {}) {
-  return h(
-    "ol.choices",
-    {},
-    choices.map((choice) =>
-      h("li", {}, choiceButton(choice, pictures && !choice.place && choice.face)),
-    ),
-  );
-}
-
-function choiceButton(choice, face) {
-  // Points out, on the table, the card or place that the choice is about.
-  const point = (on) => () => {
-    for (const each of document.querySelectorAll(`[data-choices~="${choice.index}"]`))
-      each.classList.toggle("pointed", on);
-  };
-  const element = button(
-    ".offer",
-    {
-      "aria-keyshortcuts": choice.letter.length === 1 && choice.letter,
-      onclick: singly(() => choose(choice)),
-      onpointerenter: point(true),
-      onpointerleave: point(false),
-      onfocus: point(true),
-      onblur: point(false),
-    },
-    h("kbd", { "aria-hidden": "true" }, choice.letter),
-    h("span", {}, choice.text),
-    face && thumbnail(face),
-  );
-  return face ? previews(element, face) : element;
 }

@@ -9,7 +9,7 @@ let showsTable = false;
 export const closeDialog = () => dialog.close();
 export const isDialogOpen = () => dialog.open;
 
-/** Cards in a dialog must not outlast the position, or the seat, that they were shown for. */
+/** Closes a dialog that shows cards, once the position or the viewer has changed. */
 export const closeStaleDialog = () => showsTable && dialog.close();
 
 dialog.addEventListener("close", () => dialog.open || fill(dialog));

@@ -28,7 +28,7 @@ export const shape = (tag, attributes, ...children) =>
 export const button = (classes, attributes, ...children) =>
   h(`button${classes}`, { type: "button", ...attributes }, children);
 
-/** The second click of a double click would fall on whatever has taken the button's place. */
+/** Ignores the second click of a double click, which would hit the button drawn next. */
 export const singly = (run) => (event) => event.detail < 2 && run();
 
 export const labelled = (name, control) => h("label.field", {}, h("span", {}, name), control);

@@ -3,7 +3,7 @@
 import { ask, listen } from "./server.js";
 
 const LINES = 400;
-const EYES = "questdeck-eyes";
+const SEEN_BY_KEY = "questdeck-viewer";
 
 export const game = {
   project: null,
@@ -13,13 +13,13 @@ export const game = {
   offline: false,
   lines: LINES,
   // "turns" has people pass the screen round. Else "decider", "none", "all" or a seat's number.
-  eyes: remembered() ?? "turns",
+  seenBy: remembered() ?? "turns",
   holder: null, // the seat whose person has the screen
 };
 
 function remembered() {
   try {
-    return sessionStorage.getItem(EYES);
+    return sessionStorage.getItem(SEEN_BY_KEY);
   } catch {
     return null;
   }
@@ -46,22 +46,22 @@ function inTurn(work) {
 export const isPerson = (table, seat) => seat != null && !table.seats[seat]?.bot;
 export const people = (table) => table.seats.filter((seat) => !seat.bot).length;
 export const passesRound = (table) =>
-  game.eyes === "turns" && table.has_secrets && people(table) > 1;
+  game.seenBy === "turns" && table.has_secrets && people(table) > 1;
 
 /** The `seat` of a request, or null to leave it to the server. */
 export function seatAsked(table = game.table) {
   if (!table) return null;
-  if (game.eyes === "turns") return passesRound(table) ? game.holder : null;
-  if (game.eyes === "decider")
+  if (game.seenBy === "turns") return passesRound(table) ? game.holder : null;
+  if (game.seenBy === "decider")
     return isPerson(table, table.deciding) ? table.deciding : table.viewer;
-  return Number(game.eyes) >= table.seats.length ? null : game.eyes;
+  return Number(game.seenBy) >= table.seats.length ? null : game.seenBy;
 }
 
 const query = (table) => ({ seat: seatAsked(table), lines: game.lines });
 
 async function take(table, seat) {
   if (JSON.stringify(table.setup) !== JSON.stringify(game.table?.setup)) game.holder = null;
-  // The answer may itself change whose eyes it should have been for.
+  // The answer may itself change which seat it should have been for.
   if (seatAsked(table) !== seat) table = await ask("table", query(table));
   const before = game.project && game.table?.pulse;
   if (
@@ -109,10 +109,10 @@ export function handTo(seat) {
   return refresh();
 }
 
-export function seeAs(eyes) {
-  game.eyes = eyes;
+export function seeAs(seenBy) {
+  game.seenBy = seenBy;
   try {
-    sessionStorage.setItem(EYES, eyes);
+    sessionStorage.setItem(SEEN_BY_KEY, seenBy);
   } catch {
     // Without storage, the choice lasts for one page.
   }

@@ -22,7 +22,7 @@ function follow() {
 new ResizeObserver(follow).observe(log);
 document.fonts.addEventListener("loadingdone", follow);
 log.addEventListener("scroll", () => {
-  // A change of size scrolls too, and says nothing of what the reader wants.
+  // Resizing also fires a scroll event; only the reader's own scrolling counts.
   if (size() === followedAt) following = Math.abs(log.scrollTop - newest()) < 40;
   else follow();
 });
@@ -56,7 +56,7 @@ export function drawLog({ table, project, edition }) {
     news.map((line) => h("p", {}, line.text)),
   );
   if (table.step === shownStep) log.scrollTo(0, log.scrollHeight - fromEnd);
-  // Someone who is reading back is not pulled away by a bot's move.
+  // A bot's move does not scroll the log while someone is reading earlier lines.
   else following ||= table.bots !== "playing";
   shownStep = table.step;
   follow();

@@ -1,12 +1,12 @@
 // Draws every part of the page whenever the game changes.
 
 import { drawBoard } from "./board.js";
-import { hidePreview } from "./cards.js";
 import { drawDecision, drawProgress } from "./decision.js";
 import { closeStaleDialog } from "./dialog.js";
 import { connect, watch } from "./game.js";
 import { drawLog } from "./log.js";
 import { drawNotices } from "./notices.js";
+import { hidePreview } from "./pictures.js";
 import { drawProblems } from "./problems.js";
 import { drawSeats } from "./seats.js";
 import { drawTabs } from "./tabs.js";

@@ -1,4 +1,4 @@
-// What has just happened to the files or to a request, and what is wrong for now.
+// Notices of reloads and refused requests, and the banner for errors in the files.
 
 import { button, byId, counted, fill, h, quoted, redraw } from "./dom.js";
 import { Refusal } from "./server.js";

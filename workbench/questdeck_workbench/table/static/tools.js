@@ -102,13 +102,13 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-export function drawTools({ table, project, eyes }) {
+export function drawTools({ table, project, seenBy }) {
   byId("title").textContent = project.title || "Playtest table";
   document.title = [project.title, "Playtest table"].filter(Boolean).join(" · ");
   // Not `disabled`, which would drop the focus of whoever has just undone the first step.
   for (const [name, [, isPossible]] of Object.entries(COMMANDS))
     byId(name).setAttribute("aria-disabled", !isPossible(game));
-  byId("eyes").hidden = document.body.classList.contains("reading");
+  byId("seen-by").hidden = document.body.classList.contains("reading");
   const viewers = [
     {
       id: "turns",
@@ -120,5 +120,5 @@ export function drawTools({ table, project, eyes }) {
     { id: "none", title: "An onlooker" },
     { id: "all", title: "The designer: all cards" },
   ];
-  redraw(byId("viewer"), [viewers, eyes], () => options(viewers, eyes));
+  redraw(byId("viewer"), [viewers, seenBy], () => options(viewers, seenBy));
 }

@@ -15,14 +15,14 @@ let refusals = 0;
 filter.addEventListener("input", repaint);
 
 export async function drawVariables({ table }) {
-  const eyes = table.sees_all ? "all" : table.viewer;
-  if (eyes !== readBy) {
+  const seenBy = table.sees_all ? "all" : table.viewer;
+  if (seenBy !== readBy) {
     // One seat's secrets must be gone before the next seat's values have come.
-    [readBy, loaded, variables] = [eyes, null, []];
+    [readBy, loaded, variables] = [seenBy, null, []];
     redraw(byId("values"), null, () => null);
   }
   if (!isShown("variables")) return;
-  const wanted = JSON.stringify([table.pulse, eyes]);
+  const wanted = JSON.stringify([table.pulse, seenBy]);
   if (loaded !== wanted) {
     loaded = wanted;
     const found = table.status === "none" ? [] : await ask("variables", { seat: seatAsked() });

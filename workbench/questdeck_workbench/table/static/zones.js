@@ -1,10 +1,11 @@
 // Hands, rows and decks. A few cards lie side by side, and many in a pile.
 
-import { cardOnTable, choicesAbout, faceOf, letters, offering, previews } from "./cards.js";
-import { choiceList } from "./decision.js";
+import { cardOnTable, choicesAbout, faceOf, letters, offering } from "./cards.js";
+import { choiceList } from "./choices.js";
 import { openDialog } from "./dialog.js";
 import { button, counted, h, spoken } from "./dom.js";
 import { game } from "./game.js";
+import { previews } from "./pictures.js";
 
 const MOST_SPREAD = { place: 1, table: 4, seat: 12 };
 

@@ -1,0 +1,38 @@
+// A list of choices, as buttons.
+
+import { button, h, singly } from "./dom.js";
+import { choose } from "./game.js";
+import { previews, thumbnail } from "./pictures.js";
+
+export function choiceList(choices, { pictures = true } = {}) {
+  return h(
+    "ol.choices",
+    {},
+    choices.map((choice) =>
+      h("li", {}, choiceButton(choice, pictures && !choice.place && choice.face)),
+    ),
+  );
+}
+
+function choiceButton(choice, face) {
+  // Points out, on the table, the card or place that the choice is about.
+  const point = (on) => () => {
+    for (const each of document.querySelectorAll(`[data-choices~="${choice.index}"]`))
+      each.classList.toggle("pointed", on);
+  };
+  const element = button(
+    ".offer",
+    {
+      "aria-keyshortcuts": choice.letter.length === 1 && choice.letter,
+      onclick: singly(() => choose(choice)),
+      onpointerenter: point(true),
+      onpointerleave: point(false),
+      onfocus: point(true),
+      onblur: point(false),
+    },
+    h("kbd", { "aria-hidden": "true" }, choice.letter),
+    h("span", {}, choice.text),
+    face && thumbnail(face),
+  );
+  return face ? previews(element, face) : element;
+}
