@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from rulesets import MARKET, compile_files
 
-from questdeck_compiler.lower import compilation
+from questdeck_compiler.lower import library
 from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.testing.runner import Runner, cases_of
@@ -18,7 +18,7 @@ def bundle(monkeypatch):
             name: Project(name, Path(), (SourceFile("rules.quest", "rules.quest", text),))
             for name, text in rulesets.items()
         }
-        monkeypatch.setattr(compilation, "bundled", projects.get)
+        monkeypatch.setattr(library, "bundled", projects.get)
 
     return bundle
 
