@@ -9,8 +9,10 @@ import json
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import click
+import msgspec
 from click.testing import CliRunner
 
 import questdeck
@@ -18,6 +20,11 @@ from questdeck.main import cli
 from questdeck.mkdocs_plugin import QuestdeckPlugin
 from questdeck.pettingzoo import env
 from questdeck_compiler.check.codes import explained_codes
+from questdeck_runtime.graph import file as graph_file
+from questdeck_runtime.graph.nodes import FORMAT_VERSION
+from questdeck_runtime.session import playtest, saves
+from questdeck_workbench.table import messages
+from questdeck_workbench.table.routes import application
 
 HERE = Path(__file__).parent
 PINNED = HERE / "promises.txt"
@@ -126,8 +133,30 @@ def of_schema(path, schema):
             yield from of_schema(path, each)
 
 
+def of_table():
+    for route in application(SimpleNamespace(table=None), bool).routes:
+        if route.path.startswith("/api/"):
+            yield from (f"table {method} {route.path}" for method in route.methods - {"HEAD"})
+    for name, shape in vars(messages).items():
+        if inspect.isclass(shape) and shape.__module__ == messages.__name__:
+            fields = msgspec.structs.fields(shape)
+            yield from (f"table {name} has {field.name}" for field in fields)
+            if issubclass(shape, messages.Request):
+                yield f"table {name} needs only: {' '.join(f.name for f in fields if f.required)}"
+
+
+def of_formats():
+    readable = {
+        "graph": [*graph_file.MIGRATIONS, FORMAT_VERSION],
+        "save": [*saves.MIGRATIONS, saves.SAVE_VERSION],
+        "playtest": [playtest.FORMAT.version],
+    }
+    for noun, versions in readable.items():
+        yield from (f"format {noun} is read at version {version}" for version in versions)
+
+
 def facts():
-    found = [*of_python(), *of_commands(), *of_outputs()]
+    found = [*of_python(), *of_commands(), *of_outputs(), *of_table(), *of_formats()]
     found += (f"code {code}" for code in explained_codes())
     found += (f"mkdocs {key}={value!r}" for key, value in _plugin_defaults().items())
     for name in SCHEMAS:

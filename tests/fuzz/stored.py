@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 import json
+import lzma
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
+from typing import Any
 
 from jsonschema import Draft202012Validator
 from tests.fuzz import mutating
 from tests.fuzz.judging import Reader, chance_of, command, compiled, files, play_on, require
 from tests.fuzz.sources import rulesets
 
+from questdeck_compiler.load import Opened, open_graph
+from questdeck_compiler.saves.resume import resume
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph.file import dump_graph, load_graph
 from questdeck_runtime.graph.nodes import Graph
+from questdeck_runtime.session.saves import load_save
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
+from questdeck_runtime.session.steps import AssignStep, JumpStep, RollStep, Step
 
 _STORIES = ("play-two-routes", "plurals", "options-nest", "cards-of-every-field-type")
+_OLD_FILES = ("bots-and-rolls.save", "own-ruleset.playtest", "rock-pools.playtest")  # of one game
 _SCHEMA_SHARE = 0.03  # Validating takes longer than all the rest.
 
 
@@ -32,17 +39,37 @@ def _graphs() -> list[Graph]:
 
 def _saves() -> list[bytes]:
     saves = []
-    with TemporaryDirectory() as folder:
-        file = Path(folder, "save.json")
-        for graph in _graphs():
-            for story in [*graph.stories[:1], *[None] * graph.has_rules]:
-                game = Session(graph, Setup(story=story and story.id))
-                for _ in range(3):
-                    if offers := game.state.choices():
-                        game.choose(offers[-1].key)
-                        game.save(file)
-                        saves.append(file.read_bytes())
+    for graph in _graphs():
+        for story in [*graph.stories[:1], *[None] * graph.has_rules]:
+            game = Session(graph, Setup(story=story and story.id))
+            for step in _designer_steps(game):
+                with suppress(QuestdeckError):
+                    game.take(step)
+                if offers := game.state.choices():
+                    game.choose(offers[-1].key)
+                    saves.append(game.dump())
     return saves
+
+
+def _designer_steps(game: Session) -> Iterator[Step]:
+    yield RollStep((1,))
+    yield AssignStep(next(reversed(game.state.machine.world.slots), ""), 1)
+    for story in game.graph.stories[:1]:
+        yield JumpStep(story.id, story.chapters[-1].label)
+
+
+def _stored(case: str) -> dict[str, Any]:
+    (packed,) = files(f"tests/compatibility/fixtures/release-0.1.0/{case}.json.xz")
+    return json.loads(lzma.decompress(packed))
+
+
+def _old_files() -> list[bytes]:
+    return [_stored(case)["saved"].encode() for case in _OLD_FILES]
+
+
+@cache
+def _old_project() -> Opened:
+    return open_graph(load_save(_stored("bots-and-rolls.save")["saved"].encode(), "it").graph)
 
 
 def _agrees_with_schema(data: bytes, written: bytes, name: str, rng: Random) -> None:
@@ -93,6 +120,16 @@ def _judge_save(data: bytes, folder: Path) -> str:
     return ""
 
 
+def _judge_old_file(data: bytes, folder: Path) -> str:
+    try:
+        game = resume(data, "it", _old_project())
+    except QuestdeckError as error:
+        return str(error)
+    refusal = _judge_save(game.dump(), folder)
+    require(not refusal, "A file of 0.1.0 that opens can be saved and loaded", refusal)
+    return ""
+
+
 READERS = {
     "graph": Reader(
         lambda: [dump_graph(graph) for graph in _graphs()],
@@ -101,4 +138,7 @@ READERS = {
     ),
     # The graph inside a save is read as any other graph is.
     "save": Reader(_saves, _judge_save, lambda rng, data, _: mutating.of_json(rng, data, "graph")),
+    "old-save": Reader(
+        _old_files, _judge_old_file, lambda rng, data, _: mutating.of_json(rng, data, "graph")
+    ),
 }

@@ -9,7 +9,16 @@ from tests.fuzz.running import READERS, trial, trials
 
 from questdeck_compiler.project.sheets import delimited
 
-SLOW = {"ruleset": 10, "save": 10, "graph": 20, "xlsx": 10, "po": 10, "twee": 10, "html": 10}
+SLOW = {
+    "ruleset": 10,
+    "save": 10,
+    "old-save": 10,
+    "graph": 20,
+    "xlsx": 10,
+    "po": 10,
+    "twee": 10,
+    "html": 10,
+}
 
 
 @pytest.mark.parametrize("name", READERS)

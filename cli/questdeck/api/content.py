@@ -71,7 +71,8 @@ class Content:
         """Continue a saved game on this content, which may have been edited since.
 
         If the save no longer fits, it continues on the content that it was made with, and
-        `Game.notice` says why. Raises `QuestdeckError` if the save cannot be read.
+        `Game.notice` says why. It also reads a playtest of release 0.1.0.
+        Raises `QuestdeckError` if the save cannot be read.
         """
         opened = self._opened
         session = resume_file(Path(path), opened)

@@ -1,4 +1,4 @@
-"""How the interface is told where content is."""
+"""The types of the API's path arguments, and their conversion to a list."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from questdeck.pettingzoo.observations import LARGEST, Observer
+from questdeck.pettingzoo.observations import LARGEST, ObservationEncoder
 from questdeck_compiler.load import real_paths
 from questdeck_runtime.bots.autoplay import is_stalled
 from questdeck_runtime.errors import PlayError, QuestdeckError
@@ -51,8 +51,8 @@ class Environment(AECEnv[str, Any, Any]):  # type: ignore[misc]
         self.render_mode = render_mode
         self._machine, self._story, self._files = machine, story, files
         self._limits, self._max_options = limits, max_options
-        self._observer = Observer(machine, max_options)
-        self.features, self.symbols = self._observer.features, self._observer.symbols
+        self._encoder = ObservationEncoder(machine, max_options)
+        self.features, self.symbols = self._encoder.features, self._encoder.symbols
         self._seats = {f"player_{seat}": seat for seat in range(machine.players)}
         self.possible_agents = list(self._seats)
         # Each agent has spaces of its own, as each is seeded by itself.
@@ -82,7 +82,7 @@ class Environment(AECEnv[str, Any, Any]):  # type: ignore[misc]
             self.agents = list(self.possible_agents)
             self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
             self._skip_agent_selection = None
-            self._arrive(state, 0)
+            self._set_state(state, 0)
 
     def step(self, action: Any) -> None:
         """An action that the mask rules out raises `PlayError`, and the game is unchanged."""
@@ -100,9 +100,9 @@ class Environment(AECEnv[str, Any, Any]):  # type: ignore[misc]
             raise PlayError(f"Action {action} is not on offer. The action mask allows 0 to {last}.")
         with real_paths(self._files):
             state.apply(index)
-            self._arrive(state, self._state.log[1] if self._state.log else 0)
+            self._set_state(state, self._state.log[1] if self._state.log else 0)
 
-    def _arrive(self, state: State, already_logged: int) -> None:
+    def _set_state(self, state: State, already_logged: int) -> None:
         if len(state.offered) > self._max_options:
             raise PlayError(
                 f"{len(state.offered)} options are on offer, and there are only "
@@ -132,7 +132,7 @@ class Environment(AECEnv[str, Any, Any]):  # type: ignore[misc]
         mask = np.zeros(self._max_options, np.int8)
         if self._waiting and state.seat == seat:
             mask[: len(state.offered)] = 1
-        return {"observation": self._observer.observe(state, seat), "action_mask": mask}
+        return {"observation": self._encoder.observe(state, seat), "action_mask": mask}
 
     def render(self) -> str | None:
         """What the last action did, the table and the options, as the deciding seat sees them."""

@@ -22,7 +22,7 @@ _OTHER_TEXT = 1
 _NUMBER = re.compile(r"(?<!\w)-?\d{1,9}")
 
 
-class Observer:
+class ObservationEncoder:
     """`features` names each place in a row. What is not a number is its index in `symbols`."""
 
     def __init__(self, machine: Machine, max_options: int) -> None:
@@ -101,7 +101,7 @@ class Observer:
 
 
 def _number_in(text: str) -> int:
-    """A roll or a price that is being asked about is often nowhere but in the words."""
+    """The first number in a prompt or an option: a roll or a price often appears only there."""
     found = _NUMBER.search(text)
     return int(found[0]) if found else 0
 

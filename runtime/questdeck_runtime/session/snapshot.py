@@ -1,4 +1,4 @@
-"""A game's state as plain data keyed by stable ids, and the way back into a machine.
+"""Captures a game's state as plain data keyed by stable ids, and restores it on a machine.
 
 That machine's content may have been edited since. The game moves on to it only if every id that
 the state needs still means the same thing.
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.session.resume_point import does_the_same, moved_choice
+from questdeck_runtime.session.resume_point import moved_choice, only_words_differ
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.narration import EntryKind, Spliced, plainly
 from questdeck_runtime.vm.routines import Frame, Routine
@@ -221,12 +221,12 @@ def _routine(machine: Machine, saved: SavedFrame) -> Routine:
     try:
         routine = machine.program.routine(saved.routine)
     except KeyError:
-        raise Incompatible(f"{_title(saved)} is gone") from None
+        raise Incompatible(f"{_routine_title(saved)} is gone") from None
     machine.program.written(routine)
     return routine
 
 
-def _title(saved: SavedFrame) -> str:
+def _routine_title(saved: SavedFrame) -> str:
     sort, _, name = saved.routine.partition(":")
     return f"the {sort} `{name}`"
 
@@ -234,11 +234,12 @@ def _title(saved: SavedFrame) -> str:
 def _resting_point(old: Routine, new: Routine, snapshot: Snapshot, depth: int) -> str:
     saved, asks = snapshot.frames[depth], depth == len(snapshot.frames) - 1
     if saved.point not in ({site.id for site in old.choices} if asks else old.points):
-        raise Incompatible(f"{_title(saved)} cannot wait at `{saved.point}`")
-    if old is new or (does_the_same(old, new) and saved.point in new.points):
+        raise Incompatible(f"{_routine_title(saved)} cannot wait at `{saved.point}`")
+    if old is new or (only_words_differ(old, new) and saved.point in new.points):
         return saved.point
     if not asks or any(phase.frame == depth for phase in snapshot.phases):
-        raise Incompatible(f"{_title(saved)} was changed part-way")
+        raise Incompatible(f"{_routine_title(saved)} was changed part-way")
     if point := moved_choice(old, new, saved.point, saved.locals):
         return point
-    raise Incompatible(f"the choice that was waiting in {_title(saved)} is gone, or much changed")
+    title = _routine_title(saved)
+    raise Incompatible(f"the choice that was waiting in {title} is gone, or much changed")

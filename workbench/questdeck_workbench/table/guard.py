@@ -45,7 +45,7 @@ def is_loopback(host: str) -> bool:
 
 
 def is_own_host(header: str, listening: str) -> bool:
-    """Any site can point its own name at this machine, but none can pose as a bare address."""
+    """Refuses other names, which a web site could point at this machine (DNS rebinding)."""
     found = _HOST.fullmatch(header.lower())
     if found is None:
         return False

@@ -28,11 +28,11 @@ def show_map(screen: Screen, state: State, seat: int) -> None:
         screen.say("This game has no board.")
         return
     occupants = _occupants(state, seat)
-    spots = _spots(state, screen.width)
-    if spots is None:
+    grid = _grid(state, screen.width)
+    if grid is None:
         _list(screen, state, occupants)
         return
-    _Drawing(screen, state, *spots).show(occupants)
+    _Drawing(screen, state, *grid).show(occupants)
     for place, here in occupants.items():
         names = ", ".join(f"{mark}={name}" for mark, name in here)
         screen.paragraph(names, label=f"{place.title}: ")
@@ -58,7 +58,7 @@ def _occupants(state: State, seat: int) -> Occupants:
     return found
 
 
-def _spots(state: State, width: int) -> tuple[dict[Thing, tuple[int, int]], int] | None:
+def _grid(state: State, width: int) -> tuple[dict[Thing, tuple[int, int]], int] | None:
     """The row and column of each place, and the width of one, if the board can be drawn."""
     machine = state.machine
     points = {
@@ -78,7 +78,7 @@ def _spots(state: State, width: int) -> tuple[dict[Thing, tuple[int, int]], int]
     return {p: (rows.index(y), (x - left) * pitch // gap) for p, (y, x) in points.items()}, pitch
 
 
-def _describe(state: State, place: Thing) -> str:
+def _terrain(state: State, place: Thing) -> str:
     """The first word printed on a place, such as what sort of ground it is."""
     for field in state.machine.edition.fields_of(place.kind).values():
         if field.role == "printed" and field.type.name == "word":
@@ -89,7 +89,7 @@ def _describe(state: State, place: Thing) -> str:
 def _list(screen: Screen, state: State, occupants: Occupants) -> None:
     board = state.machine.board
     for place, exits in board.exits.items():
-        sort = _describe(state, place)
+        sort = _terrain(state, place)
         screen.paragraph(f"{place.title} ({sort})" if sort else place.title, "strong")
         ways = [e.title + ("" if place in board.exits[e] else " (one way)") for e in exits]
         barred = [other.title for other in board.neighbours[place] if other not in exits]
@@ -101,22 +101,22 @@ def _list(screen: Screen, state: State, occupants: Occupants) -> None:
 
 class _Drawing:
     def __init__(
-        self, screen: Screen, state: State, spots: dict[Thing, tuple[int, int]], pitch: int
+        self, screen: Screen, state: State, grid: dict[Thing, tuple[int, int]], pitch: int
     ) -> None:
         self._screen = screen
         self._state = state
         self._board = state.machine.board
-        self._spots = spots
+        self._grid = grid
         self._pitch = pitch
-        self._room = pitch - _BORDER
+        self._label_width = pitch - _BORDER
         self._lines: dict[int, dict[int, tuple[str, Style]]] = defaultdict(dict)  # by column
 
     def show(self, occupants: Occupants) -> None:
-        for place in self._spots:
+        for place in self._grid:
             self._draw_place(place, "".join(mark for mark, _ in occupants.get(place, ())))
         undrawn = [
             self._in_words(one, other)
-            for one, other in combinations(sorted(self._spots, key=self._spots.__getitem__), 2)
+            for one, other in combinations(sorted(self._grid, key=self._grid.__getitem__), 2)
             if other in self._board.neighbours[one] and not self._draw_border(one, other)
         ]
         screen = self._screen
@@ -134,24 +134,28 @@ class _Drawing:
     def _draw_place(self, place: Thing, marks: str) -> None:
         from wcwidth import wrap
 
-        row, column = self._spots[place]
-        name = wrap(self._screen.paint(place.title), self._room)[:_NAME_LINES]
-        sort = wrap(self._screen.paint(_describe(self._state, place)), self._room)[:1]
+        row, column = self._grid[place]
+        name = wrap(self._screen.paint(place.title), self._label_width)[:_NAME_LINES]
+        sort = wrap(self._screen.paint(_terrain(self._state, place)), self._label_width)[:1]
         lines: list[tuple[str, Style]] = [(line, "strong" if marks else "plain") for line in name]
         if marks:
-            marks = marks if len(marks) <= self._room - 2 else marks[: self._room - 3] + "+"
+            marks = (
+                marks
+                if len(marks) <= self._label_width - 2
+                else marks[: self._label_width - 3] + "+"
+            )
             both = f"{''.join(sort)} [{marks}]".strip()
-            lines.append((both if cells(both) <= self._room else f"[{marks}]", "accent"))
+            lines.append((both if cells(both) <= self._label_width else f"[{marks}]", "accent"))
         else:
             lines += [(line, "faint") for line in sort]
         for number, (text, style) in enumerate(lines, row * _ROW + _NAME_LINES - len(name)):
-            self._lines[number][column + (self._room - cells(text)) // 2] = text, style
+            self._lines[number][column + (self._label_width - cells(text)) // 2] = text, style
 
     def _draw_border(self, one: Thing, other: Thing) -> bool:
         """`one` is above `other`, or to its left. False if they are too far apart to join."""
-        (row, column), (other_row, other_column) = self._spots[one], self._spots[other]
+        (row, column), (other_row, other_column) = self._grid[one], self._grid[other]
         across = other_column - column
-        middle = (column + other_column + self._room) // 2
+        middle = (column + other_column + self._label_width) // 2
         if row == other_row and across < 2 * self._pitch:
             line, marks = row * _ROW + _NAME_LINES - 1, "-><#"
         elif other_row == row + 1 and abs(across) <= self._pitch + 1:

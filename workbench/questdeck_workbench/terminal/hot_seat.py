@@ -30,7 +30,7 @@ class HotSeatLoop(StoryLoop):
         self._log_printer = LogPrinter(self._screen)
         # How much of the log has been shown: to each person, or to the room (None).
         self._shown: dict[int | None, int] = dict.fromkeys([*people, None], 0)
-        self._seated = False  # whether the screen belongs to the viewer yet
+        self._has_screen = False  # whether the screen belongs to the viewer yet
         self._leaving = False
         self._map_shown_for: tuple[int, int] | None = None  # the turn and seat last shown the map
         self._description: list[str] = []
@@ -66,7 +66,7 @@ class HotSeatLoop(StoryLoop):
             seats = self._session.people if reader is None else (reader,)
             self._shown[reader] = max((at for at, seat in choices if seat in seats), default=0)
         if self._hides_cards and len(choices) < state.decisions:
-            # The log begins with the save's recap, which was worded for one seat's seat.
+            # The log begins with the save's recap, which only one seat may read.
             recap = choices[0][0] if choices else len(log)
             self._shown = {reader: max(at, recap) for reader, at in self._shown.items()}
 
@@ -86,7 +86,7 @@ class HotSeatLoop(StoryLoop):
 
     def _catch_up(self) -> None:
         state, people = self._session.state, self._session.people
-        reader = self._viewer if self._hides_cards and self._seated else None
+        reader = self._viewer if self._hides_cards and self._has_screen else None
         seat = people[0] if len(people) == 1 else reader
         entries = state.read_log(seat, self._shown[reader])
         self._shown[reader] += len(entries)
@@ -96,7 +96,7 @@ class HotSeatLoop(StoryLoop):
         state, screen = self._session.state, self._screen
         self._log_printer.pause()
         is_new = self._map_shown_for != (state.turn, state.seat)
-        # Options with no prompt, and those of a chapter, belong straight under their prose.
+        # Print no map or description between prose and the options that answer it.
         if state.chapter is None and (state.prompt or is_new):
             if is_new:
                 self._map_shown_for, self._description = (state.turn, state.seat), []
@@ -133,10 +133,10 @@ class HotSeatLoop(StoryLoop):
 
     def _hand_over(self, seat: int) -> bool:
         """Give the screen to this seat. False if the players leave instead."""
-        if self._hides_cards and not (self._seated and seat == self._viewer):
+        if self._hides_cards and not (self._has_screen and seat == self._viewer):
             name = seat_name(self._session.state, seat)
             self._log_printer.pause()
-            if self._seated:
+            if self._has_screen:
                 stays = self._wait(f"{name} is next. Press Enter to hide your screen.")
                 self._clear()
                 if not stays:
@@ -144,7 +144,7 @@ class HotSeatLoop(StoryLoop):
             if not self._wait(f"Pass to {name}, who presses Enter when nobody else is looking."):
                 return False
             self._map_shown_for = None
-        self._viewer, self._seated = seat, True
+        self._viewer, self._has_screen = seat, True
         return True
 
     def _wait(self, message: str) -> bool:
@@ -159,7 +159,7 @@ class HotSeatLoop(StoryLoop):
             self._screen.say("-" * self._screen.width, "faint")
         else:
             self._screen.line("\n" * 200 if os.environ.get("TERM") == "dumb" else CLEAR, end="")
-        self._seated = False
+        self._has_screen = False
 
     def _wants_answer(self) -> bool:
         waiting = self._session.status == "waiting" and bool(self._session.people)
@@ -168,7 +168,7 @@ class HotSeatLoop(StoryLoop):
     def _letters(self) -> list[str]:
         state = self._session.state
         mine = self._session.status == "waiting" and state.seat == self._viewer
-        return super()._letters() if mine and self._seated else []
+        return super()._letters() if mine and self._has_screen else []
 
     def _handle(self, answer: str) -> bool:
         with self._surviving_rule_errors():
@@ -190,7 +190,7 @@ class HotSeatLoop(StoryLoop):
             return
         state = self._session.state
         log = state.read_log()
-        # Inside a chapter, its prose is read again; it is what the options answer.
+        # Inside a chapter, show its prose again above the options.
         starts = [at for at, entry in enumerate(log) if entry.kind == "chapter" and state.chapter]
         again = starts[-1] if starts else len(log)
         self._shown = {reader: min(at, again) for reader, at in self._shown.items()}
@@ -206,7 +206,7 @@ class HotSeatLoop(StoryLoop):
             with real_paths(self._game.files):
                 yield
         except RuleError as error:
-            if not (self._at_terminal and self._seated):
+            if not (self._at_terminal and self._has_screen):
                 raise
             self._screen.paragraph(str(error), "error")
             self._screen.say("The game is as it was before. You can undo, save or quit.", "faint")

@@ -13,7 +13,7 @@ from questdeck_workbench.presentation import seat_name
 class LogPrinter:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
-        self._cause = ""  # of the line before; a run of lines names its cause once
+        self._cause = ""  # of the previous line; consecutive lines name their cause only once
         self._spaced = True
 
     def show(self, state: State, entries: Iterable[Entry]) -> None:
