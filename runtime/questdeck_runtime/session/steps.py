@@ -145,7 +145,7 @@ def _jump(state: State, step: JumpStep) -> Words:
         state.begin(machine.program.chapter(story, step.chapter), (None,))
     else:
         _read_within_game(state, story, step.chapter)
-    return (f"JumpStep to chapter {step.chapter} of {story.title or story.id}.",)
+    return (f"Jumped to chapter {step.chapter} of {story.title or story.id}.",)
 
 
 def _read_within_game(state: State, story: g.Story, label: str) -> None:

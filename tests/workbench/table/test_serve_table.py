@@ -199,7 +199,7 @@ def test_the_designers_steps_survive_undo_save_load_and_edits(ferry):
     choose(table, "Jump")
     log = shown(table).log
     assert [(line.step, line.text) for line in log if line.kind in ("designer", "roll")] == [
-        (1, "JumpStep to chapter 2 of The Last Ferry."),
+        (1, "Jumped to chapter 2 of The Last Ferry."),
         (2, "Set ticket to true."),
         (3, "The next dice will show 6."),
         (4, "d6: 6"),
