@@ -21,6 +21,7 @@ from questdeck_runtime.graph.nodes import FORMAT_VERSION
 from questdeck_runtime.session.saves import SAVE_VERSION, SaveFile
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
+from questdeck_runtime.session.steps import AssignStep, JumpStep, RollStep
 
 FIXTURES = Path(__file__).parent / "fixtures"
 TODAY = FIXTURES / f"graph-{FORMAT_VERSION}-save-{SAVE_VERSION}"
@@ -78,11 +79,26 @@ def files_of(name, scratch):
     }
 
 
+def designers_files():
+    """A save with a bot's seat and every sort of step."""
+    opened = open_paths(["examples"])
+    story = opened.story(None)
+    session = Session(opened.graph, Setup(story=story.id, bots={0: "random"}, seed=SEED))
+    flag = next(field for field in story.variables if field.type.name == "flag")
+    session.take(AssignStep(flag.id, True))
+    session.take(RollStep((2, 1)))
+    session.take(JumpStep(story.id, story.chapters[1].label))
+    session.play_bot()
+    reached = position(questdeck.Game(session))
+    return {"save": session.dump(), "position": json.dumps(reached, indent=1).encode()}
+
+
 def add(folder):
     if folder.exists():
         sys.exit(f"{folder} is kept as it is. To change a format, raise its version.")
     with TemporaryDirectory() as scratch:
         made = {name: files_of(name, Path(scratch, "save.json")) for name in bundled_names()}
+    made["designer"] = designers_files()
     folder.mkdir(parents=True)
     (folder / "shapes.txt").write_text("\n".join(shapes()) + "\n", encoding="utf-8", newline="\n")
     for name, files in made.items():

@@ -7,6 +7,7 @@ import pytest
 from compatibility.add_fixtures import FIXTURES, TODAY, add, position, shapes
 
 import questdeck
+from questdeck_runtime.session.session import Session
 
 RECORDS = sorted(FIXTURES.glob("*/*.record.json.xz"))
 WITH_PLAYTESTS = [file for file in RECORDS if "playtest" in file.parent.name]
@@ -55,6 +56,14 @@ def test_a_save_plays_on_to_its_recorded_end(stored, record):
 def test_a_playtest_replays_on_its_built_graph_to_where_it_was_saved(stored, record):
     game = questdeck.load(stored("graph")).resume(stored("playtest"))
     assert (position(game), game.notice) == (record["middle"], "")
+
+
+@pytest.mark.parametrize("packed", sorted(FIXTURES.glob("*/designer.save.json.xz")), ids=name_of)
+def test_a_save_keeps_its_bot_and_the_designers_steps(packed):
+    session = Session.loads(lzma.decompress(packed.read_bytes()), packed.name)
+    recorded = lzma.decompress(packed.with_name("designer.position.json.xz").read_bytes())
+    assert position(questdeck.Game(session)) == json.loads(recorded)
+    assert (session.earliest, session.position, session.people) == (0, 4, [])
 
 
 def test_a_format_changes_only_with_its_version():
