@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import assert_never
+
 from questdeck_runtime.graph import nodes as g
 
-_WRAPPERS = (g.Repeat, g.ForEach, g.As, g.Phase)
-# Most statements are of these types, and `isinstance` is slow to reject a Struct.
-_PLAIN = frozenset({g.Prose, g.Assign, g.Goto, g.End})
+# A node inside a chapter or an action that has a `body`.
+BlockOwner = g.Branch | g.Option | g.Repeat | g.ForEach | g.As | g.Phase
 
 
 def blocks_of(story: g.Story) -> list[g.Block]:
@@ -14,12 +16,28 @@ def blocks_of(story: g.Story) -> list[g.Block]:
     blocks += [trigger.body for trigger in story.behaviour.triggers]
     for block in blocks:  # grows as it goes
         for statement in block:
-            if type(statement) is g.Choice:
-                blocks += [option.body for option in statement.options]
-            elif type(statement) is g.If:
-                blocks += [branch.body for branch in statement.branches]
-            elif type(statement) is g.Check:
-                blocks += [each.body for each in (statement.success, statement.failure) if each]
-            elif type(statement) not in _PLAIN and isinstance(statement, _WRAPPERS):
-                blocks.append(statement.body)
+            if owners := block_owners(statement):
+                blocks += [owner.body for owner in owners]
     return blocks
+
+
+def block_owners(node: g.Statement) -> Sequence[BlockOwner]:
+    """A statement's branches or options, or the statement itself if it has one block."""
+    # The story core is tested by `type`, because `match` is slow to reject a Struct.
+    if type(node) is g.Prose or type(node) is g.Goto or type(node) is g.Assign:
+        return ()
+    if type(node) is g.Choice:
+        return node.options
+    if type(node) is g.If:
+        return node.branches
+    if type(node) is g.Check:
+        return [branch for branch in (node.success, node.failure) if branch]
+    match node:
+        case g.End() | g.Do() | g.Pick() | g.Announce() | g.Cite() | g.Expect():
+            return ()
+        case g.Break() | g.Return() | g.Leave():
+            return ()
+        case g.Repeat() | g.ForEach() | g.As() | g.Phase():
+            return (node,)
+        case _:
+            assert_never(node)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from itertools import accumulate
+from typing import assert_never
 
 from questdeck_compiler.analysis.evaluation import OPERATORS, Values, apply_unary, evaluate
 from questdeck_compiler.analysis.limits import Budget, LimitReached
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.story_core import OutsideStoryCore, RulesetExpression
 
 # Each possible result and its weight: its chance is its share of all the weights.
 Spread = dict[int, int]
@@ -26,16 +28,23 @@ class Roller:
         self._totals: dict[g.Dice, Spread] = {}
 
     def spread(self, node: g.Expression, values: Values) -> Spread:
-        if isinstance(node, g.Dice):
+        if type(node) is g.Binary:
+            return self._binary_spread(node, values)
+        if type(node) is g.Constant or type(node) is g.Variable:
+            return {evaluate(node, values): 1}
+        if type(node) is g.Dice:
             if node not in self._totals:
                 self._totals[node] = self._totals_of(node.count, node.sides)
             return self._totals[node]
-        if isinstance(node, g.Unary):
+        if type(node) is g.Unary:
             operand = self.spread(node.operand, values)
             self._afford(len(operand))
             return {apply_unary(node, value): weight for value, weight in operand.items()}
-        if not isinstance(node, g.Binary):
-            return {evaluate(node, values): 1}
+        if isinstance(node, g.Text | RulesetExpression):
+            raise OutsideStoryCore(node)
+        assert_never(node)
+
+    def _binary_spread(self, node: g.Binary, values: Values) -> Spread:
         left = self.spread(node.left, values)
         if node.operator in OPERATORS:
             return self._combined(node.operator, left, self.spread(node.right, values))
@@ -50,13 +59,20 @@ class Roller:
 
     def faces(self, node: g.Expression, values: Values, wanted: int) -> list[int]:
         """One roll for each die that is rolled, such that the expression comes to `wanted`."""
-        if isinstance(node, g.Dice):
+        if type(node) is g.Binary:
+            return self._binary_faces(node, values, wanted)
+        if type(node) is g.Constant or type(node) is g.Variable:
+            return []
+        if type(node) is g.Dice:
             face, higher = divmod(wanted, node.count)
             return [face + 1] * higher + [face] * (node.count - higher)
-        if isinstance(node, g.Unary):
+        if type(node) is g.Unary:
             return self.faces(node.operand, values, apply_unary(node, wanted))
-        if not isinstance(node, g.Binary):
-            return []
+        if isinstance(node, g.Text | RulesetExpression):
+            raise OutsideStoryCore(node)
+        assert_never(node)
+
+    def _binary_faces(self, node: g.Binary, values: Values, wanted: int) -> list[int]:
         lefts = self.spread(node.left, values)
         if node.operator in OPERATORS:
             combine, rights = OPERATORS[node.operator], self.spread(node.right, values)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.story_core import OutsideStoryCore, RulesetExpression
 
 Values = Mapping[str, int]
 
@@ -24,25 +25,28 @@ OPERATORS: dict[str, Callable[[int, int], int]] = {
 }
 
 
-def evaluate(node: Any, values: Values, rolls: list[int] | None = None) -> int:
+def evaluate(node: g.Expression, values: Values, rolls: list[int] | None = None) -> int:
     """Dice need `rolls`: each one that is rolled shows 1, and is added to that list."""
-    kind = type(node)
-    if kind is g.Variable:
+    if type(node) is g.Variable:
         return values[node.id]
-    if kind is g.Constant:
-        return int(node.value)
-    if kind is g.Binary:
+    if type(node) is g.Constant:
+        return int(node.value or 0)
+    if type(node) is g.Binary:
         left = evaluate(node.left, values, rolls)
         if node.operator == "and":
             return left and evaluate(node.right, values, rolls)
         if node.operator == "or":
             return left or evaluate(node.right, values, rolls)
         return OPERATORS[node.operator](left, evaluate(node.right, values, rolls))
-    if kind is g.Unary:
+    if type(node) is g.Unary:
         return apply_unary(node, evaluate(node.operand, values, rolls))
-    assert kind is g.Dice and rolls is not None
-    rolls += [1] * node.count
-    return int(node.count)
+    if type(node) is g.Dice:
+        assert rolls is not None
+        rolls += [1] * node.count
+        return node.count
+    if isinstance(node, g.Text | RulesetExpression):
+        raise OutsideStoryCore(node)
+    assert_never(node)
 
 
 def apply_unary(node: g.Unary, operand: int) -> int:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import assert_never
 
 from msgspec import Struct
 
 from questdeck_compiler.analysis.components import components
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.story_core import OutsideStoryCore, RulesetExpression, RulesetStatement
 
 
 class Variable(Struct, frozen=True):
@@ -107,6 +109,7 @@ def lower(story: g.Story) -> Flow:
 
 
 def inputs_of(expressions: Iterable[g.Expression | None]) -> Inputs:
+    """Does not look inside a text, or an expression that needs a ruleset."""
     reads: dict[str, None] = {}
     rolls, size = False, 0
     pending = [each for each in expressions if each is not None][::-1]
@@ -115,12 +118,16 @@ def inputs_of(expressions: Iterable[g.Expression | None]) -> Inputs:
         size += 1
         if type(part) is g.Variable:
             reads[part.id] = None
+        elif type(part) is g.Constant:
+            continue
         elif type(part) is g.Binary:
             pending += (part.right, part.left)
         elif type(part) is g.Unary:
             pending.append(part.operand)
         elif type(part) is g.Dice:
             rolls = True
+        elif not isinstance(part, g.Text | RulesetExpression):
+            assert_never(part)
     return Inputs(tuple(reads), rolls, size)
 
 
@@ -160,8 +167,9 @@ class _Lowering:
             return self._entries[node.chapter]
         if type(node) is g.End:
             return self._endings[node.ending]
-        if type(node) is g.Assign and type(target := node.target) is g.Variable:
-            value = node.value
+        if type(node) is g.Assign:
+            target, value = node.target, node.value
+            assert type(target) is g.Variable
             if node.operator != "=":
                 value = g.Binary("+" if node.operator == "+=" else "-", target, value)
             return self._add(Update((after,), inputs_of([value]), target.id, value))
@@ -175,7 +183,9 @@ class _Lowering:
             return self._fork(node, conditions, branches, after)
         if type(node) is g.Check:
             return self._fork(node, (node.condition,), (node.success, node.failure), after)
-        raise AssertionError(f"{type(node).__name__} is not part of the story core")
+        if isinstance(node, RulesetStatement):
+            raise OutsideStoryCore(node)
+        assert_never(node)
 
     def _fork(
         self,

@@ -30,7 +30,7 @@ from questdeck_compiler.cache.reuse import NO_CACHE, CheckReuse
 from questdeck_compiler.check.art import art_faults
 from questdeck_compiler.check.silencing import sift
 from questdeck_dsl.diagnostics import Diagnostic
-from questdeck_runtime.graph.nodes import Graph, Story
+from questdeck_runtime.graph.nodes import Block, Graph, Story
 
 if TYPE_CHECKING:
     from questdeck_compiler.analysis.ruled.effects import Surroundings
@@ -51,21 +51,29 @@ def all_findings(
     found += reuse.of_play(compilation, "requirements", partial(broken_requirements, compilation))
     found += _table_faults(compilation, reuse)
     found += art_faults(compilation, reuse)
-    for story, _ in _sound_stories(compilation):
+    stories = [(story, blocks_of(story)) for story, _ in _sound_stories(compilation)]
+    for story, blocks in stories:
         if story.stands_alone:
-            found += reuse.of_story(story, "play", partial(lone_findings, story, limits))
+            found += reuse.of_story(story, "play", partial(_lone_findings, story, blocks, limits))
         else:
-            found += _slips(story, compilation.graph)
+            found += _slips(story, blocks, compilation.graph)
     found += _ruled_proofs(compilation, limits, reuse)
-    found += _unset_flags(compilation, tuple(found))
+    earlier = tuple(found)
+    for story, blocks in stories:
+        if story.stands_alone or not compilation.failed:
+            found += unset_flags(story, blocks, compilation.graph, earlier)
     found += _false_claims(compilation, limits, reuse)
     return sorted(found, key=lambda diagnostic: (diagnostic.span, diagnostic.code))
 
 
 def lone_findings(story: Story, limits: Limits) -> list[Diagnostic]:
     """The slips and the faults in play of a story that stands alone."""
+    return _lone_findings(story, blocks_of(story), limits)
+
+
+def _lone_findings(story: Story, blocks: list[Block], limits: Limits) -> list[Diagnostic]:
     alone = Graph(story.id, ())
-    return [*_slips(story, alone), *story_findings(story, alone, limits)]
+    return [*_slips(story, blocks, alone), *story_findings(story, alone, limits)]
 
 
 def _sound_stories(compilation: Compilation) -> Iterator[tuple[Story, str | None]]:
@@ -142,12 +150,6 @@ def _false_claims(
                 yield from reuse.of_sources(compilation, f"claims {story.origin}", work)
 
 
-def _unset_flags(compilation: Compilation, found: tuple[Diagnostic, ...]) -> Iterator[Diagnostic]:
-    for story, _ in _sound_stories(compilation):
-        if story.stands_alone or not compilation.failed:
-            yield from unset_flags(story, blocks_of(story), compilation.graph, found)
-
-
 def _has_faulty_rules(compilation: Compilation) -> bool:
     """With a faulty line left out, rules would do less than their author means them to."""
     graph = compilation.graph
@@ -171,8 +173,7 @@ def _proofs(seen: Exploration, replayer: Witnesses) -> Iterator[Diagnostic]:
     yield from undecided(seen)
 
 
-def _slips(story: Story, graph: Graph) -> Iterator[Diagnostic]:
-    blocks = blocks_of(story)
+def _slips(story: Story, blocks: list[Block], graph: Graph) -> Iterator[Diagnostic]:
     yield from checks_without_dice(blocks)
     yield from unreachable_statements(blocks)
     yield from lone_options(blocks)

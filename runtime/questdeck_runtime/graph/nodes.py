@@ -52,25 +52,31 @@ class Type(Node, frozen=True):
 
 
 # Expressions
+#
+# The commonest nodes are final, so that mypy can follow the quick test `type(node) is Constant`.
 
 
+@typing.final
 class Constant(Node, frozen=True):
     """A number, a flag's value, a word or plain text; `None` is `nothing`."""
 
     value: bool | int | str | None
 
 
+@typing.final
 class Dice(Node, frozen=True):
     count: int
     sides: int
 
 
+@typing.final
 class Variable(Node, frozen=True):
     """A story's flag or counter, or a field of the table as a whole, by its `Field.id`."""
 
     id: str
 
 
+@typing.final
 class Local(Node, frozen=True):
     name: str
 
@@ -86,11 +92,13 @@ class Member(Node, frozen=True):
     field: str
 
 
+@typing.final
 class Unary(Node, frozen=True):
     operator: typing.Literal["not", "-"]
     operand: Expression
 
 
+@typing.final
 class Binary(Node, frozen=True):
     operator: typing.Literal["or", "and", "==", "!=", "<", "<=", ">", ">=", "+", "-", "*"]
     left: Expression
@@ -186,6 +194,7 @@ Expression = (
 # Statements of the story core
 
 
+@typing.final
 class Prose(Node, frozen=True):
     """One paragraph."""
 
@@ -194,6 +203,7 @@ class Prose(Node, frozen=True):
     text: Text
 
 
+@typing.final
 class Assign(Node, frozen=True):
     """Also `set` and `clear`. A counter is clamped to its bounds."""
 
@@ -211,11 +221,13 @@ class Branch(Node, frozen=True):
     body: Block
 
 
+@typing.final
 class If(Node, frozen=True):
     origin: Origin
     branches: tuple[Branch, ...]
 
 
+@typing.final
 class Check(Node, frozen=True):
     origin: Origin
     condition: Expression
@@ -235,6 +247,7 @@ class Option(Node, frozen=True):
     source: Expression | None = None
 
 
+@typing.final
 class Choice(Node, frozen=True):
     """`explicit` says that a `choose` line opened it. The origin is its first option's."""
 
@@ -246,6 +259,7 @@ class Choice(Node, frozen=True):
     by: Expression | None = None
 
 
+@typing.final
 class Goto(Node, frozen=True):
     """With a `gate`, the ruleset is handed the chapter (a label) and opens it when it likes."""
 
@@ -254,6 +268,7 @@ class Goto(Node, frozen=True):
     gate: Call | None = None
 
 
+@typing.final
 class End(Node, frozen=True):
     """A ruleset hears of the ending through `gate`, and may then open `epilogue` (a label)."""
 

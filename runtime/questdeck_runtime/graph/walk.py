@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeGuard, get_args
 
-from questdeck_runtime.graph.nodes import Node
+from questdeck_runtime.graph.nodes import Expression, Node, Statement
 
 # Fields that never hold a statement or an expression.
 _LEAVES = frozenset({"origin", "id", "name", "operator", "type", "signature", "result"})
 _SCALARS = frozenset({"str", "int", "bool", "bool | int | str | None"})
+_CODE = frozenset(get_args(Statement | Expression))
 
 
 @cache
@@ -39,6 +40,11 @@ def walk(root: object) -> Iterator[Node]:
             yield node
             if children := _branches(type(node)):
                 pending += children(node)
+
+
+def is_code(node: Node) -> TypeGuard[Statement | Expression]:
+    """Whether it is a statement or an expression, and not a declaration or a part like `Option`."""
+    return type(node) in _CODE
 
 
 def depth(root: Node) -> int:

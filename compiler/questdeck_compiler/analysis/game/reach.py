@@ -85,7 +85,7 @@ class Reach:
     def reasons(self) -> Reasons:
         from questdeck_compiler.analysis.game.reach_reasons import Reasons
 
-        return Reasons(self)
+        return Reasons(self.flow, self.enters_play)
 
     @cached_property
     def _used(self) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import assert_never
 
 from questdeck_compiler.analysis.game.reach_atoms import (
     ANY_NUMBER,
@@ -45,24 +45,6 @@ class Flow(Conditions):
             for name, moment in atoms.edition.moments.items()
         }
         self._parameters: dict[int, list[str]] = {}
-        self._steps: dict[type, Callable[[Any, Locals], Locals | None]] = {
-            g.Assign: self._assign,
-            g.Do: self._do,
-            g.If: self._if,
-            g.Check: self._check,
-            g.Choice: self._choice,
-            g.Pick: self._pick,
-            g.Goto: self._leave_chapter,
-            g.End: self._leave_chapter,
-            g.Repeat: self._repeat,
-            g.ForEach: self._for_each,
-            g.Break: lambda *_: None,
-            g.Return: self._return,
-            g.As: self._as,
-            g.Phase: lambda node, names: self._loop(node.body, names, lambda inside: inside),
-            g.Leave: self._leave,
-            g.Announce: self._announce,
-        }
 
     def play(self) -> None:
         self.call(MAIN, {g.YOU: NOTHING})
@@ -116,9 +98,49 @@ class Flow(Conditions):
             if names is None:
                 break
             self.reached[id(statement)] = names
-            if step := self._steps.get(type(statement)):
-                names = step(statement, names)
+            names = self._statement(statement, names)
         return names
+
+    def _statement(self, node: g.Statement, names: Locals) -> Locals | None:
+        match node:
+            case g.Do():
+                self.value(node.action, names)
+                return names
+            case g.If():
+                return self._if(node, names)
+            case g.Assign():
+                return self._assign(node, names)
+            case g.Return():
+                self._let(_ANSWER, self.value(node.value, names) if node.value else NOTHING, {})
+                return None
+            case g.Prose() | g.Cite() | g.Expect():
+                return names
+            case g.ForEach():
+                return self._for_each(node, names)
+            case g.Announce():
+                return self._announce(node, names)
+            case g.Choice():
+                return self._choice(node, names)
+            case g.Check():
+                return self._check(node, names)
+            case g.Pick():
+                return self._pick(node, names)
+            case g.Goto() | g.End():
+                self._leave_chapter(node, names)
+                return None
+            case g.Repeat():
+                return self._repeat(node, names)
+            case g.As():
+                return self._as(node, names)
+            case g.Phase():
+                return self._loop(node.body, names, lambda inside: inside)
+            case g.Leave():
+                self.ends |= node.name == "game"
+                return None
+            case g.Break():
+                return None
+            case _:
+                assert_never(node)
 
     def _let(self, name: str, value: int, names: Locals) -> Locals:
         self._assigned[name] = self._assigned.get(name, 0) | value
@@ -143,10 +165,6 @@ class Flow(Conditions):
                 self.set_member(field.id, things & owners, atoms.clamped(value, field))
                 if value & atoms.all_things:
                     self.handled |= things & owners
-        return names
-
-    def _do(self, node: g.Do, names: Locals) -> Locals:
-        self.value(node.action, names)
         return names
 
     def _if(self, node: g.If, names: Locals) -> Locals | None:
@@ -194,12 +212,6 @@ class Flow(Conditions):
         else:
             for story in self.atoms.meanings(names[g.THIS]):
                 self.read(f"chapter:{story.removeprefix('story:')}/{node.chapter}", names[g.YOU])
-
-    def _leave(self, node: g.Leave, names: Locals) -> None:
-        self.ends |= node.name == "game"
-
-    def _return(self, node: g.Return, names: Locals) -> None:
-        self._let(_ANSWER, self.value(node.value, names) if node.value else NOTHING, {})
 
     def _as(self, node: g.As, names: Locals) -> Locals | None:
         who = self.value(node.who, names)

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
+from questdeck_compiler.analysis.blocks import BlockOwner, block_owners
 from questdeck_compiler.analysis.game.reach_atoms import YES, union
+from questdeck_compiler.analysis.game.reach_flow import Flow
 from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import plain, spaced
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 
-if TYPE_CHECKING:
-    from questdeck_compiler.analysis.game.reach import Reach
-
 Holder = g.Procedure | g.Trigger | g.Chapter
-Guard = g.Branch | g.Option | g.Statement
 # What a line may mention: ("card", id), ("flag", id), ("action", id), ("moment", id) and so on.
 Topic = tuple[str, str]
 _MOST_STEPS = 6
@@ -28,7 +26,7 @@ class Site(NamedTuple):
     statement: g.Statement
     holder: Holder
     before: g.Statement | None
-    guard: Guard | None
+    guard: BlockOwner | None
     outer: Site | None
 
 
@@ -50,20 +48,6 @@ def wording(phrase: g.Procedure | g.Moment) -> str:
     return "`" + " ".join(p if isinstance(p, str) else f"<{p.name}>" for p in parts) + "`"
 
 
-def _blocks(statement: g.Statement) -> Iterator[tuple[Guard, g.Block]]:
-    match statement:
-        case g.If():
-            yield from ((each, each.body) for each in statement.branches)
-        case g.Check():
-            yield from (
-                (each, each.body) for each in (statement.success, statement.failure) if each
-            )
-        case g.Choice():
-            yield from ((each, each.body) for each in statement.options)
-        case g.Repeat() | g.ForEach() | g.As() | g.Phase():
-            yield statement, statement.body
-
-
 def _topics(statement: g.Statement) -> Iterator[Topic]:
     match statement:
         case g.Assign(target=g.Variable(name) | g.Member(_, name)):
@@ -74,7 +58,7 @@ def _topics(statement: g.Statement) -> Iterator[Topic]:
         case g.Leave():
             yield "phase", statement.name
     own = statement.condition if isinstance(statement, g.Check) else statement
-    if own is not statement or not any(_blocks(statement)):
+    if own is not statement or not block_owners(statement):
         for node in walk(own):
             if isinstance(node, g.Call):
                 yield "action", node.procedure
@@ -85,18 +69,18 @@ def _topics(statement: g.Statement) -> Iterator[Topic]:
 
 
 class Reasons:
-    def __init__(self, reach: Reach) -> None:
-        self.reach, self.flow, self.edition = reach, reach.flow, reach.edition
+    def __init__(self, flow: Flow, enters_play: Callable[[str], bool]) -> None:
+        self.flow, self.edition, self._enters_play = flow, flow.atoms.edition, enters_play
         self.sites: dict[Topic, list[Site]] = defaultdict(list)
-        self._bearers = {id(t): b for each in reach.atoms.triggers.values() for t, b in each}
-        holders: list[Holder] = [t for each in reach.atoms.triggers.values() for t, _ in each]
+        self._bearers = {id(t): b for each in flow.atoms.triggers.values() for t, b in each}
+        holders: list[Holder] = [t for each in flow.atoms.triggers.values() for t, _ in each]
         holders += [each for versions in self.edition.procedures.values() for each in versions]
         holders += [each for story in self.edition.stories.values() for each in story.chapters]
         for holder in holders:
             self._index(holder.body, holder, None, None)
 
     def _index(
-        self, body: g.Block, holder: Holder, guard: Guard | None, outer: Site | None
+        self, body: g.Block, holder: Holder, guard: BlockOwner | None, outer: Site | None
     ) -> None:
         for before, statement in zip((None, *body), body, strict=False):
             site = Site(statement, holder, before, guard, outer)
@@ -105,8 +89,8 @@ class Reasons:
             if isinstance(statement, g.Goto) and statement.gate is None:
                 story = holder.id.partition("/")[0]
                 self.sites["card", f"chapter:{story}/{statement.chapter}"].append(site)
-            for inner, block in _blocks(statement):
-                self._index(block, holder, inner, site)
+            for inner in block_owners(statement):
+                self._index(inner.body, holder, inner, site)
 
     def never_run(self, topic: Topic) -> list[Site]:
         return [site for site in self.sites[topic] if id(site.statement) not in self.flow.reached]
@@ -124,7 +108,7 @@ class Reasons:
         return plain(Phrasing(self.edition).of(g.Named(key)))
 
     def _card(self, key: str, seen: set[object]) -> list[Step]:
-        title, bit = self._title(key), self.reach.atoms.things.get(key, 0)
+        title, bit = self._title(key), self.flow.atoms.things.get(key, 0)
         if sites := self.never_run(("card", key)):
             named = f"{title} is named on {line(sites[0].statement.origin)}, which never runs."
             return [Step(named), *self._site(sites[0], seen | {key})]
@@ -143,17 +127,17 @@ class Reasons:
             site = site.outer
         before = site.before
         if before is not None and id(before) not in self.flow.reached:
-            body = site.holder.body if site.guard is None else getattr(site.guard, "body", ())
+            body = site.holder.body if site.guard is None else site.guard.body
             before = next((s for s in reversed(body) if id(s) in self.flow.reached), None)
         if before is not None:
-            tests = tuple(getattr(guard, "condition", None) for guard, _ in _blocks(before))
+            tests = tuple(getattr(guard, "condition", None) for guard in block_owners(before))
             stop = Step(f"Play never gets past {line(before.origin)}.", before.origin)
             return [stop, *self._needs(tests, seen)]
         if site.guard is None or site.outer is None:
             return []
         return self._guard(site.guard, site.outer.statement, seen)
 
-    def _guard(self, guard: Guard, statement: g.Statement, seen: set[object]) -> list[Step]:
+    def _guard(self, guard: BlockOwner, statement: g.Statement, seen: set[object]) -> list[Step]:
         condition, source = getattr(guard, "condition", None), getattr(guard, "source", None)
         where, say = line(guard.origin), Phrasing(self.edition)
         if condition is not None:
@@ -162,7 +146,7 @@ class Reasons:
             sentence = f"There is never anything among {plain(say.of(source))} ({where})."
         else:
             sentence = f"The block on {where} is never entered."
-            condition = tuple(getattr(each, "condition", None) for each, _ in _blocks(statement))
+            condition = tuple(getattr(each, "condition", None) for each in block_owners(statement))
             source = getattr(statement, "condition", None)
         return [Step(sentence, guard.origin), *self._needs((condition, source), seen)]
 
@@ -208,11 +192,11 @@ class Reasons:
         if trigger.moment not in self.flow.announced:
             never = Step(f"No line that announces {moment} ever runs.")
             return [never, *self._first(("moment", trigger.moment), seen)]
-        bearers = list(self.reach.atoms.meanings(self._bearers[id(trigger)]))
+        bearers = list(self.flow.atoms.meanings(self._bearers[id(trigger)]))
         if not bearers:
             return [Step(f"{moment} is only announced to particular cards, never to the rules.")]
         key = bearers[0]
-        if len(bearers) == 1 and key in self.edition.cards and not self.reach.enters_play(key):
+        if len(bearers) == 1 and key in self.edition.cards and not self._enters_play(key):
             lacks = Step(f"It is on {self._title(key)}, which never enters play.")
             return [lacks, *([] if key in seen else self._card(key, seen))]
         title = self._title(key) if len(bearers) == 1 else "a card of this kind"
@@ -224,7 +208,7 @@ class Reasons:
         """The first thing that a condition asks about and nothing provides."""
         for node in self._mentioned(root):
             if isinstance(node, g.Named) and node.id in self.edition.cards:
-                if not self.reach.enters_play(node.id):
+                if not self._enters_play(node.id):
                     lacks = Step(f"That needs {self._title(node.id)}, which never enters play.")
                     return [lacks, *([] if node.id in seen else self._card(node.id, seen))]
             elif isinstance(node, (g.Variable, g.Member)):
@@ -234,7 +218,7 @@ class Reasons:
         return []
 
     def _lacking(self, name: str, seen: set[object]) -> list[Step]:
-        atoms, short = self.reach.atoms, name.rpartition("/")[2]
+        atoms, short = self.flow.atoms, name.rpartition("/")[2]
         fields = [field for field, _ in atoms.members.get(name, ())]
         fields += [atoms.variables[name]] if name in atoms.variables else []
         if fields and all(f.role == "zone" and not self.flow.piles[id(f)].cards for f in fields):

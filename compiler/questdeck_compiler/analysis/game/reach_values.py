@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any
+from typing import assert_never
 
 from questdeck_compiler.analysis.game.reach_atoms import (
     ANY_NUMBER,
@@ -42,23 +41,6 @@ class Values(Facts, ABC):
         self.asked_about: set[str] = set()  # moments in a `responds to`
         self.variables[CHAPTERS_READ] = NOTHING
         self._goals: dict[str, int] = {}
-        self._values: dict[type, Callable[[Any, Locals], int]] = {
-            g.Constant: lambda node, _: atoms.plain(node.value),
-            g.Dice: lambda node, _: atoms.between(node.count, node.count * node.sides),
-            g.Named: lambda node, _: atoms.things.get(node.id, 0),
-            g.Text: lambda *_: ANY_TEXT,
-            g.Variable: self._variable,
-            g.Member: lambda node, names: self.member(self.value(node.owner, names), node.field),
-            g.Unary: self._unary,
-            g.Binary: self._binary,
-            g.Items: lambda node, names: listed(union([self.value(n, names) for n in node.items])),
-            g.Each: self._each,
-            g.OfKind: self._of_kind,
-            g.Builtin: self._builtin,
-            g.Call: self.call,
-            g.Responds: self._verdict,
-            g.Deferred: self._deferred,
-        }
 
     @abstractmethod
     def judge(self, condition: g.Expression, names: Locals) -> Outcomes: ...
@@ -72,7 +54,39 @@ class Values(Facts, ABC):
     def value(self, node: g.Expression, names: Locals) -> int:
         if type(node) is g.Local:
             return names.get(node.name, NOTHING)
-        return self._values[type(node)](node, names)
+        if type(node) is g.Constant:
+            return self.atoms.plain(node.value)
+        match node:
+            case g.Member():
+                return self.member(self.value(node.owner, names), node.field)
+            case g.Builtin():
+                return self._builtin(node, names)
+            case g.Call():
+                return self.call(node, names)
+            case g.Variable():
+                return self._variable(node, names)
+            case g.Named():
+                return self.atoms.things.get(node.id, 0)
+            case g.Binary():
+                return self._binary(node, names)
+            case g.Each():
+                return self._each(node, names)
+            case g.OfKind():
+                return self._of_kind(node, names)
+            case g.Items():
+                return listed(union([self.value(item, names) for item in node.items]))
+            case g.Unary():
+                return self._unary(node, names)
+            case g.Dice():
+                return self.atoms.between(node.count, node.count * node.sides)
+            case g.Text():
+                return ANY_TEXT
+            case g.Responds():
+                return self._verdict(node, names)
+            case g.Deferred():
+                return self._deferred(node, names)
+            case _:
+                assert_never(node)
 
     def certain(self, node: g.Expression, names: Locals) -> int:
         """The things of which a list surely holds every copy."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from questdeck_compiler.analysis.blocks import BlockOwner
 from questdeck_compiler.analysis.flow import inputs_of
 from questdeck_compiler.analysis.messages import missing_witness, when
 from questdeck_compiler.analysis.queries.probes import Answer, Setting, probe, rewritten, search
@@ -53,7 +54,7 @@ def _probed(story: g.Story, claims: Sequence[g.Claim]) -> g.Story:
     reads = {claim: inputs_of([claim.condition]).reads for claim in throughout}
     impersonal = [claim for claim in throughout if g.Local(g.YOU) not in walk(claim.condition)]
 
-    def upset_by(node: Any, as_reader: bool) -> list[g.Claim]:
+    def upset_by(node: g.Statement | g.Chapter | BlockOwner, as_reader: bool) -> list[g.Claim]:
         """The claims on the whole story to test after a line, or at the top of its block."""
         if not story.stands_alone:
             idle = isinstance(node, g.Prose | g.Goto | g.End)
@@ -62,7 +63,7 @@ def _probed(story: g.Story, claims: Sequence[g.Claim]) -> g.Story:
             return [claim for claim in throughout if node.target.id in reads[claim]]
         return throughout if node.origin == story.chapters[0].origin else []
 
-    def edit(opener: Any, body: g.Block, as_reader: bool) -> list[g.Statement]:
+    def edit(opener: g.Chapter | BlockOwner, body: g.Block, as_reader: bool) -> list[g.Statement]:
         lines: list[g.Statement | g.Claim] = [c for c in claims if c.within == opener.origin[1]]
         edited = [probe(opener.origin, claim.condition) for claim in upset_by(opener, as_reader)]
         for line in sorted([*body, *lines], key=lambda each: each.origin[1]) if lines else body:

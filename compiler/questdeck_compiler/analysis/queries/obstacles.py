@@ -7,7 +7,7 @@ out of reach is barred by the conditions that are left.
 from __future__ import annotations
 
 from collections.abc import Set
-from typing import Any
+from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -58,7 +58,7 @@ class _Waiver:
         self.met.append(origin)
         return origin not in self._kept
 
-    def _statement(self, node: Any) -> g.Block:
+    def _statement(self, node: g.Statement) -> g.Block:
         match node:
             case g.Choice():
                 return (replace(node, options=tuple(map(self._option, node.options))),)
@@ -75,7 +75,28 @@ class _Waiver:
                         for a in gate.arguments
                     ]
                     return (replace(node, gate=replace(gate, arguments=tuple(arguments))),)
-        return (node,)
+                return (node,)
+            case g.Check() | g.Goto() | g.End():
+                return (node,)  # Its condition is kept, or it has none.
+            case (
+                g.Prose()
+                | g.Assign()
+                | g.Do()
+                | g.Pick()
+                | g.Repeat()
+                | g.ForEach()
+                | g.Break()
+                | g.Return()
+                | g.As()
+                | g.Cite()
+                | g.Phase()
+                | g.Leave()
+                | g.Announce()
+                | g.Expect()
+            ):
+                return (node,)
+            case _:
+                assert_never(node)
 
     def _option(self, option: g.Option) -> g.Option:
         is_probe = option.id.startswith("#")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TypeVar, assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from questdeck_compiler.analysis.blocks import BlockOwner
 from questdeck_compiler.analysis.exploration import Exploration, Fault
 from questdeck_compiler.analysis.explorer import explore
 from questdeck_compiler.analysis.flow import Ask, Flow, Step, lower
@@ -18,7 +19,8 @@ from questdeck_runtime.graph import nodes as g
 _PROBE = "#probe"
 
 # From a node with a block, that block, and whether `you` is still the reader, to a new block.
-Edit = Callable[[Any, g.Block, bool], Sequence[g.Statement]]
+Edit = Callable[[g.Chapter | BlockOwner, g.Block, bool], Sequence[g.Statement]]
+_Owner = TypeVar("_Owner", bound=g.Chapter | BlockOwner)
 
 
 class Setting(Struct, frozen=True):
@@ -67,23 +69,48 @@ def probe(origin: g.Origin, unless: g.Expression | None = None) -> g.Statement:
 
 def rewritten(story: g.Story, edit: Edit) -> g.Story:
     """The story with every block of its chapters edited, the innermost first."""
+    chapters = tuple(_edited_block(chapter, edit, True) for chapter in story.chapters)
+    return replace(story, chapters=chapters)
 
-    def inside(node: Any, as_reader: bool) -> Any:
-        match node:
-            case g.If():
-                return replace(node, branches=tuple(inside(b, as_reader) for b in node.branches))
-            case g.Choice():
-                return replace(node, options=tuple(inside(o, as_reader) for o in node.options))
-            case g.Check():
-                success, failure = (inside(b, as_reader) for b in (node.success, node.failure))
-                return replace(node, success=success, failure=failure)
-        if not hasattr(node, "body"):
+
+def _edited_block(owner: _Owner, edit: Edit, as_reader: bool) -> _Owner:
+    body = tuple(_edited_statement(each, edit, as_reader) for each in owner.body)
+    return replace(owner, body=tuple(edit(owner, body, as_reader)))
+
+
+def _edited_statement(node: g.Statement, edit: Edit, as_reader: bool) -> g.Statement:
+    match node:
+        case (
+            g.Prose()
+            | g.Assign()
+            | g.Goto()
+            | g.End()
+            | g.Do()
+            | g.Pick()
+            | g.Break()
+            | g.Return()
+            | g.Cite()
+            | g.Leave()
+            | g.Announce()
+            | g.Expect()
+        ):
             return node
-        as_reader = as_reader and not isinstance(node, g.As)
-        body = tuple(inside(each, as_reader) for each in node.body)
-        return replace(node, body=tuple(edit(node, body, as_reader)))
-
-    return replace(story, chapters=tuple(inside(chapter, True) for chapter in story.chapters))
+        case g.If():
+            branches = tuple(_edited_block(each, edit, as_reader) for each in node.branches)
+            return replace(node, branches=branches)
+        case g.Choice():
+            options = tuple(_edited_block(each, edit, as_reader) for each in node.options)
+            return replace(node, options=options)
+        case g.Check():
+            success = node.success and _edited_block(node.success, edit, as_reader)
+            failure = node.failure and _edited_block(node.failure, edit, as_reader)
+            return replace(node, success=success, failure=failure)
+        case g.Repeat() | g.ForEach() | g.Phase():
+            return _edited_block(node, edit, as_reader)
+        case g.As():
+            return _edited_block(node, edit, False)
+        case _:
+            assert_never(node)
 
 
 def search(story: g.Story, setting: Setting) -> Answer:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import assert_never
 
 from msgspec import Struct
 
@@ -91,7 +92,20 @@ class Answers:
             case g.Call():
                 given = tuple([self.value(each, known) for each in node.arguments])
                 return self._call(node, given, mine=_ELSEWHO not in known).values
-        return r.ANYTHING
+            case (
+                g.Unary()
+                | g.Builtin()
+                | g.Named()
+                | g.Items()
+                | g.Each()
+                | g.OfKind()
+                | g.Responds()
+                | g.Deferred()
+                | g.Text()
+            ):
+                return r.ANYTHING
+            case _:
+                assert_never(node)
 
     def _binary(self, operator: str, left: Range, right: Range) -> Range:
         if operator in COMPARISONS:
@@ -179,7 +193,13 @@ class Answers:
                 known = _without(known, _changed(node))
                 inside = {**known, _ELSEWHO: _YES} if isinstance(node, g.As) else known
                 self._block(node.body, inside, found)
-        return known
+                return known
+            case g.Assign() | g.Do() | g.Announce() | g.Prose() | g.Cite() | g.Expect():
+                return known  # No local changes.
+            case g.Break() | g.Leave() | g.Goto() | g.End():
+                return known  # Carrying on past a jump can only widen the bounds.
+            case _:
+                assert_never(node)
 
     def _fork(
         self, branches: list[tuple[g.Expression | None, g.Block]], known: Locals, found: list[Range]

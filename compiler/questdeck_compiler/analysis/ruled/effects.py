@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from typing import assert_never
 
 from msgspec import Struct
 
 from questdeck_compiler.analysis.ruled.ranges import FAR
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
-from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.graph.walk import is_code, walk
 
 # Things that can be read or written: "variable:ID", "field:ID", "local:NAME", and these.
 ZONES = "zones"
@@ -274,23 +274,61 @@ def _summary(sense: str, root: object) -> tuple[set[str], set[str]]:
     """What the code itself touches, and the names of the other code that it brings in."""
     keys: set[str] = set()
     onward: set[str] = set()
-    nodes: Iterable[g.Node] = walk(root)
-    for node in nodes:
-        if isinstance(node, g.Call):
-            onward.add(f"action:{node.procedure}")
-        elif sense == "reads":
-            if isinstance(node, g.Variable | g.Member):
-                onward.add(key_of(node))
-            elif isinstance(node, g.Responds):
-                keys.add(EVERYTHING)
-            elif isinstance(node, g.Builtin) and node.name in _ABOUT_ZONES | _ABOUT_EVERYTHING:
-                keys.add(ZONES if node.name in _ABOUT_ZONES else EVERYTHING)
-        elif isinstance(node, g.Assign) and not isinstance(node.target, g.Local):
-            keys.add(key_of(node.target))
-        elif isinstance(node, g.Builtin) and BUILTINS[node.name].effect == "action":
-            keys |= {EVERYTHING, LEAVES} if node.name == "read" else {ZONES}
-        elif isinstance(node, g.Leave):
-            keys.add(LEAVES)
-        elif isinstance(node, g.Announce) and sense == "writes":
-            onward.add(f"moment:{node.moment}")
+    reading = sense == "reads"
+    for node in filter(is_code, walk(root)):
+        match node:
+            case g.Local() | g.Constant() | g.Binary() | g.Unary() | g.Named() | g.Dice():
+                pass
+            case g.Call():
+                onward.add(f"action:{node.procedure}")
+            case g.Variable() | g.Member():
+                if reading:
+                    onward.add(key_of(node))
+            case g.Builtin():
+                keys |= _builtin_reads(node.name) if reading else _builtin_writes(node.name)
+            case g.Assign():
+                if not reading and not isinstance(node.target, g.Local):
+                    keys.add(key_of(node.target))
+            case g.Responds():
+                if reading:
+                    keys.add(EVERYTHING)
+            case g.Leave():
+                if not reading:
+                    keys.add(LEAVES)
+            case g.Announce():
+                if sense == "writes":
+                    onward.add(f"moment:{node.moment}")
+            case g.Text() | g.Items() | g.Each() | g.OfKind() | g.Deferred():
+                pass  # These expressions touch nothing themselves; `walk` visits their parts.
+            case (
+                g.Prose()
+                | g.Do()
+                | g.If()
+                | g.Check()
+                | g.Choice()
+                | g.Pick()
+                | g.Goto()
+                | g.End()
+                | g.Return()
+                | g.Repeat()
+                | g.ForEach()
+                | g.Break()
+                | g.As()
+                | g.Phase()
+                | g.Cite()
+                | g.Expect()
+            ):
+                pass  # The same holds for these statements.
+            case _:
+                assert_never(node)
     return keys, onward
+
+
+def _builtin_reads(name: str) -> set[str]:
+    return {ZONES} if name in _ABOUT_ZONES else {EVERYTHING} if name in _ABOUT_EVERYTHING else set()
+
+
+def _builtin_writes(name: str) -> set[str]:
+    if BUILTINS[name].effect != "action":
+        return set()
+    return {EVERYTHING, LEAVES} if name == "read" else {ZONES}

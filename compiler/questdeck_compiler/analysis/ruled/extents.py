@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import assert_never
 
 from questdeck_compiler.analysis.ruled import ranges as r
 from questdeck_compiler.analysis.ruled.effects import Surroundings, key_of
@@ -97,7 +98,21 @@ class Extents:
                 return self.of(key_of(node), _NOBODY)
             case g.Local() if id(node) in self._around.holes:
                 return self._hole(*self._around.holes[id(node)])
-        return r.ANYTHING
+            case g.Constant() | g.Local() | g.Unary() | g.Binary() | g.Builtin():
+                return r.ANYTHING  # in any form but those above
+            case (
+                g.Named()
+                | g.Items()
+                | g.Each()
+                | g.OfKind()
+                | g.Call()
+                | g.Responds()
+                | g.Deferred()
+                | g.Text()
+            ):
+                return r.ANYTHING
+            case _:
+                assert_never(node)
 
     def _hole(self, procedure: str, position: int) -> Range:
         key = (f"hole {position}:{procedure}", _NOBODY)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import assert_never
 
 from msgspec.structs import replace
 
@@ -50,8 +51,8 @@ class _Simplifier:
                 return g.Binary(node.operator, inner(node.left), inner(node.right))
             case g.Items():
                 return g.Items(tuple(map(inner, node.items)))
-            case g.OfKind(source=source) if source is not None:
-                return g.OfKind(node.kind, inner(source))
+            case g.OfKind():
+                return g.OfKind(node.kind, node.source and inner(node.source))
             case g.Each():
                 item = g.Local(f"#each{depth}")
                 within = {**names, node.name: item}
@@ -69,7 +70,10 @@ class _Simplifier:
             case g.Call():
                 call = replace(node, arguments=tuple(map(inner, node.arguments)))
                 return self._opened(call, names, depth) or _as_you(call, names)
-        return node
+            case g.Constant() | g.Dice() | g.Variable() | g.Named() | g.Deferred() | g.Text():
+                return node
+            case _:
+                assert_never(node)
 
     def _opened(self, call: g.Call, names: Names, depth: int) -> g.Expression | None:
         *older, procedure = self._around.procedures[call.procedure]
@@ -83,6 +87,7 @@ class _Simplifier:
         return self._answer(procedure.body, {g.YOU: names.get(g.YOU, YOU), **given}, depth)
 
     def _answer(self, body: g.Block, names: Names, depth: int) -> g.Expression | None:
+        """The body as one expression, if it has only `if`, `return` and assignments to locals."""
         self._left -= 1
         match body[0] if body and self._left > 0 else None:
             case g.Return(value=value) if value is not None:

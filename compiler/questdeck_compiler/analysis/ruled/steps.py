@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -168,7 +169,10 @@ class Lowered:
                 return self._add(Act((self._block(node.body, done, inside),), _NONE, frozenset()))
             case g.Leave():
                 return dict(scope.phases).get(node.name, self._stop)
-        return after
+            case g.Prose() | g.Cite() | g.Expect():
+                return after
+            case _:
+                assert_never(node)
 
     def _acting(self, code: object, after: int, scope: _Scope) -> int:
         writes = self.around.writes(code)

@@ -6,6 +6,8 @@ from any number that a game uses, so that one sort of set serves them all.
 
 from __future__ import annotations
 
+from typing import assert_never
+
 from msgspec import Struct
 
 from questdeck_compiler.analysis.ruled import ranges as r
@@ -260,7 +262,23 @@ class Terms:
                     given = [self._given(each, self.sum(each)) for each in node.arguments]
                     return self.answers.of(node, tuple(given)).values
                 return r.YES_OR_NO if result and result.name == "flag" else r.ANYTHING
-        return r.YES_OR_NO if is_condition(node) else r.ANYTHING
+            case g.Unary() | g.Binary() | g.Builtin():
+                return r.YES_OR_NO if is_condition(node) else r.ANYTHING
+            case (
+                g.Constant()
+                | g.Dice()
+                | g.Local()
+                | g.Named()
+                | g.Items()
+                | g.Each()
+                | g.OfKind()
+                | g.Responds()
+                | g.Deferred()
+                | g.Text()
+            ):
+                return r.ANYTHING
+            case _:
+                assert_never(node)
 
     def _words(self, of: g.Type) -> Range:
         return r.union(r.only(self.code(g.Constant(word))) for word in of.words)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from questdeck_compiler.analysis.symbolic.diagrams import Diagrams, States
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.story_core import OutsideStoryCore, RulesetExpression
 
 
 class Number(NamedTuple):
@@ -26,13 +27,19 @@ class Arithmetic:
         self._leaf = leaf
 
     def holds(self, node: g.Expression) -> States:
-        if isinstance(node, g.Constant):
-            return self._true if node.value else self._false
-        if isinstance(node, g.Variable):
+        if type(node) is g.Binary:
+            return self._binary_holds(node)
+        if type(node) is g.Variable:
             return self._leaf(node).bits[0]
-        if isinstance(node, g.Unary):
+        if type(node) is g.Unary:
             return ~self.holds(node.operand)
-        assert isinstance(node, g.Binary)
+        if type(node) is g.Constant:
+            return self._true if node.value else self._false
+        if isinstance(node, g.Dice | g.Text | RulesetExpression):
+            raise OutsideStoryCore(node)
+        assert_never(node)
+
+    def _binary_holds(self, node: g.Binary) -> States:
         if node.operator in ("and", "or"):
             first, second = self.holds(node.left), self.holds(node.right)
             result = first & second if node.operator == "and" else first | second
@@ -46,19 +53,26 @@ class Arithmetic:
         return less if node.operator in ("<", ">") else ~less
 
     def number(self, node: g.Expression) -> Number:
-        if isinstance(node, g.Constant):
+        if type(node) is g.Constant:
             assert isinstance(node.value, int)
             return constant(int(node.value))
-        if isinstance(node, g.Variable | g.Dice):
+        if type(node) is g.Variable or type(node) is g.Dice:
             return self._leaf(node)
-        if isinstance(node, g.Unary) and node.operator != "not":
+        if type(node) is g.Unary or type(node) is g.Binary:
+            return self._operation(node)
+        if isinstance(node, g.Text | RulesetExpression):
+            raise OutsideStoryCore(node)
+        assert_never(node)
+
+    def _operation(self, node: g.Unary | g.Binary) -> Number:
+        if node.operator not in ("+", "-", "*"):
+            return Number([self.holds(node)], 0, 1)
+        if type(node) is g.Unary:
             return self._negated(self.number(node.operand))
-        if isinstance(node, g.Binary) and node.operator in ("+", "-", "*"):
-            left, right = self.number(node.left), self.number(node.right)
-            if node.operator == "*":
-                return self._product(left, right)
-            return self._sum(left, right if node.operator == "+" else self._negated(right))
-        return Number([self.holds(node)], 0, 1)
+        left, right = self.number(node.left), self.number(node.right)
+        if node.operator == "*":
+            return self._product(left, right)
+        return self._sum(left, right if node.operator == "+" else self._negated(right))
 
     def equal(self, left: Number, right: Number) -> States:
         return self._diagrams.all_of(a.equiv(b) for a, b in self._aligned(left, right))

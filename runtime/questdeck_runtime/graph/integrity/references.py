@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.integrity.shapes import misshapen
-from questdeck_runtime.graph.walk import depth, walk
+from questdeck_runtime.graph.walk import depth, is_code, walk
 
 # Above what the compiler makes of its deepest blocks and longest line, and within Python's stack.
 _DEEPEST = 400
@@ -72,7 +73,21 @@ class References:
 
     def _missing(self, node: g.Node) -> str | None:
         edition = self._edition
+        if not (is_code(node) or isinstance(node, g.Trigger)):
+            return None
         match node:
+            case (
+                g.Local()
+                | g.Constant()
+                | g.Binary()
+                | g.Unary()
+                | g.Text()
+                | g.Dice()
+                | g.Items()
+                | g.Each()
+                | g.Deferred()
+            ):
+                return None  # `_within` checks locals, and the rest name no declaration.
             case g.Variable(name):
                 what, is_known = "variable", name in self._variables
             case g.Member(field=name):
@@ -90,8 +105,29 @@ class References:
                 what, is_known = "moment", _takes(edition.moments.get(name), len(given))
             case g.Trigger(moment=name, filters=filters):
                 what, is_known = "moment", _takes(edition.moments.get(name), len(filters))
-            case _:
+            case (
+                g.Prose()
+                | g.Assign()
+                | g.Do()
+                | g.If()
+                | g.Check()
+                | g.Choice()
+                | g.Pick()
+                | g.Return()
+                | g.Repeat()
+                | g.ForEach()
+                | g.Break()
+                | g.As()
+                | g.Phase()
+                | g.Leave()
+                | g.Cite()
+                | g.Expect()
+            ):
                 return None
+            case g.Goto() | g.End():
+                return None  # `story_damage` checks their chapters.
+            case _:
+                assert_never(node)
         holes = ", with those holes" if what.endswith(("phrase", "moment")) else ""
         return None if is_known else f"uses a {what} `{name}` that the graph lacks{holes}"
 

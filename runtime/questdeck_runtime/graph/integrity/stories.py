@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.integrity.shapes import misshapen
-from questdeck_runtime.graph.walk import walk
-
-_STORY_CORE = (
-    *(g.Prose, g.Assign, g.If, g.Branch, g.Check, g.Choice, g.Option, g.Goto, g.End),
-    *(g.Constant, g.Dice, g.Variable, g.Unary, g.Binary, g.Text, g.Plural),
-)
+from questdeck_runtime.graph.story_core import RulesetExpression, RulesetStatement
+from questdeck_runtime.graph.walk import is_code, walk
 
 
 def story_damage(story: g.Story) -> Iterator[str]:
@@ -48,10 +45,21 @@ def story_damage(story: g.Story) -> Iterator[str]:
                 yield "uses a text as a number or a flag"
             case g.Constant(value) if not isinstance(value, int):
                 yield f"uses {value!r} as a number or a flag"
-            case _ if not isinstance(node, _STORY_CORE) or any(
-                getattr(node, name, None) for name in ("by", "name")
-            ):
+            case _ if is_code(node) and _needs_ruleset(node):
                 yield "stands alone, but holds something that needs a ruleset"
+
+
+def _needs_ruleset(node: g.Statement | g.Expression) -> bool:
+    match node:
+        case g.Prose() | g.Assign() | g.If() | g.Check() | g.Goto() | g.End():
+            return False
+        case g.Text() | g.Constant() | g.Variable() | g.Binary() | g.Unary() | g.Dice():
+            return False
+        case g.Choice():
+            return node.by is not None or any(option.name for option in node.options)
+    if isinstance(node, RulesetStatement | RulesetExpression):
+        return True
+    assert_never(node)
 
 
 def _is_sound(variable: g.Field) -> bool:
