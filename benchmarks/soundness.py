@@ -16,7 +16,7 @@ from questdeck_runtime.errors import PlayError, RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.state import State, start_game
 
 MOST_DECISIONS = 400
 # What each code says never happens, by the sort of thing that it points at.
@@ -38,7 +38,7 @@ def replays(graph: g.Graph, finding: Diagnostic) -> bool:
     machine = Machine(graph, mission=play.mission or None, players=play.players, touched=touched)
     shortages = _watch_shortages(machine)
     try:
-        state = machine.start(story=play.story or None, seed=play.seed or 0, rolls=play.rolls)
+        state = start_game(machine, story=play.story or None, seed=play.seed or 0, rolls=play.rolls)
         for letter in play.choices:
             state.apply([offer.letter for offer in state.choices()].index(letter))
     except RuleError:

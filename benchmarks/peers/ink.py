@@ -16,7 +16,7 @@ from peers.lines import Bench, Line, require
 from questdeck_compiler.interop.ink_writer import InkSource
 from questdeck_compiler.load import open_paths
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.state import State, start_game
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 import inkjs
@@ -54,7 +54,7 @@ class _Story:
         rng, scripts, shown = random.Random(0), [], []
         for lowest_roll in (2, *[1] * 20):  # The first play is lucky, so it reads every chapter.
             rolls = [rng.randint(lowest_roll, 6) for _ in range(self.chapters)]
-            choices, pages = inkjs.pages_of(machine.start(rolls=rolls), rng)
+            choices, pages = inkjs.pages_of(start_game(machine, rolls=rolls), rng)
             scripts.append({"rolls": rolls, "choices": choices})
             shown.append(pages)
         source = "EXTERNAL roll()\n" + InkSource(self.graph.stories[0], "roll()", bare=True).text()
@@ -77,7 +77,7 @@ def _choices_a_second(machine: Machine, wanted: int) -> float:
     rng, choices = random.Random(0), 0
     began = time.perf_counter()
     while choices < wanted:
-        state: State = machine.start(seed=choices)
+        state: State = start_game(machine, seed=choices)
         seen = len(state.read_log())
         while offers := state.choices():
             state.apply(int(rng.random() * len(offers)))

@@ -12,6 +12,7 @@ from questdeck_compiler.project.discovery import bundled, bundled_names
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.seat_view import hidden_from, view
 from questdeck_runtime.vm.seats import table_description
+from questdeck_runtime.vm.state import start_game
 
 
 @cache
@@ -55,7 +56,7 @@ def all_that_is_shown(state, seat):
 def test_swapping_hidden_cards_changes_nothing_that_a_seat_is_shown(
     name, mission, seed, decisions, seat
 ):
-    state, picker = machine_of(name, mission).start(seed=seed, log=False), random.Random(seed)
+    state, picker = start_game(machine_of(name, mission), seed=seed, log=False), random.Random(seed)
     while state.status == "waiting" and state.decisions < decisions:
         state.apply(picker.randrange(len(state.offered)))
     shown, hidden = all_that_is_shown(state, seat), hidden_from(state, seat)
@@ -69,7 +70,7 @@ def test_swapping_hidden_cards_changes_nothing_that_a_seat_is_shown(
 
 @pytest.mark.parametrize(("name", "mission"), MISSIONS)
 def test_swapping_a_card_that_the_seat_can_see_does_show(name, mission):
-    state = machine_of(name, mission).start(seed=1, log=False)
+    state = start_game(machine_of(name, mission), seed=1, log=False)
     while state.turn < 2:
         state.apply(len(state.offered) - 1)
     hidden = hidden_from(state, 0)

@@ -16,7 +16,7 @@ from questdeck_runtime.graph.file import dump_graph, load_graph
 from questdeck_runtime.graph.nodes import Graph, Node
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
-from questdeck_runtime.vm.state import UNSOUND
+from questdeck_runtime.vm.failures import UNSOUND
 from questdeck_site.catalogue import Catalogue
 
 # Small, so that time goes on many inputs and not on one vast story.

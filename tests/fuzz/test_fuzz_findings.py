@@ -11,6 +11,7 @@ from questdeck_runtime.graph.file import dump_graph, load_graph
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import start_game
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +59,7 @@ def test_damage_that_loading_cannot_see_names_its_line(built):
     data = damaged(built, r'(?<="name":"luck","role":"value",)(.*?)"initial":{.*?}', rf"\1{asking}")
     machine = Machine(load_graph(data, "a.json"))
     with pytest.raises(RuleError, match=r"^market\.quest:\d+: This line cannot be run"):
-        machine.read(machine.start(), machine.world.players[0], "luck")
+        machine.read(start_game(machine), machine.world.players[0], "luck")
 
 
 def test_a_sound_story_beside_faulty_rules_is_saved_and_loaded(tmp_path):
@@ -107,7 +108,7 @@ def test_loops_run_as_deep_as_they_may_be_nested(innermost):
         body = "".join(f"{'  ' * depth}  {line}\n" for line in (innermost, "> Deep."))
         return with_market(f"replace action play the game\n{loops}{body}")
 
-    (entry,) = Machine(nested(16).graph).start().read_log()
+    (entry,) = start_game(Machine(nested(16).graph)).read_log()
     assert entry.text == "Deep."
     assert errors(nested(25)) == ["Loops may be nested 16 deep at most."]
 

@@ -13,6 +13,7 @@ from questdeck_runtime.session.snapshot import capture, restore
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.operations import remove
 from questdeck_runtime.vm.seat_view import resample
+from questdeck_runtime.vm.state import start_game
 
 GREEDY = BOTS["greedy"]
 COINS = "replace define score of <someone: player>: number = someone's coins\n"
@@ -35,7 +36,7 @@ def toy(*turn):
 
 
 def picks(machine, seeds=range(12)):
-    state = machine.start()
+    state = start_game(machine)
     return {state.choices()[GREEDY(state, seed)].text for seed in seeds}
 
 
@@ -126,7 +127,7 @@ def test_games_that_do_not_finish():
 
 
 def test_the_audit_finds_lost_and_doubled_cards():
-    state = market().start()
+    state = start_game(market())
     zones = state.machine.world.zones
     deck, discards = zones["deck"].slot, zones["discards"].slot
     card, other = state.v[deck][:2]
@@ -152,14 +153,14 @@ def test_neverland_finishes_with_every_card_in_its_place(bot, players, mission):
 
 def test_a_neverland_position_is_restored_at_every_decision():
     machine, bot = Machine(neverland(), players=3), BOTS["random"]
-    state = machine.start(seed=2, log=False)
+    state = start_game(machine, seed=2, log=False)
     while state.status == "waiting":
         state = restore(machine, capture(state))
         state.apply(bot(state, 2))
     straight = play_unattended(machine, bot, 2).state
-    assert (state.v, state.chance, state.decisions) == (
+    assert (state.v, state.generator, state.decisions) == (
         straight.v,
-        straight.chance,
+        straight.generator,
         straight.decisions,
     )
 

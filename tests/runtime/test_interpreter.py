@@ -7,19 +7,21 @@ from rulesets import MARKET, choose, compile_files, market
 
 from questdeck_runtime.errors import ExpectationFailed, PlayError, RuleError
 from questdeck_runtime.session import snapshot
+from questdeck_runtime.testing.touches import Touches
 from questdeck_runtime.vm import seat_view as views
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import State, start_game
 
 
 def run(steps, declarations=""):
     body = indent("as first of players\n" + indent(dedent(steps).strip(), "  "), "  ")
     machine = market(f'{dedent(declarations)}\ntest "it"\n{body}\n')
     (test,) = machine.graph.layers[-1].tests
-    return machine.run(test.body, name=test.id)
+    return State(machine, 0, (), True).begin_test(test.body, test.id)
 
 
 def random_game(machine, seed):
-    state, picker = machine.start(seed=seed), random.Random(seed)
+    state, picker = start_game(machine, seed=seed), random.Random(seed)
     while state.status == "waiting":
         yield state
         state.apply(picker.randrange(len(state.offered)))
@@ -98,7 +100,7 @@ def test_triggers_run_rules_first_then_cards_each_in_order_of_id():
 
 
 def test_a_decision_can_interrupt_an_expression():
-    state = market().start(rolls=(2, 4))
+    state = start_game(market(), rolls=(2, 4))
     choose(state, "Haggle")
     assert [offer.text for offer in state.choices()] == ["Keep 2", "Roll again"]
     kept, rerolled = choose(state.copy(), "Keep 2"), choose(state, "Roll again")
@@ -142,7 +144,7 @@ def test_a_mission_replaces_values_and_actions_and_can_fall_back_on_them():
     results = []
     for name in (None, "fair"):
         machine = Machine(graph, mission=name)
-        state = machine.start()
+        state = start_game(machine)
         fields = views.view(state, 0)["fields"]
         limit = machine.read(state, None, "hand-limit")
         results.append((limit, len(fields["player:1.hand"]), fields["player:1.coins"]))
@@ -173,7 +175,7 @@ def test_the_table_is_checked():
 
 
 def test_the_generator_is_fixed_for_good():
-    state = market().start(seed=7)
+    state = start_game(market(), seed=7)
     assert [state.roll(1, 20) for _ in range(6)] == [6, 12, 10, 4, 7, 9]
 
 
@@ -224,7 +226,7 @@ def test_a_traced_game_takes_no_shortcut_and_is_the_same_game(seed):
     def positions(machine):
         return [views.view(state, state.seat) for state in random_game(machine, seed)]
 
-    assert positions(market()) == positions(market(touched=set()))
+    assert positions(market()) == positions(market(observer=Touches(set())))
 
 
 @pytest.mark.parametrize("zone, coins", [("shelf", 6), ("hand", 0)])

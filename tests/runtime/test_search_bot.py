@@ -13,7 +13,7 @@ from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.seat_view import hidden_from, resample, view
-from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.state import State, start_game
 
 SEARCH, GREEDY, RANDOM = BOTS["search"], BOTS["greedy"], BOTS["random"]
 COINS = "replace define score of <someone: player>: number = someone's coins\n"
@@ -49,7 +49,7 @@ def toy(*turn, rules=COINS + ONE_TURN, players=1):
 
 
 def picks(bot, machine):
-    state = machine.start()
+    state = start_game(machine)
     return {state.choices()[bot(state, seed)].text for seed in range(12)}
 
 
@@ -160,10 +160,10 @@ def test_it_gets_out_of_a_turn_that_always_seems_to_pay():
 def test_it_cannot_see_a_hidden_variable_or_the_next_roll():
     guess = 'option "{n}" for each n in (1, 2, 3, 4)'
     told = [toy(f"secret = {n}", guess, "  if n == secret", "    winners = you") for n in (2, 3)]
-    one, other = ([SEARCH(machine.start(), seed) for seed in range(8)] for machine in told)
+    one, other = ([SEARCH(start_game(machine), seed) for seed in range(8)] for machine in told)
     assert one == other
     roll = toy(guess, "  let roll = d4", "  if n == roll", "    winners = you")
-    assert len({SEARCH(roll.start(seed=seed, rolls=[seed]), 7) for seed in (1, 2, 3, 4)}) == 1
+    assert len({SEARCH(start_game(roll, seed=seed, rolls=[seed]), 7) for seed in (1, 2, 3, 4)}) == 1
 
 
 @pytest.mark.parametrize("game", ["scored market", "market", "ooo", "neverland"])
@@ -195,7 +195,7 @@ def test_its_work_is_bounded_in_a_game_without_end(rules, monkeypatch):
         "    stones += d2",
         "    your coins = n * d20",
     )
-    state, moves, apply = toy(*turn, rules=rules).start(), [], State.apply
+    state, moves, apply = start_game(toy(*turn, rules=rules)), [], State.apply
     monkeypatch.setattr(State, "apply", lambda *given: moves.append(apply(*given)))
     for work in (100, 1000):
         moves.clear()

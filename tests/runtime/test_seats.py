@@ -2,6 +2,7 @@ from rulesets import compile_files
 
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.seats import table_description
+from questdeck_runtime.vm.state import start_game
 
 FAIR = """
 ruleset fair "Fair"
@@ -20,5 +21,5 @@ replace action describe the table to <viewer: player>
 
 
 def test_the_description_of_the_table_knows_the_phase():
-    state = Machine(compile_files({"fair.quest": FAIR}).graph, players=2).start(seed=1)
+    state = start_game(Machine(compile_files({"fair.quest": FAIR}).graph, players=2), seed=1)
     assert table_description(state, 0) == ["The stalls are open."]

@@ -18,8 +18,9 @@ from questdeck_runtime.bots.autoplay import is_stalled
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.text import printable
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.position import mixed
 from questdeck_runtime.vm.seats import table_description, winners
-from questdeck_runtime.vm.state import State, mixed
+from questdeck_runtime.vm.state import State, start_game
 
 _RENDER_MODES = ("ansi", "human")
 _STORY_REWARDS = {"completed": 1.0, "failed": -1.0}
@@ -78,7 +79,9 @@ class Environment(AECEnv[str, Any, Any]):  # type: ignore[misc]
         seed = self._next_seed if seed is None else operator.index(seed)
         self._next_seed = mixed(seed) >> 1
         with real_paths(self._files):
-            state = self._machine.start(story=self._story, seed=seed, log=bool(self.render_mode))
+            state = start_game(
+                self._machine, story=self._story, seed=seed, log=bool(self.render_mode)
+            )
             self.agents = list(self.possible_agents)
             self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
             self._skip_agent_selection = None

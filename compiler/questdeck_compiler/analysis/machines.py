@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from questdeck_compiler.analysis.setups import Shortages
 from questdeck_runtime.graph.nodes import Graph
 from questdeck_runtime.vm.machine import Machine
 
@@ -14,6 +15,6 @@ def table(graph: Graph, mission: str | None, players: int | None = None) -> Mach
     if any(machine.graph is not graph for machine in _machines.values()):
         _machines.clear()
     if (mission, players) not in _machines:
-        machine = Machine(graph, mission=mission, players=players)
+        machine = Machine(graph, mission=mission, players=players, observer=Shortages())
         _machines[mission, players] = _machines.setdefault((mission, machine.players), machine)
     return _machines[mission, players]

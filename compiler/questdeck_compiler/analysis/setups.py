@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from random import Random
 from typing import Any, Literal
 
@@ -13,9 +12,8 @@ from msgspec import Struct
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
-from questdeck_runtime.vm import operations
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.operations import Items
+from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.routines import Routine
 from questdeck_runtime.vm.state import State
 
@@ -35,8 +33,19 @@ class Mishap(Struct, frozen=True):
     choices: tuple[str, ...]
 
 
+class Shortages(Observer):
+    def __init__(self, report: Callable[[int, int], None] = lambda wanted, held: None) -> None:
+        self._report = report
+
+    def ran_short(self, s: State, wanted: int, held: int) -> None:
+        self._report(wanted, held)
+
+
 def mishaps(machine: Machine, seed: int) -> list[Mishap]:
-    """Set the game up once. The seed settles the choices as well as the dice."""
+    """Set the game up once. The seed settles the choices as well as the dice.
+
+    Shortages are noted only if the machine's observer is `Shortages`.
+    """
     return _Trial(machine, seed).run()
 
 
@@ -53,13 +62,12 @@ class _Trial:
         self.choices: list[str] = []
         self.found: list[Mishap] = []
         self.short_lines: set[g.Origin] = set()
-        self.exploring = False
+        self.state.observer = Shortages(self._ran_short)
 
     def run(self) -> list[Mishap]:
         try:
-            with self._watching():
-                self.state.begin(self._routine(), ())
-                self._decide()
+            self.state.begin(self._routine(), ())
+            self._decide()
         except RuleError as error:
             lines = (*filter(None, [error.origin]), *reversed(error.callers))
             self._note("failure", lines, error.message)
@@ -98,11 +106,11 @@ class _Trial:
 
     def _never_ends(self) -> bool:
         seen, queue = {_position(self.state)}, [self.state]
-        self.exploring = True
         try:
             for state in queue:
                 for index in range(len(state.offered)):
                     onward = state.copy()
+                    onward.observer = None
                     onward.apply(index)
                     if onward.status != "waiting" or len(seen) > MOST_DECISIONS:
                         return False
@@ -111,36 +119,12 @@ class _Trial:
                         queue.append(onward)
         except RuleError:
             return False
-        finally:
-            self.exploring = False
         return True
-
-    @contextmanager
-    def _watching(self) -> Iterator[None]:
-        """Stand in for the built-ins that take from a list, so that play pays nothing for this."""
-
-        def first(items: Items) -> Any:
-            if not items:
-                self._ran_short(1, 0)
-            return operations.first(items)
-
-        def firsts(count: int, items: Items) -> Items:
-            if len(items) < count:
-                self._ran_short(count, len(items))
-            return operations.firsts(count, items)
-
-        names = self.machine.program.names
-        before = {name: names[name] for name in ("first", "firsts")}
-        names.update(first=first, firsts=firsts)
-        try:
-            yield
-        finally:
-            names.update(before)
 
     def _ran_short(self, wanted: int, held: int) -> None:
         program = self.machine.program
         lines = program.running(sys._getframe())
-        if self.exploring or not lines or lines[0] in self.short_lines:
+        if not lines or lines[0] in self.short_lines:
             return
         self.short_lines.add(lines[0])
         if _counts_on_getting(self.machine, lines[0]):
@@ -154,7 +138,7 @@ class _Trial:
 
 
 def _position(state: State) -> object:
-    return id(state.site), state.chance, tuple(state.v), tuple(map(tuple, state.frames))
+    return id(state.site), state.generator, tuple(state.v), tuple(map(tuple, state.frames))
 
 
 def _counts_on_getting(machine: Machine, line: g.Origin) -> bool:

@@ -60,8 +60,10 @@ class Replayer:
         return Evidence(None, evidence.values, evidence.tested)
 
     def confirms(self, witness: Witness, fault: Fault) -> bool:
+        from questdeck_runtime.vm.state import start_game
+
         try:
-            state = self._machine.start(story=witness.story, rolls=witness.rolls, log=False)
+            state = start_game(self._machine, story=witness.story, rolls=witness.rolls, log=False)
             for chosen in witness.choices:
                 offered = [offer.letter for offer in state.choices()]
                 if chosen not in offered:

@@ -14,7 +14,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.testing.runner import MOST_DECISIONS, STUCK, failure_of
-from questdeck_runtime.vm.coverage import behaviour_marks, watch_table
+from questdeck_runtime.testing.touches import behaviour_marks, watch_table
 from questdeck_runtime.vm.machine import MAIN
 from questdeck_runtime.vm.state import State
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from questdeck_runtime.bots import Bot
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.seats import winners
-from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.state import State, start_game
 
 MOST_TURNS = 1000
 MOST_DECISIONS = 50_000
@@ -48,7 +48,7 @@ def play_unattended(
     It is the game that `Session` plays with the same seed. A `RuleError` is left to the caller.
     """
     seated = [bots] * machine.players if callable(bots) else bots
-    state = machine.start(story=story, seed=seed, log=False)
+    state = start_game(machine, story=story, seed=seed, log=False)
     while True:
         if watch is not None:
             watch(state)

@@ -7,9 +7,10 @@ from math import inf
 
 from questdeck_runtime.bots.random_bot import choose_at_random, whim
 from questdeck_runtime.errors import RuleError
+from questdeck_runtime.vm.position import mixed
 from questdeck_runtime.vm.seat_view import resample
 from questdeck_runtime.vm.seats import score
-from questdeck_runtime.vm.state import State, mixed
+from questdeck_runtime.vm.state import State
 
 # Decisions in one turn after which the bot starts to choose at random, more and more often.
 PATIENCE = 60
@@ -75,7 +76,9 @@ class _Search:
                 continue
             reached = score(after, root.seat)
             idle = (
-                (is_back or follows_up) and reached <= self._before and after.chance == root.chance
+                (is_back or follows_up)
+                and reached <= self._before
+                and after.generator == root.generator
             )
             circular |= idle and is_back
             outcomes.append((not idle, reached))

@@ -149,7 +149,7 @@ class Plan:
             if after is not None:
                 child = self._node(after)
                 branch.is_chancy = (
-                    after.chance != state.chance
+                    after.generator != state.generator
                     or self._hidden(after.v) != hidden
                     or (node is self.root and self._turns_on_a_secret(branch.option, child))
                 )

@@ -9,9 +9,10 @@ from __future__ import annotations
 from math import sqrt
 
 from questdeck_runtime.errors import RuleError
+from questdeck_runtime.vm.position import mixed
 from questdeck_runtime.vm.seat_view import resample
 from questdeck_runtime.vm.seats import winners
-from questdeck_runtime.vm.state import State, mixed
+from questdeck_runtime.vm.state import State
 
 # Fewer playouts than this say nothing, so none may take more than its share of the moves.
 _FEWEST = 12

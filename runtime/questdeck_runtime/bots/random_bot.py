@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from questdeck_runtime.vm.state import State, mixed
+from questdeck_runtime.vm.position import mixed
+from questdeck_runtime.vm.state import State
 
 
 @lru_cache(maxsize=16)

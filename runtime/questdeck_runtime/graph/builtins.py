@@ -60,10 +60,10 @@ BUILTINS: dict[str, BuiltinPhrase] = {
     "range": _phrase(
         "numbers from <number> to <number>", "numbers", "numbers(s, {0}, {1})", "Both included."),
     "random": BuiltinPhrase(
-        ("random <list>",), "item", "random_item(s, {0})", "One item by chance, or nothing.",
+        ("random <list>",), "item", "s.random_item({0})", "One item by chance, or nothing.",
         "chance"),
     "shuffled": BuiltinPhrase(
-        ("<list> in random order",), "list", "shuffled(s, {0})", "A shuffled list.", "chance"),
+        ("<list> in random order",), "list", "s.shuffled({0})", "A shuffled list.", "chance"),
     # Numbers
     "divide-up": _phrase(
         "<number> divided by <number> rounded up", "number", "(-(-{0} // {1}))", "Division."),
@@ -96,9 +96,9 @@ BUILTINS: dict[str, BuiltinPhrase] = {
         "Slip in, counting from 1 at the top."),
     "remove": _action("remove <things>", "remove(v, {0})", "Take out of every zone."),
     "shuffle": _action(
-        "shuffle <zone>", "shuffle(s, (), {0})", "Shuffle; what was seen there is forgotten."),
+        "shuffle <zone>", "s.shuffle((), {0})", "Shuffle; what was seen there is forgotten."),
     "shuffle-into": _action(
-        "shuffle <things> into <zone>", "shuffle(s, {0}, {1})", "Move, then shuffle."),
+        "shuffle <things> into <zone>", "s.shuffle({0}, {1})", "Move, then shuffle."),
     "turn-up": _action(
         "turn <things> face up", "set_seen(v, {0}, -1)", "Show to all, until it moves."),
     "turn-down": _action(

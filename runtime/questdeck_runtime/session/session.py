@@ -15,7 +15,7 @@ from questdeck_runtime.bots.autoplay import MOST_TURNS, is_stalled
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.formats import read_stored
 from questdeck_runtime.graph.nodes import Graph
-from questdeck_runtime.session.premises import start_assuming
+from questdeck_runtime.session.premises import Premises
 from questdeck_runtime.session.saves import FORMAT, Save, dump_save, load_save
 from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import Incompatible, capture, restore, same_position
@@ -24,7 +24,7 @@ from questdeck_runtime.session.timeline import Record, Timeline
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.narration import read
 from questdeck_runtime.vm.seat_view import has_secrets
-from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.state import State, start_game
 
 _MOST_OPTIONS_LISTED = 12
 _DEFAULT_SETUP = Setup()
@@ -40,12 +40,12 @@ class Session:
         if timeline is None:
             timeline = Timeline(_first_state(_machine(graph, setup), setup))
             # Defaults are filled in once, because edited content may have other defaults.
-            start = timeline.state
+            first = timeline.state
             setup = replace(
                 setup,
-                story=start.story.id if start.story else None,
-                mission=start.machine.mission or "",
-                players=start.machine.players,
+                story=first.story.id if first.story else None,
+                mission=first.machine.mission or "",
+                players=first.machine.players,
             )
         self.graph, self.setup, self._timeline = graph, setup, timeline
         self.max_turns = MOST_TURNS  # after which the game counts as stalled
@@ -256,7 +256,13 @@ def _index_of(state: State, letter_or_key: str) -> int:
 
 def _machine(graph: Graph, setup: Setup) -> Machine:
     mission = graph.default_mission if setup.mission is None else setup.mission or None
-    machine = Machine(graph, mission=mission, players=setup.players, settings=setup.settings)
+    machine = Machine(
+        graph,
+        mission=mission,
+        players=setup.players,
+        settings=setup.settings,
+        observer=Premises(setup.premises) if setup.premises else None,
+    )
     for seat, bot in setup.bots.items():
         if bot not in BOTS:
             raise PlayError(f"There is no bot called `{bot}`. The bots are: {', '.join(BOTS)}.")
@@ -266,9 +272,7 @@ def _machine(graph: Graph, setup: Setup) -> Machine:
 
 
 def _first_state(machine: Machine, setup: Setup) -> State:
-    if setup.premises:
-        return start_assuming(machine, setup)
-    return machine.start(story=setup.story, seed=setup.seed, rolls=setup.rolls)
+    return start_game(machine, story=setup.story, seed=setup.seed, rolls=setup.rolls)
 
 
 def _timeline_of(save: Save, saved_on: Machine | None = None) -> Timeline:

@@ -73,7 +73,7 @@ def capture(state: State) -> Snapshot:
             SavedPhase(name, depth - 2, _place(at)[1]) for name, depth, at in state.phases
         ),
         options=tuple(option.id for option in state.site.options) if state.site else (),
-        chance=f"{state.chance:x}",
+        chance=f"{state.generator:x}",
         rolls=state.rolls,
         decisions=state.decisions,
         ended=state.ended,
@@ -90,10 +90,11 @@ def same_position(one: Snapshot, other: Snapshot) -> bool:
 def restore(machine: Machine, snapshot: Snapshot, saved_on: Machine | None = None) -> State:
     """`saved_on` is the machine that the snapshot was taken on, if its content was different."""
     state = State(machine, 0, snapshot.rolls, True)
+    state.observer = None  # A witness's premises count chapters from the start of the game.
     try:
         if not re.fullmatch("[0-9a-f]{1,16}", snapshot.chance):
             raise Incompatible("`chance` is not a hexadecimal number of up to 16 digits")
-        state.chance = int(snapshot.chance, 16)
+        state.generator = int(snapshot.chance, 16)
         state.story = machine.story(snapshot.story) if snapshot.story else None
         state.ended = snapshot.ended
         labels = [chapter.label for chapter in state.story.chapters] if state.story else None

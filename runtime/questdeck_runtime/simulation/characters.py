@@ -7,9 +7,10 @@ characters and seats could not be told apart.
 from __future__ import annotations
 
 from questdeck_runtime.errors import RuleError
+from questdeck_runtime.vm.position import mixed
 from questdeck_runtime.vm.routines import ChoiceSite
 from questdeck_runtime.vm.seats import played_by
-from questdeck_runtime.vm.state import State, mixed
+from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 
 

@@ -58,11 +58,11 @@ class GameRunner:
 
     def __init__(self, plan: Plan, graph: Graph) -> None:
         self._plan = plan
-        self._machine = plan.machine(graph)
-        self._recorder = Recorder(self._machine)
+        self._machine = plan.machine(graph, Recorder())
 
     def play(self, number: int) -> GameRecord:
         game = GameRecord(number=number, choices=[])
+        self._recorder = Recorder()
         try:
             self._record_outcome(game, self._run(game))
         except RuleError as error:
@@ -74,19 +74,20 @@ class GameRunner:
         plan, recorder = self._plan, self._recorder
         seed, dealer = plan.seed_of(game.number), Dealer(plan.seed, game.number)
         bots = [BOTS[name] for name in plan.bots_of(game.number)]
-        recorder.begin()
-        state = self._machine.start(story=plan.story, seed=seed, log=False)
+        state = State(self._machine, seed, (), False)
+        state.observer = recorder
+        state.begin_game(plan.story)
         in_setup = bool(self._machine.world.players)
         while state.status == "waiting" and not is_stalled(state, plan.max_turns):
-            recorder.pause()
+            state.observer = None  # What a bot tries out does not count.
             in_setup = in_setup and not state.turn
             index = dealer.deal(state) if in_setup else None
             if index is None:
                 index = bots[state.seat](state, seed)
-            recorder.resume()
+            state.observer = recorder
             game.choices.append(index)
             state.apply(index)
-        recorder.pause()
+        state.observer = None
         return state
 
     def _record_outcome(self, game: GameRecord, state: State) -> None:

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from questdeck_runtime.graph.nodes import Graph
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.state import mixed
+from questdeck_runtime.vm.observer import Observer
+from questdeck_runtime.vm.position import mixed
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -22,8 +23,14 @@ class Plan(Struct, frozen=True, kw_only=True):
     max_turns: int
     max_replays: int  # of each fault
 
-    def machine(self, graph: Graph) -> Machine:
-        return Machine(graph, mission=self.mission, players=self.players, settings=self.settings)
+    def machine(self, graph: Graph, observer: Observer | None = None) -> Machine:
+        return Machine(
+            graph,
+            mission=self.mission,
+            players=self.players,
+            settings=self.settings,
+            observer=observer,
+        )
 
     def seed_of(self, game: int) -> int:
         """Runs with neighbouring seeds share no games. 52 bits fit any JSON reader's numbers."""

@@ -6,16 +6,14 @@ No rule says "this is a draw", so it is read from where a card goes: see docs/si
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from typing import Any, Literal
 
+from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.nodes import Ending
-from questdeck_runtime.vm import operations
-from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.operations import Items
 from questdeck_runtime.vm.state import State
-from questdeck_runtime.vm.things import Thing, Values, Zone, holder
-from questdeck_runtime.vm.visibility import EVERYONE
+from questdeck_runtime.vm.things import Thing, Zone, holder
 
 Use = Literal["drawn", "played", "discarded"]
 Reached = tuple[str, Ending | None]  # a chapter's id, and None for its opening
@@ -25,78 +23,45 @@ def story_of(chapter: str) -> str:
     return chapter.partition("/")[0]
 
 
-class Recorder:
-    """Stands in for some of the machine's operations, except while a bot tries out its options."""
-
-    def __init__(self, machine: Machine) -> None:
-        machine.program.marks_stories = True
-        self._names = machine.program.names
-        self._names["reach"] = id  # The cheapest function that does nothing.
-        self._active_slot = machine.world.slots.get("active-player", 0)
+class Recorder(Observer):
+    def __init__(self) -> None:
         self.reached: set[Reached] = set()
         self.placed: set[Thing] = set()
         self.uses: Counter[tuple[Use, Thing, Thing | None]] = Counter()  # what, and by whom
         self._drawn: set[Thing] = set()  # since they were last put away
         self._played: set[Thing] = set()
         self._ended: set[str] = set()  # stories
-        self._noting: dict[str, Callable[..., Any]] = {
-            "move": self._move,
-            "shuffle": self._shuffle,
-            "set_seen": self._set_seen,
-            "next_listener": self._next_listener,
-            "reach": self._reach,
-        }
-        self._plain = {name: self._names[name] for name in self._noting}
 
-    def begin(self) -> None:
-        for notes in (self.reached, self.placed, self.uses, self._drawn, self._played, self._ended):
-            notes.clear()
-        self.resume()
+    def chapter_opened(self, s: State, chapter: g.Chapter, you: Thing | None) -> None:
+        self.reached.add((chapter.id, None))
 
-    def pause(self) -> None:
-        self._names.update(self._plain)
-
-    def resume(self) -> None:
-        self._names.update(self._noting)
-
-    def _reach(self, reached: Reached) -> None:
-        if reached[1] is not None:
-            story = story_of(reached[0])
-            if story in self._ended:  # An epilogue says its story's ending again.
-                return
+    def ending_reached(self, s: State, node: g.End, chapter: g.Chapter) -> None:
+        story = story_of(chapter.id)
+        if story not in self._ended:  # An epilogue says its story's ending again.
             self._ended.add(story)
-        self.reached.add(reached)
+            self.reached.add((chapter.id, node.ending))
 
-    def _move(self, v: Values, things: Items, zone: Zone, index: int | None) -> None:
+    def cards_moving(self, s: State, things: Items, zone: Zone) -> None:
         for thing in things:
-            self._note_move(v, thing, zone)
-        operations.move(v, things, zone, index)
+            self._note_move(s, thing, zone)
 
-    def _shuffle(self, state: State, things: Items, zone: Zone) -> None:
+    def cards_turning_up(self, s: State, things: Items) -> None:
         for thing in things:
-            self._note_move(state.v, thing, zone)
-        operations.shuffle(state, things, zone)
+            if s.v[thing.at] is not None and s.v[thing.at].field.visibility == "hidden":
+                self._draw(s, thing, None)
 
-    def _set_seen(self, v: Values, things: Items, seats: int | None) -> None:
-        for thing in things if seats == EVERYONE else ():
-            if v[thing.at] is not None and v[thing.at].field.visibility == "hidden":
-                self._draw(v, thing, None)
-        operations.set_seen(v, things, seats)
+    def trigger_fired(self, s: State, trigger: g.Trigger, card: Thing | None, you: Any) -> None:
+        if card is not None:
+            self._play(s, card, you)
 
-    def _next_listener(self, state: State, *arguments: Any) -> object:
-        found = heard, _, who = operations.next_listener(state, *arguments)
-        if heard is not None and heard.thing is not None:
-            self._play(state.v, heard.thing, who)
-        return found
-
-    def _note_move(self, v: Values, thing: Thing, to: Zone) -> None:
-        source: Zone | None = v[thing.at]
+    def _note_move(self, s: State, thing: Thing, to: Zone) -> None:
+        source: Zone | None = s.v[thing.at]
         if source is to:
             return
         if source is None:
             self.placed.add(thing)
         came_from, goes_to = source.field.visibility if source else "", to.field.visibility
-        giver, taker = source.actor if source else None, holder(v, to.owner)
+        giver, taker = source.actor if source else None, holder(s.v, to.owner)
         is_common = to.owner is None and not to.in_play
         if came_from == "private" and is_common:
             if thing not in self._played:
@@ -105,29 +70,34 @@ class Recorder:
         elif (came_from == "private" and goes_to != "private") or (
             giver and to.owner and not taker and goes_to == "public"
         ):
-            self._play(v, thing, giver)
+            self._play(s, thing, giver)
         elif goes_to == "hidden":
             self._put_away(thing)
         else:
             if source and source.owner is None and came_from == "public" and taker:
                 self._put_away(thing)  # It is taken afresh, from a row or a discard pile.
             if came_from == "hidden" or taker:
-                self._draw(v, thing, taker)
+                self._draw(s, thing, taker)
             if to.in_play:
-                self._play(v, thing, taker)
+                self._play(s, thing, taker)
             elif goes_to == "private":
                 self._played.discard(thing)
 
-    def _draw(self, v: Values, thing: Thing, who: Thing | None) -> None:
+    def _draw(self, s: State, thing: Thing, who: Thing | None) -> None:
         if thing not in self._drawn:
             self._drawn.add(thing)
-            self.uses["drawn", thing, who or v[self._active_slot]] += 1
+            self.uses["drawn", thing, who or _active_player(s)] += 1
 
-    def _play(self, v: Values, thing: Thing, who: Thing | None) -> None:
+    def _play(self, s: State, thing: Thing, who: Thing | None) -> None:
         if thing not in self._played:
             self._played.add(thing)
-            self.uses["played", thing, who or v[self._active_slot]] += 1
+            self.uses["played", thing, who or _active_player(s)] += 1
 
     def _put_away(self, thing: Thing) -> None:
         self._drawn.discard(thing)
         self._played.discard(thing)
+
+
+def _active_player(s: State) -> Thing | None:
+    player: Thing | None = s.v[s.machine.world.slots["active-player"]]
+    return player

@@ -22,6 +22,7 @@ from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.results import Fault, Replay
 from questdeck_runtime.simulation.tally import Example, Tally
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import start_game
 
 
 class Replayer(Struct, frozen=True):
@@ -60,7 +61,7 @@ class Replayer(Struct, frozen=True):
         refuse_linked_folder(self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            state = self.machine.start(story=plan.story, seed=seed, log=False)
+            state = start_game(self.machine, story=plan.story, seed=seed, log=False)
         except RuleError:
             # There is no position to save yet, so the replay is the content and its seed.
             write_atomically(path, dump_graph(self.machine.graph))

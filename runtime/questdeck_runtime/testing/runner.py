@@ -11,10 +11,11 @@ from msgspec.structs import replace
 from questdeck_runtime.errors import PlayError, RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
-from questdeck_runtime.vm.coverage import EXPECTED, watch_cards, watch_table
+from questdeck_runtime.testing.touches import EXPECTED, Touches, watch_table
+from questdeck_runtime.vm.failures import FOUND_NOTHING
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.narration import Entry, plainly
-from questdeck_runtime.vm.state import FOUND_NOTHING, State
+from questdeck_runtime.vm.state import State
 
 # Several times what a whole game asks.
 MOST_DECISIONS = 20_000
@@ -89,9 +90,8 @@ class Runner:
                 players=players,
                 settings=settings,
                 tests=tests,
-                touched=self.touched,
+                observer=Touches(self.touched),
             )
-            watch_cards(self._machines[key], self.touched)
         return self._machines[key]
 
     def _table(self, case: Case, stated: dict[str, Any]) -> Machine:
@@ -116,7 +116,7 @@ class Runner:
 
     def _play(self, state: State, test: g.Test) -> None:
         self.touched.discard(EXPECTED)
-        state.machine.run(test.body, name=test.id, state=state)
+        state.begin_test(test.body, test.id)
         demanded = False
         while state.status == "waiting":
             watch_table(state, self.touched)

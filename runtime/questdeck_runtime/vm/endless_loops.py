@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from typing import Any
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.chance import Chance, Odometer
+from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.routines import Block
-
-if TYPE_CHECKING:
-    from questdeck_runtime.vm.state import State
 
 # How many values the search may hold; past that the step budget has the last word.
 _MOST_VALUES = 4_000_000
 
-Position = tuple[Block | None, tuple[Any, ...]]
+
+class _EveryTotal(Chance):
+    def __init__(self) -> None:
+        self.odometer = Odometer()
+
+    def roll(self, s: Position, count: int, sides: int) -> Sequence[int]:
+        """Nothing is logged in the search, so the total can stand for the faces."""
+        return [count + self.odometer.outcome(count * sides - count + 1)]
 
 
-def endless_loop(state: State, block: Block, effort: int) -> bool:
-    """If no roll can lead from here to a choice or an end, stop the game as stuck.
+def endless_loop(state: Position, block: Block, effort: int) -> int:
+    """The length of the loop if no roll can lead from here to a choice or an end, or else 0.
 
     The search is no longer than the play so far, so a long loop costs twice its length at most.
     """
@@ -27,12 +34,10 @@ def endless_loop(state: State, block: Block, effort: int) -> bool:
     length = _closed_loop(state, block, effort, range(len(state.v)), {})
     if not length and state.fuel < 0:
         length = _loop_that_only_counts(state, block, effort)
-    if length:
-        _stop_at_first_chapter(state, block, length)
-    return bool(length)
+    return length
 
 
-def _loop_that_only_counts(state: State, block: Block, effort: int) -> int:
+def _loop_that_only_counts(state: Position, block: Block, effort: int) -> int:
     """A counter too large to fill up makes each round new, though the loop may never test it."""
     slots = state.machine.world.slots
     steering: set[str] = set()
@@ -58,14 +63,14 @@ def _steering(chapters: tuple[g.Chapter, ...], known: set[str]) -> set[str]:
 
 
 def _closed_loop(
-    state: State, block: Block, effort: int, slots: Sequence[int], chapters: dict[str, g.Chapter]
+    state: Position, block: Block, effort: int, slots: Sequence[int], chapters: dict[str, g.Chapter]
 ) -> int:
     """How many positions play can reach, told apart by `slots`; 0 if it may leave them.
 
     Notes in `chapters` each one that it passes through.
     """
     seen: set[tuple[Any, ...]] = {(block, *(state.v[slot] for slot in slots))}
-    queue: list[Position] = [(block, tuple(state.v))]
+    queue: list[tuple[Block | None, tuple[Any, ...]]] = [(block, tuple(state.v))]
     for here, values in queue:
         if here is None:
             return 0
@@ -83,33 +88,19 @@ def _closed_loop(
 
 
 def _successors(
-    state: State, block: Block, values: tuple[Any, ...]
-) -> Iterator[tuple[Block | None, State]]:
-    """Run the block once for every combination of totals, turning them like an odometer."""
-    totals: list[list[int]] = []
-    while True:
-        probe = state.copy()
-        probe.v, probe.logging = list(values), False
-        fixed = iter(totals.copy())
-
-        def roll(count: int, sides: int, fixed: Iterator[list[int]] = fixed) -> int:
-            total = next(fixed, None)
-            if total is None:
-                totals.append(total := [count, count * sides])
-            return total[0]
-
-        probe.roll = roll  # type: ignore[method-assign]
-        onward = block(probe, probe.v, probe.frames[-1])
-        yield onward, probe
-        while totals and totals[-1][0] == totals[-1][1]:
-            totals.pop()
-        if not totals:
-            return
-        totals[-1][0] += 1
+    state: Position, block: Block, values: tuple[Any, ...]
+) -> Iterator[tuple[Block | None, Position]]:
+    """Run the block once for every combination of totals."""
+    chance = _EveryTotal()
+    for _ in chance.odometer:
+        probe: Any = copy(state)
+        probe.v, probe.frames = list(values), [frame.copy() for frame in state.frames]
+        probe.chance, probe.observer, probe.logging = chance, None, False
+        yield block(probe, probe.v, probe.frames[-1]), probe
 
 
-def _stop_at_first_chapter(state: State, block: Block, length: int) -> None:
-    """Rest in the loop's first chapter in the file, which is where `check` reports it."""
+def first_chapter_of_loop(state: Position, block: Block, length: int) -> g.Origin:
+    """Play on to the loop's first chapter in the file, which is where `check` reports it."""
     visits = {}
     for step in range(2 * length):
         block = block(state, state.v, state.frames[-1])
@@ -117,4 +108,4 @@ def _stop_at_first_chapter(state: State, block: Block, length: int) -> None:
             visits[state.chapter.origin] = (state.v.copy(), state.frames[-1].copy())
     origin = min(visits)
     state.v[:], state.frames[-1] = visits[origin]
-    state.stick("loop", origin)
+    return origin

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -10,21 +10,23 @@ from questdeck_runtime.errors import PlayError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.vm.board import Board
+from questdeck_runtime.vm.chance import SEEDED, Chance
+from questdeck_runtime.vm.codegen.namespace import NOWHERE
 from questdeck_runtime.vm.codegen.program import Program
-from questdeck_runtime.vm.routines import Routine
-from questdeck_runtime.vm.state import STEP_BUDGET, State
+from questdeck_runtime.vm.failures import FAILURES, explain
+from questdeck_runtime.vm.observer import Observer, events_of
+from questdeck_runtime.vm.position import STEP_BUDGET, Position
 from questdeck_runtime.vm.things import IN_PLAY, Thing
 from questdeck_runtime.vm.world import World
 
 # The prelude's action that runs a whole game.
 MAIN = "play the game"
-_NOWHERE = ("", 0, 0, 0)
 
 
 class Machine:
     """Holds nothing that changes in play, so one machine serves any number of games.
 
-    `touched`, if given, collects the ids of the routines and rules that run.
+    Each of its games starts with this source of `chance`, and reports to this `observer`.
     """
 
     def __init__(
@@ -35,7 +37,8 @@ class Machine:
         players: int | None = None,
         settings: Mapping[str, Any] | None = None,
         tests: str = "",
-        touched: set[str] | None = None,
+        chance: Chance = SEEDED,
+        observer: Observer | None = None,
     ) -> None:
         self.graph = graph
         self.mission = mission
@@ -46,7 +49,8 @@ class Machine:
             allowed = f"{fewest} to {most} players" if most > fewest else f"{most} player(s)"
             raise PlayError(f"{graph.name} is for {allowed}, not {self.players}.")
         self.world = World(self.edition, self.players, settings or {})
-        self.program = Program(self.world, touched)
+        self.chance, self.observer = chance, observer
+        self.program = Program(self.world, events_of(observer))
         # Without a ruleset no card is ever in play, so that slot stays 0.
         self.turn_slot = self.world.slots.get("turn-number", IN_PLAY)
         self._questions: dict[g.Expression, str] = {}
@@ -54,36 +58,6 @@ class Machine:
     @cached_property
     def board(self) -> Board:
         return Board(self.world)
-
-    def start(
-        self,
-        *,
-        story: str | None = None,
-        seed: int = 0,
-        rolls: Iterable[int] = (),
-        log: bool = True,
-    ) -> State:
-        """Begin a story, or the whole game if there is a ruleset, and run to the first decision."""
-        return self.start_from(State(self, seed, tuple(rolls), log), story)
-
-    def start_from(self, state: State, story: str | None) -> State:
-        if story is None and self.graph.has_rules:
-            return state.begin(self.program.actions[MAIN], ())
-        state.story = self.story(story)
-        if state.story.stands_alone:
-            first = self.program.chapter(state.story, state.story.chapters[0].label)
-            return state.begin(first, (None,))
-        tale = self.world.things[f"story:{state.story.id}"]
-        return state.begin(self.program.actions["try <story> alone"], (tale,))
-
-    def run(self, body: g.Block, *, name: str, state: State | None = None, seed: int = 0) -> State:
-        """Run statements as a test does: on a bare table, or in place of what `state` was doing."""
-        routine = self.program.routines.get(f"test:{name}")
-        if routine is None:
-            routine = Routine(f"test:{name}", body[0].origin if body else _NOWHERE, (), body)
-            routine.is_test = True
-            self.program.register(routine)
-        return (state or State(self, seed, (), True)).begin(routine, ())
 
     def story(self, story_id: str | None) -> g.Story:
         stories = self.edition.stories
@@ -100,9 +74,16 @@ class Machine:
             raise PlayError(f"The story `{story_id}` has errors; `questdeck check` lists them.")
         return stories[story_id]
 
+    def call(self, function: str, state: Position, *arguments: object) -> Any:
+        """Call generated code, and turn its failures into errors that name the rule."""
+        try:
+            return self.program.names[function](state, state.v, *arguments)
+        except FAILURES as error:
+            explain(self.program, state.frames, error)
+
     def evaluate(
         self,
-        state: State,
+        state: Position,
         value: g.Expression,
         *,
         you: Thing | None = None,
@@ -111,15 +92,15 @@ class Machine:
         """Work out an expression that neither rolls nor asks."""
         name = self._questions.get(value)
         if name is None:
-            name = self._questions[value] = self.program.question(value, _NOWHERE, (g.THIS,))
+            name = self._questions[value] = self.program.question(value, NOWHERE, (g.THIS,))
         before = state.memory, state.fuel  # A running rule may be the one that asks.
         state.memory, state.fuel = {}, STEP_BUDGET
         try:
-            return state.guarded(self.program.names[name], state, state.v, you, None, this)
+            return self.call(name, state, you, None, this)
         finally:
             state.memory, state.fuel = before
 
-    def read(self, state: State, thing: Thing | None, field_id: str) -> Any:
+    def read(self, state: Position, thing: Thing | None, field_id: str) -> Any:
         """A field of a thing (None if it has no such field), or of the table."""
         if thing is None:
             return self.evaluate(state, g.Variable(field_id))

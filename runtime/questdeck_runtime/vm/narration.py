@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.things import Goal, Thing, Zone
 from questdeck_runtime.vm.visibility import EVERYONE, seen_by
-
-if TYPE_CHECKING:
-    from questdeck_runtime.vm.state import State
 
 EntryKind = Literal["chapter", "prose", "roll", "choice"]
 
@@ -33,7 +31,7 @@ class Secret(NamedTuple):
 Words = tuple[str | Secret, ...]
 
 
-def put_in_words(state: State, parts: tuple[Any, ...]) -> Words:
+def put_in_words(state: Position, parts: tuple[Any, ...]) -> Words:
     """Fix the words now: who may see a card can change before the log is read."""
     if len(parts) == 1 and type(parts[0]) is str:
         return parts

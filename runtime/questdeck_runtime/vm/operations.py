@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import filterfalse
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from questdeck_runtime.vm.size_limits import visited
+from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.things import IN_PLAY, Goal, Listener, Thing, Values, Zone, holder
 from questdeck_runtime.vm.visibility import seen_by
-
-if TYPE_CHECKING:
-    from questdeck_runtime.vm.state import State
 
 Items = tuple[Any, ...]
 
@@ -62,18 +59,6 @@ def in_words(value: Any) -> Any:
     return value.replace("-", " ") if type(value) is str else value
 
 
-def random_item(s: State, items: Items) -> Any:
-    return items[s.one_of(len(items))] if items else None
-
-
-def shuffled(s: State, items: Iterable[Any]) -> Items:
-    pile, below = visited(s, list(items)), s.below
-    for last in range(len(pile) - 1, 0, -1):
-        other = below(last + 1)
-        pile[last], pile[other] = pile[other], pile[last]
-    return tuple(pile)
-
-
 def is_a(thing: Thing | None, kind: str) -> bool:
     return thing is not None and kind in thing.kinds
 
@@ -101,7 +86,7 @@ def face_up(v: Values, thing: Thing) -> bool:
     return bool(zone is None or zone.field.visibility == "public" if seen is None else seen == -1)
 
 
-def knows(s: State, player: Thing, thing: Thing) -> bool:
+def knows(s: Position, player: Thing, thing: Thing) -> bool:
     return bool(seen_by(s, thing) >> (player.seat or 0) & 1)
 
 
@@ -143,37 +128,31 @@ def move(v: Values, things: Items, zone: Zone, index: int | None) -> None:
             v[IN_PLAY] |= thing.bit
 
 
-def shuffle(s: State, things: Items, zone: Zone) -> None:
-    move(s.v, things, zone, None)
-    s.v[zone.slot] = shuffled(s, s.v[zone.slot])
-    set_seen(s.v, s.v[zone.slot], None)
-
-
 def set_seen(v: Values, things: Items, seats: int | None) -> None:
     for thing in things:
         v[thing.seen] = seats
 
 
-def show(s: State, things: Items, player: Thing) -> None:
+def show(s: Position, things: Items, player: Thing) -> None:
     for thing in things:
         s.v[thing.seen] = seen_by(s, thing) | 1 << (player.seat or 0)
 
 
-def players_from(s: State, player: Thing) -> Items:
+def players_from(s: Position, player: Thing) -> Items:
     players = s.machine.world.players
     return players[player.seat :] + players[: player.seat]
 
 
-def beside(s: State, player: Thing, step: int) -> Thing:
+def beside(s: Position, player: Thing, step: int) -> Thing:
     players = s.machine.world.players
     return players[(players.index(player) + step) % len(players)]
 
 
-def during(s: State, name: str) -> bool:
+def during(s: Position, name: str) -> bool:
     return name in map(_name_of_phase, s.phases)
 
 
-def recall(s: State, definition: Callable[..., Any], you: Thing | None) -> Any:
+def recall(s: Position, definition: Callable[..., Any], you: Thing | None) -> Any:
     """Nothing changes while one question is answered, so a definition is worked out just once."""
     assert s.memory is not None
     key = (definition, you)
@@ -182,24 +161,24 @@ def recall(s: State, definition: Callable[..., Any], you: Thing | None) -> Any:
     return s.memory[key]
 
 
-def holds(s: State, you: Thing | None, goal: Goal) -> bool:
+def holds(s: Position, you: Thing | None, goal: Goal) -> bool:
     return bool(s.machine.program.names[goal.test](s, s.v, you, None, goal.this))
 
 
-def current_chapter(s: State) -> Thing | None:
+def current_chapter(s: Position) -> Thing | None:
     chapter = s.chapter
     return s.machine.world.things[f"chapter:{chapter.id}"] if chapter else None
 
 
-def will_roll(s: State, rolls: Items) -> None:
+def will_roll(s: Position, rolls: Items) -> None:
     s.rolls += rolls
 
 
-def will(s: State, what: str, items: Items) -> None:
+def will(s: Position, what: str, items: Items) -> None:
     s.script += tuple((what, item) for item in items)
 
 
-def will_default(s: State, texts: Items) -> None:
+def will_default(s: Position, texts: Items) -> None:
     s.fallback = texts
 
 
@@ -210,7 +189,7 @@ def addressed(things: Items, moment: str) -> Items:
 
 
 def next_listener(
-    s: State, queue: tuple[Listener, ...], heard_by: str, you: Thing | None, arguments: Items
+    s: Position, queue: tuple[Listener, ...], heard_by: str, you: Thing | None, arguments: Items
 ) -> tuple[Listener | None, tuple[Listener, ...], Thing | None]:
     """The next trigger to run, those still waiting, and who `you` is in it.
 
@@ -230,6 +209,6 @@ def next_listener(
     return None, (), None
 
 
-def responds(s: State, thing: Thing, moment: str, you: Thing | None, arguments: Items) -> bool:
+def responds(s: Position, thing: Thing, moment: str, you: Thing | None, arguments: Items) -> bool:
     queue = thing.listeners.get(moment)
     return queue is not None and next_listener(s, queue, "addressee", you, arguments)[0] is not None

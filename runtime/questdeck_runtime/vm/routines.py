@@ -31,6 +31,7 @@ class Routine:
         self.credits_rule = False
         self.story: g.Story | None = None
         self.chapter: g.Chapter | None = None
+        self.trigger: g.Trigger | None = None
         self.replaces: Routine | None = None
         self.is_test = False
         self.memorable = False  # a slow definition with no holes

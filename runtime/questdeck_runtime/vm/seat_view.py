@@ -13,9 +13,11 @@ from msgspec.structs import replace
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.chance import SEEDED
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.narration import plainly
-from questdeck_runtime.vm.state import State, mixed
+from questdeck_runtime.vm.position import mixed
+from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone
 from questdeck_runtime.vm.visibility import audience
 from questdeck_runtime.vm.world import World
@@ -83,7 +85,8 @@ def resample(state: State, seat: int, seed: int) -> State:
     cannot see goes back to its starting value.
     """
     twin = state.copy()
-    twin.chance, twin.rolls, twin.log, twin.logging = mixed(seed), (), None, False
+    twin.generator, twin.rolls, twin.log, twin.logging = mixed(seed), (), None, False
+    twin.chance, twin.observer = SEEDED, None
     hidden = sorted(hidden_from(state, seat), key=_back)
     dealt = _dealt_anew(hidden, twin.below(2**64))
     swaps = dict(zip(hidden, dealt, strict=True))

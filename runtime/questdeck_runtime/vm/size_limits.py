@@ -5,13 +5,11 @@ One that doubles in a loop would fill the memory long before the step budget ran
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.vm.narration import Spliced
-
-if TYPE_CHECKING:
-    from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.position import Position
 
 LONGEST_LIST = 1_000_000
 LONGEST_TEXT = 100_000  # characters, in a text that is put together during play
@@ -32,7 +30,7 @@ def kept(value: Any) -> Any:
     return value
 
 
-def visited(s: State, items: Any) -> Any:
+def visited(s: Position, items: Any) -> Any:
     """A list that something is worked out for, item by item."""
     s.fuel -= len(items)
     if s.fuel < 0:
@@ -40,19 +38,19 @@ def visited(s: State, items: Any) -> Any:
     return items
 
 
-def scanned(s: State, items: Any) -> Any:
+def scanned(s: Position, items: Any) -> Any:
     """A list that is searched, added up or copied."""
     if len(items) >= _SCANNED_PER_STEP:
         visited(s, range(len(items) // _SCANNED_PER_STEP))
     return items
 
 
-def numbers(s: State, low: int, high: int) -> tuple[int, ...]:
+def numbers(s: Position, low: int, high: int) -> tuple[int, ...]:
     _check_length(high - low + 1)
     return tuple(visited(s, range(low, high + 1)))
 
 
-def spliced(s: State, parts: tuple[Any, ...]) -> Spliced:
+def spliced(s: Position, parts: tuple[Any, ...]) -> Spliced:
     length, pending = 0, [parts]
     while pending and length <= LONGEST_TEXT:
         for part in visited(s, pending.pop()):

@@ -2,39 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from collections.abc import Iterable
+from typing import Any, Literal, NoReturn
 
 from questdeck_runtime.errors import ExpectationFailed, PlayError, RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.letters import letter
-from questdeck_runtime.vm.endless_loops import endless_loop
+from questdeck_runtime.vm.codegen.namespace import NOWHERE
+from questdeck_runtime.vm.endless_loops import endless_loop, first_chapter_of_loop
+from questdeck_runtime.vm.failures import FAILURES, explain
+from questdeck_runtime.vm.machine import MAIN, Machine
 from questdeck_runtime.vm.narration import Entry, EntryKind, Words, plainly, put_in_words, read
+from questdeck_runtime.vm.operations import firsts, move, set_seen
+from questdeck_runtime.vm.position import STEP_BUDGET, Position
 from questdeck_runtime.vm.routines import Block, ChoiceSite, Frame, Offer, OptionSite, Routine
-from questdeck_runtime.vm.things import Handle, Thing
+from questdeck_runtime.vm.size_limits import visited
+from questdeck_runtime.vm.things import Handle, Thing, Zone
 
-if TYPE_CHECKING:
-    from questdeck_runtime.vm.machine import Machine
-
-# Steps between two decisions. A bundled game needs thousands; a story that counts, many more.
-STEP_BUDGET = 2_000_000
 # Actions inside actions. Only one that calls itself comes near.
 DEEPEST = 1000
 # Lines logged between two decisions; nobody reads on past this, and they would fill the memory.
 LONGEST_LOG = 50_000
 _LOGGED_LINE = 200  # characters; a longer entry counts as several lines
 MOST_OPTIONS = 10_000  # in one choice
-_MASK = 2**64 - 1
-FOUND_NOTHING = (
-    "This line needs a card, a player or a number, and found nothing, or a card of"
-    " a kind that lacks the field. Test for that first, with `if`."
-)
-_MISSING = (AttributeError, TypeError, KeyError, ValueError)
-# Only a damaged graph leads to these: not all that the compiler promises is checked on loading.
-_UNSOUND = (NameError, IndexError, SyntaxError, AssertionError, OverflowError)
-UNSOUND = "This line cannot be run as it stands. If it is from a built graph, build that again."
-_FAILURES = (RuleError, RecursionError, ZeroDivisionError, *_MISSING, *_UNSOUND)
-
 Status = Literal["waiting", "completed", "ended", "failed", "stuck", "finished"]
 Stuck = Literal["dead-end", "no-option", "loop"]
 # Newest first, as (older entries, how many in all, kind, words, cause, who chose): copies share it.
@@ -45,42 +35,28 @@ def _halt(state: State, values: object, frame: object) -> None:
     state.status = state.ended[0] if state.ended else "finished"
 
 
-def mixed(seed: int) -> int:
-    """SplitMix64, so that neighbouring seeds give unrelated games."""
-    seed = (seed + 0x9E3779B97F4A7C15) & _MASK
-    seed = (seed ^ seed >> 30) * 0xBF58476D1CE4E5B9 & _MASK
-    seed = (seed ^ seed >> 27) * 0x94D049BB133111EB & _MASK
-    return seed ^ seed >> 31
-
-
-class State:
+class State(Position):
     """After the ending nothing is on offer. After an error, go on from a copy made before it."""
 
+    machine: Machine
+
     def __init__(self, machine: Machine, seed: int, rolls: tuple[int, ...], logging: bool) -> None:
-        self.machine = machine
-        self.v = machine.world.initial.copy()
-        self.frames: list[Frame] = [[_halt]]
-        self.phases: tuple[tuple[str, int, Block], ...] = ()  # name, depth of frames, exit
+        super().__init__(machine, seed, rolls)
+        self.chance, self.observer = machine.chance, machine.observer
+        self.frames = [[_halt]]
         self.status: Status = "waiting"
         self.stuck: Stuck | None = None
         self.stuck_at: g.Origin | None = None
-        self.story: g.Story | None = None  # when one story is played alone
-        self.ended: tuple[g.Ending, str] | None = None  # how and where, if it uses a ruleset
+        self.paused_at: Block | None = None  # where to `resume`, if `chance` paused the game
         self.seat = 0
         self.site: ChoiceSite | None = None
         self.offered: list[tuple[OptionSite, Any]] = []  # replaced, never changed
         self.decisions = 0
         self.turn_began = 0  # how many decisions had been made by then
-        self.chance = mixed(seed)
-        self.rolls = rolls
-        self.script: tuple[tuple[str, Any], ...] = ()  # a test's answers and demands
-        self.fallback: tuple[str, ...] = ()
         self.logging = logging
         self.log: Log = None
         self.log_limit = LONGEST_LOG
-        self.fuel = STEP_BUDGET
         self.result: Any = None
-        self.memory: dict[object, Any] | None = None  # only while a question is being answered
 
     # What players and bots use
 
@@ -95,10 +71,14 @@ class State:
     def _offer(self, index: int, fixed: bool) -> Offer:
         option = self.offered[index][0]
         text = read(self.option_words(index), self.seat)
-        offer = Offer(letter(option.position if fixed else index), self.key(index), text)
+        offer = Offer(self.letter(index), self.key(index), text)
         if fixed and not option.describe:
             option.offer = offer
         return offer
+
+    def letter(self, index: int) -> str:
+        fixed = self.site is not None and self.site.fixed
+        return letter(self.offered[index][0].position if fixed else index)
 
     def key(self, index: int) -> str:
         option, item = self.offered[index]
@@ -142,17 +122,6 @@ class State:
         return read(self._words(self.site.describe, self.frames[-1]), self.seat)
 
     @property
-    def chapter(self) -> g.Chapter | None:
-        """The chapter being read; in a story played alone, also the one it stopped in."""
-        for frame in reversed(self.frames):
-            routine: Routine | None = getattr(frame[0], "routine", None)
-            if routine is not None and routine.chapter is not None:
-                return routine.chapter
-        if self.story is not None and self.ended is not None:
-            return next(each for each in self.story.chapters if each.label == self.ended[1])
-        return None
-
-    @property
     def variables(self) -> dict[str, bool | int]:
         slots = self.machine.world.slots
         fields = self.story.variables if self.story else ()
@@ -175,10 +144,30 @@ class State:
         return self._words(option.describe, frame)
 
     def _words(self, function: str, frame: Frame) -> Words:
-        parts = self.guarded(self.machine.program.names[function], self, self.v, frame)
+        parts = self.machine.call(function, self, frame)
         return put_in_words(self, parts)
 
     # The loop
+
+    def begin_game(self, story: str | None) -> State:
+        machine, program = self.machine, self.machine.program
+        if story is None and machine.graph.has_rules:
+            return self.begin(program.actions[MAIN], ())
+        self.story = machine.story(story)
+        if self.story.stands_alone:
+            return self.begin(program.chapter(self.story, self.story.chapters[0].label), (None,))
+        tale = machine.world.things[f"story:{self.story.id}"]
+        return self.begin(program.actions["try <story> alone"], (tale,))
+
+    def begin_test(self, body: g.Block, name: str) -> State:
+        """Run statements as a test does, in place of what the game was doing."""
+        program = self.machine.program
+        routine = program.routines.get(f"test:{name}")
+        if routine is None:
+            routine = Routine(f"test:{name}", body[0].origin if body else NOWHERE, (), body)
+            routine.is_test = True
+            program.register(routine)
+        return self.begin(routine, ())
 
     def begin(self, routine: Routine, arguments: tuple[Any, ...]) -> State:
         self.frames = [[_halt], [None, None, None, *arguments]]
@@ -186,8 +175,7 @@ class State:
         self.phases = tuple((name, 1, _halt) for name, _, _ in self.phases)
         if not routine.suspends:
             self.offered, self.site, self.fuel = [], None, STEP_BUDGET
-            entry = self.machine.program.names[routine.name]
-            self.guarded(entry, self, self.v, None, None, *arguments)
+            self.machine.call(routine.name, self, None, None, *arguments)
         self.resume(self.machine.program.names[routine.name] if routine.suspends else _halt)
         return self
 
@@ -196,9 +184,21 @@ class State:
         if self.logging:
             self.log_limit = LONGEST_LOG + (self.log[1] if self.log else 0)
         try:
-            self._run(block)
-        except _FAILURES as error:
-            self._explain(error)
+            self._run_or_pause(block) if self.chance.may_pause else self._run(block)
+        except FAILURES as error:
+            explain(self.machine.program, self.frames, error)
+
+    def _run_or_pause(self, block: Block) -> None:
+        v, frames, is_pausing = self.v, self.frames, self.chance.is_pausing
+        self.paused_at = None
+        while not is_pausing():
+            block = block(self, v, frames[-1])
+            if block is None:
+                return
+            self.fuel -= 1
+            if self.fuel < 0 or len(frames) > DEEPEST:
+                self.run_away()
+        self.paused_at = block
 
     def _run(self, block: Block) -> None:
         v, frames, stretch, log = self.v, self.frames, 256, self.log
@@ -208,7 +208,9 @@ class State:
                 if block is None:
                     return
             self.fuel -= stretch
-            if self.story and self.story.stands_alone and endless_loop(self, block, stretch):
+            is_alone = self.story is not None and self.story.stands_alone
+            if is_alone and (length := endless_loop(self, block, stretch)):
+                self.stick("loop", first_chapter_of_loop(self, block, length))
                 self._forget_repeats(log)
                 return
             if self.fuel < 0 or len(frames) > DEEPEST:
@@ -225,64 +227,33 @@ class State:
         for kind, words, cause, chooser in dict.fromkeys(reversed(recent)):
             self.log = (self.log, self.log[1] + 1 if self.log else 1, kind, words, cause, chooser)
 
-    def guarded(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """Call generated code, and turn its failures into errors that name the rule."""
-        try:
-            return function(*arguments)
-        except _FAILURES as error:
-            self._explain(error)
-
-    def _explain(self, error: Exception) -> NoReturn:
-        match error:
-            case RuleError(origin=None):
-                message = error.message
-            case RecursionError():
-                message = "This rule uses itself without end. Give it a way to stop."
-            case ZeroDivisionError():
-                message = "This divides by zero. Test for zero first."
-            case _ if isinstance(error, _MISSING) and self.machine.program.origins(
-                error.__traceback__
-            ):
-                raise self._located(error, FOUND_NOTHING) from error
-            case _ if isinstance(error, _UNSOUND):
-                raise self._located(error, UNSOUND) from error
-            case _:
-                raise error
-        raise self._located(error, message) from None
-
-    def _located(self, error: Exception, message: str) -> RuleError:
-        origins = self.machine.program.origins(error.__traceback__)
-        resting = getattr(self.frames[-1][0], "routine", None)
-        origins = self.machine.program.callers(self.frames) + (
-            origins or ([resting.origin] if resting else [])
-        )
-        # However deep it went, the outermost line says what began it.
-        callers = origins[:-1][:1] + origins[1:-1][-6:]
-        return RuleError(message, origins[-1] if origins else None, tuple(callers))
-
     # What generated code uses
 
-    def below(self, limit: int) -> int:
-        """Knuth's 64-bit linear congruential generator, of which only the high bits are used."""
-        self.chance = chance = (self.chance * 6364136223846793005 + 1442695040888963407) & _MASK
-        return chance * limit >> 64
-
-    one_of = below  # for `random`, so that odds can follow it without following every shuffle
-
     def roll(self, count: int, sides: int) -> int:
-        faces = []
-        for _ in range(count):
-            if not self.rolls:
-                faces.append(self.below(sides) + 1)
-            elif 1 <= self.rolls[0] <= sides:
-                faces.append(self.rolls[0])
-                self.rolls = self.rolls[1:]
-            else:
-                raise PlayError(f"A d{sides} cannot roll {self.rolls[0]}: it rolls 1 to {sides}.")
+        faces = self.chance.roll(self, count, sides)
         if self.logging:
             shown = " + ".join(map(str, faces)) + (f" = {sum(faces)}" if count > 1 else "")
             self._record("roll", (f"{count if count > 1 else ''}d{sides}: {shown}",), None)
         return sum(faces)
+
+    def random_item(self, items: tuple[Any, ...]) -> Any:
+        return self.chance.pick(self, items) if items else None
+
+    def shuffled(self, items: tuple[Any, ...]) -> tuple[Any, ...]:
+        self.chance.shuffle(self, pile := visited(self, list(items)))
+        return tuple(pile)
+
+    def shuffle(self, things: tuple[Thing, ...], zone: Zone) -> None:
+        v = self.v
+        move(v, things, zone, None)
+        v[zone.slot] = self.shuffled(v[zone.slot])
+        set_seen(v, v[zone.slot], None)
+
+    def take(self, count: int, items: tuple[Any, ...]) -> tuple[Any, ...]:
+        """The first few of a list, for a machine whose observer hears of shortages."""
+        if self.observer and len(items) < count:
+            self.observer.ran_short(self, count, len(items))
+        return firsts(count, items)
 
     def say(self, kind: EntryKind, parts: tuple[Any, ...], cause: Thing | str | None) -> None:
         if not self.log or self.log[1] < self.log_limit:
@@ -322,11 +293,18 @@ class State:
         del self.frames[2:]
         return test
 
-    def run_away(self) -> NoReturn:
-        raise RuleError(
-            "This goes on and on without asking anyone anything. Give it a way to stop."
-        )
-
     def disappoint(self, expectation: g.Expect, sides: tuple[Any, ...]) -> NoReturn:
         found = f" The two sides are {' and '.join(map(plainly, sides))}." if sides else ""
         raise ExpectationFailed(f"Expected {expectation.wording}.{found}", expectation.origin)
+
+
+def start_game(
+    machine: Machine,
+    *,
+    story: str | None = None,
+    seed: int = 0,
+    rolls: Iterable[int] = (),
+    log: bool = True,
+) -> State:
+    """Begin a story, or the whole game if there is a ruleset, and run to the first decision."""
+    return State(machine, seed, tuple(rolls), log).begin_game(story)

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.things import Thing, Zone, holder
-
-if TYPE_CHECKING:
-    from questdeck_runtime.vm.state import State
 
 EVERYONE = -1
 
 
-def seen_by(state: State, thing: Thing) -> int:
+def seen_by(state: Position, thing: Thing) -> int:
     """One bit for each seat. A card's own setting outranks its zone's."""
     seen: int | None = state.v[thing.seen]
     if seen is not None:
@@ -21,7 +17,7 @@ def seen_by(state: State, thing: Thing) -> int:
     return EVERYONE if zone is None else audience(state, zone.field.visibility, zone.owner)
 
 
-def audience(state: State, visibility: str, owner: Thing | None) -> int:
+def audience(state: Position, visibility: str, owner: Thing | None) -> int:
     if visibility == "public":
         return EVERYONE
     if visibility == "hidden" or owner is None:

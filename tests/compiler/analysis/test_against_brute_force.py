@@ -13,6 +13,7 @@ from questdeck_compiler.analysis.odds import story_odds
 from questdeck_compiler.analysis.symbolic import engine, transitions
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import start_game
 
 STORIES = int(os.environ.get("QUESTDECK_STORIES", "300"))
 SLIPS = {"no-dice", "unset-flag", "unused-variable"}
@@ -32,7 +33,7 @@ def compare(seed):
         assert len(witness.choices) == truth.fewest_choices(faults[place]), story.text
         reached = truth.follow(witness.choices, witness.rolls)
         assert reached in faults[place], story.text
-        state = Machine(compilation.graph).start(rolls=witness.rolls)
+        state = start_game(Machine(compilation.graph), rolls=witness.rolls)
         for letter in witness.choices:
             state.apply([offer.letter for offer in state.choices()].index(letter))
         if diagnostic.code == "trap":

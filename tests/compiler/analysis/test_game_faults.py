@@ -9,6 +9,7 @@ from questdeck_compiler.analysis.game import findings
 from questdeck_compiler.analysis.game.reach import Reach, reach
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import start_game
 
 RULES = """
 ruleset tower
@@ -163,7 +164,7 @@ def test_a_loop_of_triggers_really_runs_away():
     text = echo("your coins += 1")
     assert faults(text)[0] == [("trigger-loop", "when you rest")]
     with pytest.raises(RuleError):
-        Machine(compiled(text).graph).start(log=False)
+        start_game(Machine(compiled(text).graph), log=False)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from questdeck_compiler.lower.compilation import compile_project
 from questdeck_compiler.project.discovery import bundled
 from questdeck_runtime.bots.autoplay import play_unattended
 from questdeck_runtime.bots.random_bot import choose_at_random
+from questdeck_runtime.testing.touches import Touches
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.things import Thing
 
@@ -22,7 +23,7 @@ def assert_within_reach(graph, mission, seeds):
     possible, touched, held = reach(graph, mission), set(), set()
     assert possible.complete
     players = possible.edition.players[1]
-    machine = Machine(graph, mission=mission, players=players, touched=touched)
+    machine = Machine(graph, mission=mission, players=players, observer=Touches(touched))
     world = machine.world
 
     def watch(state):

@@ -18,6 +18,7 @@ from questdeck_runtime.errors import RuleError
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import start_game
 
 HEATH = (Path(__file__).parent / "heath.quest").read_text(encoding="utf-8")
 
@@ -288,7 +289,7 @@ def check_against_play(seed, monkeypatch):
     machine = Machine(compilation.graph)
     for game in range(15):
         try:
-            state = machine.start(seed=game)
+            state = start_game(machine, seed=game)
             while state.status == "waiting" and state.decisions < 40:
                 state.apply(chance.randrange(len(state.offered)))
         except RuleError:

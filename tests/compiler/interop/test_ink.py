@@ -13,6 +13,7 @@ from exported import COUNTING, awkward_story, random_story
 from questdeck_compiler.interop.ink_writer import InkSource
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import start_game
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,7 @@ def compare(replay, texts, plays=6, most=12):
     for text in texts:
         graph, scripts, plays_here = compiled(text).graph, [], []
         for _ in range(plays):
-            state = Machine(graph).start()
+            state = start_game(Machine(graph))
             choices, pages = inkjs.pages_of(state, rng, most)
             if state.stuck == "loop":  # Ink would never come back.
                 continue

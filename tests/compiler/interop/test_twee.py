@@ -11,6 +11,7 @@ from questdeck_compiler.interop.twee_writer import TweeSource
 from questdeck_compiler.interop.twine.reader import convert
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import start_game
 
 
 def there_and_back(text):
@@ -28,7 +29,7 @@ def assert_same_play(text, plays=5, most=12):
     rng = random.Random(0)
     machines = Machine(compiled(text).graph), Machine(compiled(there_and_back(text)).graph)
     for _ in range(plays):
-        ours, theirs = states = [machine.start() for machine in machines]
+        ours, theirs = states = [start_game(machine) for machine in machines]
         seen = 0, 0
         for _ in range(most):
             if ours.stuck == "loop":

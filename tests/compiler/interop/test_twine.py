@@ -11,6 +11,7 @@ from questdeck_dsl.formatting import format_source
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import start_game
 
 LIGHTHOUSE = {
     "Loft": "Cobwebs.",
@@ -53,7 +54,7 @@ def faults(text):
 
 
 def play(text, *choices):
-    state = Machine(compiled(text).graph).start()
+    state = start_game(Machine(compiled(text).graph))
     for words in choices:
         state.apply([offer.text for offer in state.choices()].index(words))
     return state

@@ -44,8 +44,7 @@ def _subject_of(state: State, index: int) -> object:
     option, item = state.offered[index]
     if option.slot or not option.describe:
         return item
-    describe = state.machine.program.names[option.describe]
-    parts = state.guarded(describe, state, state.v, state.frames[-1].copy())
+    parts = state.machine.call(option.describe, state, state.frames[-1].copy())
     named = {part for part in parts if isinstance(part, Thing | Zone)}
     return named.pop() if len(named) == 1 else None
 

@@ -46,7 +46,8 @@ def _breaches(
     machine: Machine, requirement: g.Requirement, compilation: Compilation
 ) -> Iterator[Breach]:
     from questdeck_runtime.vm.narration import plainly
-    from questdeck_runtime.vm.state import STEP_BUDGET, State
+    from questdeck_runtime.vm.position import STEP_BUDGET
+    from questdeck_runtime.vm.state import State
 
     state, world = State(machine, 0, (), False), machine.world
     setting = in_mission(machine.mission)

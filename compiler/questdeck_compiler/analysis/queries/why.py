@@ -14,7 +14,7 @@ from questdeck_runtime.bots import BOTS
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
-from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.state import State, start_game
 from questdeck_runtime.vm.things import Thing
 from questdeck_runtime.vm.visibility import seen_by
 
@@ -92,7 +92,7 @@ def _why_probed(story: g.Story, setting: Setting, unlinked: str) -> Why:
     machine = Machine(
         setting.graph_with(story), mission=None if story.stands_alone else setting.mission
     )
-    state = _played(machine.start(story=story.id, rolls=witness.rolls), witness.choices)
+    state = _played(start_game(machine, story=story.id, rolls=witness.rolls), witness.choices)
     if (state.stuck, state.stuck_at) != ("no-option", answer.origin):
         return Why("unknown", "It is undecided, because the play that was found does not replay.")
     play = Play(
@@ -122,7 +122,7 @@ def why_card(card: g.Card, setting: Setting) -> Why:
         choices: list[str] = []
         bot = BOTS["greedy" if seed % 8 == 7 else "random"]
         try:
-            state = machine.start(seed=seed, log=False)
+            state = start_game(machine, seed=seed, log=False)
             dealt = state.copy()
             while not (place := _in_play(state, dealt, copies)):
                 if state.status != "waiting" or len(choices) >= most:
@@ -136,8 +136,8 @@ def why_card(card: g.Card, setting: Setting) -> Why:
             pass  # A rule that goes wrong spoils this game only.
         left -= len(choices) + 1
     if best is not None:
-        state = _played(machine.start(seed=best[0]), best[1])
-        if place := _in_play(state, machine.start(seed=best[0], log=False), copies):
+        state = _played(start_game(machine, seed=best[0]), best[1])
+        if place := _in_play(state, start_game(machine, seed=best[0], log=False), copies):
             steps = _in_words(state)
             play = Play(tuple(best[1]), steps=steps, seed=best[0], players=machine.players)
             reason = f"It ends up in {place}. Bots found this play; it is not proved the shortest."

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import compress, count
-from math import lcm, prod
+from math import lcm
 from operator import is_not
+from typing import Any
 
 from questdeck_compiler.analysis.limits import (
     DEFAULT_LIMITS,
@@ -19,10 +20,11 @@ from questdeck_compiler.analysis.odds import Odds, solved
 from questdeck_compiler.analysis.ruled.cast import defined, home_mission
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.chance import Chance, Odometer
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.narration import plainly
-from questdeck_runtime.vm.routines import Block
-from questdeck_runtime.vm.state import DEEPEST, State
+from questdeck_runtime.vm.position import Position
+from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 
 _REHEARSE = "rehearse <story> with <thing> at level <number>"
@@ -74,7 +76,7 @@ def ruled_odds(
         "The story is played alone, outside a game.",
         plainly(defined(machine, "what a rehearsal assumes")),
         "Every roll and random pick is followed, but each shuffle falls in one fixed order."
-        if plays.shuffles
+        if plays.chance.has_shuffled
         else "",
     ]
     return odds, tuple(filter(None, assumptions))
@@ -105,45 +107,29 @@ def _character(
     raise QuestdeckError(f"{problem} the story `{story.id}`. Name one of: {', '.join(cast)}.")
 
 
-class _Planned(State):
-    """Chance falls as `plan` says: for each die or pick, which of how many results."""
+class _EveryRoll(Chance):
+    """Follows each die and random pick in every way. Shuffles follow the seed."""
 
-    plan: list[list[int]]
-    used = 0
-    shuffled = False
-    paused_at: Block | None = None
+    may_pause = True
 
-    def fork(self, plan: list[list[int]]) -> _Planned:
-        twin = object.__new__(_Planned)
-        twin.__dict__ = self.copy().__dict__
-        # The same luck in every stretch, so that equal tables have equal futures.
-        twin.plan, twin.used, twin.chance, twin.paused_at = plan, 0, 1, None
-        return twin
+    def __init__(self) -> None:
+        self.odometer = Odometer()
+        self.has_shuffled = False
 
-    def _run(self, block: Block) -> None:
-        while self.used < _ROLLS_BEFORE_PAUSE:
-            block = block(self, self.v, self.frames[-1])
-            if block is None:
-                return
-            self.fuel -= 1
-            if self.fuel < 0 or len(self.frames) > DEEPEST:
-                self.run_away()
-        self.paused_at = block
+    def roll(self, s: Position, count: int, sides: int) -> Sequence[int]:
+        return [self.pick(s, range(1, sides + 1)) for _ in range(count)]
 
-    def below(self, limit: int) -> int:
-        self.shuffled = True
-        return super().below(limit)
+    def pick(self, s: Position, items: Sequence[Any]) -> Any:
+        if self.odometer.used == _LONGEST_ROLLS:
+            raise LimitReached(f"it can roll over {_LONGEST_ROLLS} times in one go")
+        return items[self.odometer.outcome(len(items))]
 
-    def one_of(self, limit: int) -> int:
-        if self.used == len(self.plan):
-            if self.used == _LONGEST_ROLLS:
-                raise LimitReached(f"it can roll over {_LONGEST_ROLLS} times in one go")
-            self.plan.append([0, limit])
-        self.used += 1
-        return self.plan[self.used - 1][0]
+    def shuffle(self, s: Position, pile: list[Any]) -> None:
+        self.has_shuffled |= len(pile) > 1
+        super().shuffle(s, pile)
 
-    def roll(self, count: int, sides: int) -> int:
-        return sum([self.one_of(sides) + 1 for _ in range(count)])
+    def is_pausing(self) -> bool:
+        return self.odometer.used >= _ROLLS_BEFORE_PAUSE
 
 
 class _Rehearsal:
@@ -153,16 +139,16 @@ class _Rehearsal:
         self, machine: Machine, story: g.Story, who: Thing | None, level: int, limits: Limits
     ) -> None:
         self.successors: list[list[int]] = []
-        self.shuffles = False
+        self.chance = _EveryRoll()
         self._weights: dict[int, list[int]] = {}  # only where chance decides
         self._endings: dict[int, g.Ending] = {}
         self._numbers: dict[object, int] = {}
-        self._pending: list[tuple[int, _Planned]] = []
+        self._pending: list[tuple[int, State]] = []
         self._first: list[object] = []
         self._most = limits.states // _STATE_COST
         self._budget = limits.work_budget()
-        start = _Planned(machine, 0, (), False)
-        start.story = story
+        start = State(machine, 0, (), False)
+        start.story, start.chance, start.observer = story, self.chance, None
         arguments = (machine.world.things[f"story:{story.id}"], who, level)
         self._chance(start, lambda s: s.begin(machine.program.actions[_REHEARSE], arguments))
         while self._pending:
@@ -181,7 +167,7 @@ class _Rehearsal:
     def ending(self, state: int) -> g.Ending | None:
         return self._endings.get(state)
 
-    def _chance(self, before: _Planned, advance: Callable[[_Planned], object]) -> int:
+    def _chance(self, before: State, advance: Callable[[State], object]) -> int:
         number = len(self.successors)
         self.successors.append([])
         outcomes = [(self._number(after), ways) for after, ways in self._outcomes(before, advance)]
@@ -191,23 +177,19 @@ class _Rehearsal:
         return number
 
     def _outcomes(
-        self, before: _Planned, advance: Callable[[_Planned], object]
-    ) -> Iterator[tuple[_Planned, int]]:
+        self, before: State, advance: Callable[[State], object]
+    ) -> Iterator[tuple[State, int]]:
         """Play on to the next decision in every way, each with a chance of one in so many."""
-        plan: list[list[int]] = []
-        while True:
-            self._budget.spend(_STRETCH_COST + len(plan))
-            state = before.fork(plan)
+        odometer = self.chance.odometer
+        for _ in odometer:
+            state = before.copy()
+            # The same shuffles in every stretch, so that equal tables have equal futures.
+            state.generator = 1
             advance(state)
-            self.shuffles |= state.shuffled
-            yield state, prod([results for _, results in plan])
-            while plan and plan[-1][0] == plan[-1][1] - 1:
-                plan.pop()
-            if not plan:
-                return
-            plan[-1][0] += 1
+            self._budget.spend(_STRETCH_COST + odometer.used)
+            yield state, odometer.rarity
 
-    def _number(self, state: _Planned) -> int:
+    def _number(self, state: State) -> int:
         goes_on = state.offered or state.paused_at
         key = self._situation(state) if goes_on else state.status
         number = self._numbers.setdefault(key, len(self.successors))
@@ -222,7 +204,7 @@ class _Rehearsal:
                     self._endings[number] = ending
         return number
 
-    def _situation(self, state: _Planned) -> object:
+    def _situation(self, state: State) -> object:
         """All that decides what happens next. Most of the table never changes, and is left out."""
         v = state.v
         first = self._first = self._first or v.copy()

@@ -1,13 +1,14 @@
 """Makes a suspected fault happen in the interpreter, by finding the choices and rolls for it.
 
-The story is played with a silent line before each statement. Through those lines the search sees
-play leave the route, and sets assumed values as a chapter opens after a wait: the only time at
-which the rest of the game is free to have made them so.
+An observer hears of each statement of the story. So the search sees play leave the route, and sets
+assumed values as a chapter opens after a wait: the only time at which the rest of the game is free
+to have made them so.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from typing import Any
 
 from msgspec.structs import replace
@@ -22,12 +23,13 @@ from questdeck_compiler.analysis.ruled.steps import Lowered, Store, Wait
 from questdeck_dsl.diagnostics import Premise, Witness
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.letters import letter
+from questdeck_runtime.vm.chance import Chance, Odometer
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.observer import Observer
+from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 
-_MARK = "\0step"
 # Stretches of play, from one decision to the next, tried for one route and for one story.
 _TRIES_PER_ROUTE = 150
 _TRIES_PER_STORY = 6_000
@@ -42,13 +44,12 @@ class _Arrived(Exception):
     pass
 
 
-class _Watched(State):
-    """Reports each mark, and rolls what `plan` says: for each die, its turn in `_face`."""
+class _Progress(Observer, Chance):
+    """How far one state has come along a route. Its dice show what `odometer` says."""
 
-    watcher: Callable[[_Watched, int, Thing | None], None]
-    plan: list[list[int]]
-    rolled = 0  # dice of the plan used so far
-    passed = 0  # marks
+    on_step: Callable[[State, _Progress, int, Thing | None], None]
+    odometer: Odometer
+    passed = 0  # marked steps
     letters: tuple[str, ...] = ()
     faces: tuple[int, ...] = ()
     assumes: tuple[str, ...] = ()
@@ -57,25 +58,33 @@ class _Watched(State):
     applied: tuple[tuple[int, int], ...] = ()  # the place and quantity of each assumption made
     reprinted: tuple[tuple[Thing, str, Any], ...] = ()
 
-    def fork(self) -> _Watched:
-        twin = object.__new__(_Watched)
-        twin.__dict__ = self.copy().__dict__
-        return twin
+    def __init__(self, lowered: Lowered) -> None:
+        self._lowered = lowered
+        self._entries = {id(each): step for step, each in enumerate(lowered.story.chapters)}
 
-    def say(self, kind: object, parts: tuple[Any, ...], cause: object) -> None:
-        self.opened += kind == "chapter"
-        if parts and parts[0] == _MARK:
-            self.watcher(self, parts[1], parts[2])
+    def chapter_opened(self, s: State, chapter: g.Chapter, you: Thing | None) -> None:
+        self.opened += 1
+        self._pass(s, self._entries.get(id(chapter)), you)
 
-    def roll(self, count: int, sides: int) -> int:
+    def chapter_statement(self, s: State, node: g.Statement, you: Thing | None) -> None:
+        self._pass(s, self._lowered.marks.get(id(node)), you)
+
+    def chapter_ran_out(self, s: State, chapter: g.Chapter, you: Thing | None) -> None:
+        self._pass(s, self._lowered.ends.get(id(chapter)), you)
+
+    def _pass(self, state: State, step: int | None, you: Thing | None) -> None:
+        if step is not None:
+            self.on_step(state, self, step, you)
+
+    def roll(self, s: Position, count: int, sides: int) -> Sequence[int]:
         if len(self.faces) + count > _LONGEST_ROLLS:
             raise _OffRoute
-        for _ in range(count):
-            if self.rolled == len(self.plan):
-                self.plan.append([0, sides])
-            self.faces += (_face(self.plan[self.rolled][0], sides),)
-            self.rolled += 1
-        return sum(self.faces[len(self.faces) - count :])
+        faces = tuple(_face(self.odometer.outcome(sides), sides) for _ in range(count))
+        self.faces += faces
+        return faces
+
+
+_Outcome = tuple[State, _Progress, bool]  # and whether it shows the fault
 
 
 def _face(turn: int, sides: int) -> int:
@@ -87,7 +96,7 @@ class Replay:
     def __init__(self, search: Search, mission: str | None) -> None:
         self._search, self._lowered, self._mission = search, search.lowered, mission
         lowered = self._lowered
-        self._machine = Machine(_marked_graph(lowered), mission=mission)
+        self._machine = Machine(lowered.around.graph, mission=mission, observer=_Progress(lowered))
         self.marked = {*lowered.marks.values(), *lowered.ends.values()}
         self.marked.update(range(len(lowered.story.chapters)))
         self._left = _TRIES_PER_STORY
@@ -107,15 +116,17 @@ class Replay:
                     return replace(play, premises=found.premises)
         return None
 
-    def _attempt(self, route: list[Leg], assumed: dict[int, Facts], stops: bool) -> _Watched | None:
+    def _attempt(
+        self, route: list[Leg], assumed: dict[int, Facts], stops: bool
+    ) -> _Progress | None:
         attempt = _Attempt(self._search, route, self.marked, assumed, stops)
         found = attempt.run(self._machine, min(self._left, _TRIES_PER_ROUTE + len(route)))
         self._left -= attempt.tries
         return found
 
     def _with_fewer_assumptions(
-        self, found: _Watched, route: list[Leg], assumed: dict[int, Facts], stops: bool
-    ) -> _Watched:
+        self, found: _Progress, route: list[Leg], assumed: dict[int, Facts], stops: bool
+    ) -> _Progress:
         for spare in found.applied:
             if len(found.applied) == 1:
                 break
@@ -178,88 +189,79 @@ class _Attempt:
         self._originals: Reprints = {}
         self.tries = 0
 
-    def run(self, machine: Machine, most: int) -> _Watched | None:
-        start = _Watched(machine, 0, (), True)
-        start.watcher, start.story = self._passing, machine.story(self._lowered.story.id)
-        pending = [self._outcomes(start, None)]
+    def run(self, machine: Machine, most: int) -> _Progress | None:
+        start = _Progress(self._lowered)
+        start.on_step = self._passing
+        pending = [self._outcomes(State(machine, 0, (), False), start, None)]
         try:
             while pending and self.tries < most:
-                state, arrived = next(pending[-1], (start, None))
-                if arrived is None:
+                outcome = next(pending[-1], None)
+                if outcome is None:
                     pending.pop()
-                elif arrived:
-                    return state
-                elif state.offered:
-                    pending.append(self._after_decision(state))
+                    continue
+                state, progress, arrived = outcome
+                if arrived:
+                    return progress
+                if state.offered:
+                    pending.append(self._after_decision(state, progress))
             return None
         finally:
             self._reprint(())
 
-    def _after_decision(self, state: _Watched) -> Iterator[tuple[_Watched, bool]]:
-        leg = self._route[self._places[state.passed - 1]] if state.passed else self._route[0]
+    def _after_decision(self, state: State, progress: _Progress) -> Iterator[_Outcome]:
+        leg = self._route[self._places[progress.passed - 1] if progress.passed else 0]
         step = self._lowered.steps[leg.step]
         ours = isinstance(step, Ask) and state.site is not None and state.site.id == step.choice.id
         for index, (option, _) in enumerate(state.offered):
             if not ours or option.position == leg.position:
-                yield from self._outcomes(state, index)
+                yield from self._outcomes(state, progress, index)
 
-    def _outcomes(self, before: _Watched, index: int | None) -> Iterator[tuple[_Watched, bool]]:
+    def _outcomes(self, before: State, so_far: _Progress, index: int | None) -> Iterator[_Outcome]:
         """Play on to the next decision, once for each way that the dice can fall."""
-        plan: list[list[int]] = []
-        while True:
+        odometer = Odometer()
+        for _ in odometer:
             self.tries += 1
-            state = before.fork()
-            state.plan, state.rolled = plan, 0
-            self._reprint(state.reprinted)
+            state, progress = before.copy(), copy(so_far)
+            state.observer, state.chance, progress.odometer = progress, progress, odometer
+            self._reprint(progress.reprinted)
             try:
-                self._advance(state, index)
+                if index is None:
+                    state.begin_game(self._lowered.story.id)
+                else:
+                    progress.letters += (state.letter(index),)
+                    state.apply(index)
                 arrived = self._is_stuck_there(state)
             except _Arrived:
                 arrived = True
             except (_OffRoute, QuestdeckError):
                 state.offered, arrived = [], False
-            yield state, arrived
-            del plan[state.rolled :]
-            while plan and plan[-1][0] == plan[-1][1] - 1:
-                plan.pop()
-            if not plan:
-                return
-            plan[-1][0] += 1
+            yield state, progress, arrived
 
-    def _advance(self, state: _Watched, index: int | None) -> None:
-        if index is None:
-            tale = state.machine.world.things[f"story:{self._lowered.story.id}"]
-            state.begin(state.machine.program.actions["try <story> alone"], (tale,))
-        else:
-            fixed = state.site is not None and state.site.fixed
-            state.letters += (letter(state.offered[index][0].position if fixed else index),)
-            state.apply(index)
-
-    def _is_stuck_there(self, state: _Watched) -> bool:
+    def _is_stuck_there(self, state: State) -> bool:
         step = self._lowered.steps[self._route[-1].step]
         if isinstance(step, FallOff):
             return (state.stuck, state.stuck_at) == ("dead-end", step.chapter.origin)
         stuck = (state.stuck, state.stuck_at)
         return self._stops and isinstance(step, Ask) and stuck == ("no-option", step.choice.origin)
 
-    def _passing(self, state: _Watched, at: int, you: Thing | None) -> None:
-        if state.passed == len(self._places):
+    def _passing(self, state: State, progress: _Progress, at: int, you: Thing | None) -> None:
+        if progress.passed == len(self._places):
             raise _OffRoute
-        place = self._places[state.passed]
+        place = self._places[progress.passed]
         if self._route[place].step != at:
             raise _OffRoute
-        state.passed += 1
+        progress.passed += 1
         table, step = Table(self._lowered, self._known, state, you), self._lowered.steps[at]
         for index, wanted in self._assumed.get(place, {}).items():
             assert isinstance(step, Enter)
             opens = f" when chapter {step.chapter.label} opens"
             before = state.v.copy()
             if changes := table.assume(index, wanted):
-                state.premises += (table.premise(state.opened, changes, before),)
-                state.assumes += tuple(change + opens for change in changes)
-                state.applied += ((place, index),)
+                progress.premises += (table.premise(progress.opened, changes, before),)
+                progress.assumes += tuple(change + opens for change in changes)
+                progress.applied += ((place, index),)
         self._originals = table.reprints | self._originals
-        state.reprinted += tuple((*key, getattr(*key)) for key in table.reprints)
+        progress.reprinted += tuple((*key, getattr(*key)) for key in table.reprints)
         if not self._stops and place == len(self._route) - 1:
             # Only from a state that the search followed is it proved that nothing leads out.
             inside = all(table.has(*fact) for fact in self._route[-1].facts.items())
@@ -270,38 +272,3 @@ class _Attempt:
             setattr(thing, attribute, value)
         for thing, attribute, value in changes:
             setattr(thing, attribute, value)
-
-
-def _marked_graph(lowered: Lowered) -> g.Graph:
-    def mark(origin: g.Origin, step: int) -> g.Prose:
-        return g.Prose(origin, "", g.Text("", (_MARK, g.Constant(step), g.Local(g.YOU))))
-
-    def block(body: g.Block) -> g.Block:
-        marked: list[g.Statement] = []
-        for node in body:
-            if id(node) in lowered.marks:
-                marked.append(mark(node.origin, lowered.marks[id(node)]))
-            marked.append(inside(node))
-        return tuple(marked)
-
-    def inside(node: Any) -> Any:
-        match node:
-            case g.If():
-                return replace(node, branches=tuple(map(inside, node.branches)))
-            case g.Choice():
-                return replace(node, options=tuple(map(inside, node.options)))
-            case g.Check():
-                return replace(node, success=inside(node.success), failure=inside(node.failure))
-        return replace(node, body=block(node.body)) if hasattr(node, "body") else node
-
-    story, graph = lowered.story, lowered.around.graph
-    chapters = []
-    for index, chapter in enumerate(story.chapters):
-        first, last = mark(chapter.origin, index), mark(chapter.origin, lowered.ends[id(chapter)])
-        chapters.append(replace(chapter, body=(first, *block(chapter.body), last)))
-    watched = replace(story, chapters=tuple(chapters))
-    layers = [
-        replace(layer, stories=tuple(watched if each is story else each for each in layer.stories))
-        for layer in graph.layers
-    ]
-    return replace(graph, layers=tuple(layers))

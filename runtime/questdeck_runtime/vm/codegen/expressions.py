@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
@@ -22,6 +23,16 @@ _SCANS = {
     **dict.fromkeys(("contains", "position", "firsts"), (1,)),
     **dict.fromkeys(("joined", "without"), (0, 1)),
 }
+_CARD_EVENTS = {
+    **dict.fromkeys(("move", "move-top", "move-at", "shuffle-into"), "cards_moving"),
+    "turn-up": "cards_turning_up",
+}
+# The phrases that take from a list, as they are written when the observer hears of shortages.
+_TAKING = {
+    "first": "first(s.take(1, {0}))",
+    "last": "first(s.take(1, {0}[-1:]))",
+    "firsts": "s.take({0}, {1})",
+}
 
 
 def expression(w: Writer, node: g.Expression) -> str:
@@ -32,9 +43,9 @@ def expression(w: Writer, node: g.Expression) -> str:
         case g.Local(name):
             return w.local(name)
         case g.Variable(name):
-            return program.fields.variable(name)
+            return w.fields.variable(name)
         case g.Member(owner, field):
-            return program.fields.member(expression(w, owner), field)
+            return w.fields.member(expression(w, owner), field)
         case g.Named(key):
             return program.constant(program.world.named(key))
         case g.Dice(count, sides):
@@ -49,9 +60,9 @@ def expression(w: Writer, node: g.Expression) -> str:
             return as_tuple(in_order(w, items))
         case g.Each():
             return _each(w, node)
-        case g.OfKind(kind, None):
-            return program.constant(program.world.of_kind(kind))
-        case g.OfKind(kind, source) if source is not None:
+        case g.OfKind(kind, source):
+            if source is None:
+                return program.constant(program.world.of_kind(kind))
             things = expression(w, source)
             return f"tuple([t for t in {things} if {program.constant(kind)} in t.kinds])"
         case g.Builtin():
@@ -68,7 +79,7 @@ def expression(w: Writer, node: g.Expression) -> str:
             return program.constant(program.world.handles[f"goal:{node.id}"])
         case g.Text():
             return f"spliced(s, {text_parts(w, node)})"
-    raise AssertionError(node)
+    assert_never(node)
 
 
 def stored(node: g.Expression, code: str) -> str:
@@ -186,7 +197,20 @@ def _builtin(w: Writer, node: g.Builtin) -> str:
             arguments[hole] = f"scanned(s, {arguments[hole]})"
     if node.name == "contains" and _has_copies(w, node.arguments[0]):
         return f"has_copy({', '.join(arguments)})"
+    if node.name in _TAKING and "ran_short" in w.program.events:
+        return _TAKING[node.name].format(*arguments)
+    _report_cards(w, node.name, arguments)
     return shortcut(w, node, arguments) or BUILTINS[node.name].code.format(*arguments, you=w.you)
+
+
+def _report_cards(w: Writer, phrase: str, arguments: list[str]) -> None:
+    """These phrases are whole statements, so their arguments can be worked out a line ahead."""
+    event = _CARD_EVENTS.get(phrase)
+    if event is not None and event in w.program.events:
+        for index, code in enumerate(arguments):
+            arguments[index] = w.scratch()
+            w.line(f"{arguments[index]} = {code}")
+        w.report(event, arguments[0], *arguments[1:][-1:])  # the cards, and any zone
 
 
 def _is_paid_for(items: g.Expression) -> bool:

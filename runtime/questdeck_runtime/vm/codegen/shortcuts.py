@@ -13,7 +13,7 @@ _ZONE = re.compile(r"v\[(\d+|(\w+|f\[\d+\])\.\w+\.slot)\]")
 _ON_PLAIN_VALUES = {
     "is-a": "({0} is not None and {1} in {0}.kinds)",
     "just": "(() if {0} is None else ({0},))",
-    "first": "({0}[0] if {0} else first(()))",  # The check of setups listens for this call.
+    "first": "({0}[0] if {0} else None)",
     "in-play": "(v[{0}.at] is not None and v[{0}.at].in_play)",
     "holder": "({0} and (v[{0}.at] and v[{0}.at].actor or holder(v, {0})))",
 }

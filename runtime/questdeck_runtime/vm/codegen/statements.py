@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.vm.codegen.decisions import write_choice, write_pick
@@ -16,7 +17,6 @@ from questdeck_runtime.vm.codegen.expressions import (
 )
 from questdeck_runtime.vm.codegen.shortcuts import worth_visiting
 from questdeck_runtime.vm.codegen.writer import Writer
-from questdeck_runtime.vm.coverage import EXPECTED
 from questdeck_runtime.vm.things import IN_PLAY, InPlay
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -32,6 +32,8 @@ class Statements:
     def block(self, body: g.Block) -> None:
         for statement in body:
             self.w.origin = statement.origin
+            if self.w.routine.chapter is not None:
+                self.w.report("chapter_statement", statement, self.w.you)
             self._statement(statement)
 
     def finish(self, value: str = "None") -> None:
@@ -54,8 +56,6 @@ class Statements:
 
     def _statement(self, node: g.Statement) -> None:
         w, constant = self.w, self.w.program.constant
-        if isinstance(node, g.End):
-            w.program.write_reach(w, node.ending)
         match node:
             case g.Prose():
                 w.line(f"if s.logging: s.say('prose', {text_parts(w, node.text)}, {w.cause})")
@@ -73,19 +73,10 @@ class Statements:
                 write_choice(w, node, self.block)
             case g.Pick():
                 write_pick(w, node)
-            case g.Goto(gate=None):
-                assert w.routine.story is not None
-                self._close_phases(0)
-                w.line(f"return {w.program.chapter(w.routine.story, node.chapter).name}")
-            case g.End(gate=None):
-                w.line(f"s.status = {constant(node.ending)}")
-                w.line("return None")
-            case g.Goto(gate=gate) | g.End(gate=gate) if gate is not None:
-                if isinstance(node, g.End) and w.routine.story and w.routine.chapter:
-                    ending = constant((node.ending, w.routine.chapter.label))
-                    w.line(f"if s.story is {constant(w.routine.story)}: s.ended = {ending}")
-                self._do(gate)
-                self.finish()
+            case g.Goto():
+                self._goto(node)
+            case g.End():
+                self._end(node)
             case g.Return():
                 self.finish(whole_expression(w, node.value) if node.value else "None")
             case g.Repeat() | g.ForEach():
@@ -101,7 +92,7 @@ class Statements:
                     self.block(node.body)
             case g.Cite():
                 w.line(f"{w.cause} = {constant(node.rule)}")
-                w.program.write_touch(w, constant(f"rule:{node.rule}"))
+                w.report("rule_cited", constant(node.rule))
             case g.Phase():
                 self._phase(node)
             case g.Leave():
@@ -110,6 +101,33 @@ class Statements:
                 self._announce(node)
             case g.Expect():
                 self._expect(node)
+            case _:
+                assert_never(node)
+
+    def _goto(self, node: g.Goto) -> None:
+        w = self.w
+        if node.gate is not None:
+            self._do(node.gate)
+            self.finish()
+            return
+        assert w.routine.story is not None
+        self._close_phases(0)
+        w.line(f"return {w.program.chapter(w.routine.story, node.chapter).name}")
+
+    def _end(self, node: g.End) -> None:
+        w, constant = self.w, self.w.program.constant
+        story, chapter = w.routine.story, w.routine.chapter
+        if chapter is not None:
+            w.report("ending_reached", node, chapter)
+        if node.gate is None:
+            w.line(f"s.status = {constant(node.ending)}")
+            w.line("return None")
+            return
+        if story is not None and chapter is not None:
+            ending = constant((node.ending, chapter.label))
+            w.line(f"if s.story is {constant(story)}: s.ended = {ending}")
+        self._do(node.gate)
+        self.finish()
 
     def _do(self, action: g.Expression) -> None:
         code = expression(self.w, action)
@@ -129,13 +147,13 @@ class Statements:
         w.line(f"value = {value}")
         if isinstance(target, g.Member):
             w.line(f"thing = {expression(w, target.owner)}")
-            place, low, high = w.program.fields.member_place("thing", target.field)
+            place, low, high = w.fields.member_place("thing", target.field)
         else:
-            place, low, high = w.program.fields.variable_place(target.id)
+            place, low, high = w.fields.variable_place(target.id)
         if node.operator != "=":
             total = f"{place} {node.operator[0]} value"
             w.line(f"value = {total}" if low != "None" and high else f"value = kept({total})")
-        w.line(f"{place} = {w.program.fields.clamped('value', low, high)}")
+        w.line(f"{place} = {w.fields.clamped('value', low, high)}")
 
     def _branches(self, branches: Sequence[tuple[g.Expression | None, g.Branch]]) -> None:
         w = self.w
@@ -248,5 +266,5 @@ class Statements:
         if isinstance(condition, g.Binary) and condition.operator in _COMPARISONS:
             found = as_tuple(in_order(w, (condition.left, condition.right)))
         test = expression(w, condition)
-        w.program.write_touch(w, w.program.constant(EXPECTED))
+        w.report("expectation_reached", node)
         w.line(f"if not {test}: s.disappoint({w.program.constant(node)}, {found})")

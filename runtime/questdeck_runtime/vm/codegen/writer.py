@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.codegen.fields import Fields
+from questdeck_runtime.vm.codegen.namespace import Namespace
 from questdeck_runtime.vm.routines import Routine
-
-if TYPE_CHECKING:
-    from questdeck_runtime.vm.codegen.program import Program
 
 Line = tuple[str, g.Origin]
 INDENT = "    "
@@ -21,8 +19,9 @@ ENTER, LEAVE = "\n#>", "\n#<"
 
 
 class Writer:
-    def __init__(self, program: Program, routine: Routine) -> None:
+    def __init__(self, program: Namespace, fields: Fields, routine: Routine) -> None:
         self.program = program
+        self.fields = fields
         self.routine = routine
         self.origin = routine.origin
         self.functions: list[list[Line]] = []
@@ -46,6 +45,12 @@ class Writer:
         self.jump_targets.add(block)
         with self.indented(f"if {condition}:") if condition else nullcontext():
             self.line(f"return {block}")
+
+    def report(self, event: str, *details: object) -> None:
+        """Tell the observer, if it hears of this event. A string is code; all else a constant."""
+        if event in self.program.events:
+            codes = (each if type(each) is str else self.program.constant(each) for each in details)
+            self.line(f"if s.observer: s.observer.{event}(s, {', '.join(codes)})")
 
     def spend(self, steps: str = "1") -> None:
         self.line(f"s.fuel -= {steps}")
