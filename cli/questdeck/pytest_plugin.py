@@ -28,7 +28,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def _has_tests(file: Path) -> bool:
-    from questdeck_dsl.source import UnreadableSource, read_file
+    from questdeck_compiler.project.text_files import read_file
+    from questdeck_dsl.source import UnreadableSource
 
     try:
         return bool(_TEST_LINE.search(read_file(file, file.name, str(file)).text))

@@ -1,9 +1,7 @@
-"""Reads a user's file as text, and encodes text to be written back over such a file."""
+"""Decodes a user's file, and encodes text to be written back over such a file."""
 
 from __future__ import annotations
 
-import stat
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -39,23 +37,6 @@ class SourceFile(Struct, frozen=True):
 
 class UnreadableSource(Exception):
     """A file that cannot be read as text. The message is one line, and names the file."""
-
-
-def read_file(file: Path, name: str, path: str, limit: int = MAX_SOURCE_BYTES) -> SourceFile:
-    """Read and decode `file`. `name` and `path` are as in `SourceFile`."""
-    try:
-        # Opening a pipe would wait for ever, and a device may never end.
-        if not stat.S_ISREG(file.stat().st_mode):
-            raise UnreadableSource(f"{path} is not an ordinary file. Give a saved text file.")
-        with file.open("rb") as stream:
-            data = stream.read(limit + 1)
-    except OSError as error:
-        raise UnreadableSource(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > limit:
-        raise UnreadableSource(
-            f"{path} is larger than the limit of {limit:,} bytes. Shorten it or split it up."
-        )
-    return decode(data, name, path)
 
 
 def decode(data: bytes, name: str, path: str) -> SourceFile:

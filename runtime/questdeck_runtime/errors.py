@@ -34,10 +34,17 @@ class ExpectationFailed(RuleError):
 
 def describe_os_error(error: OSError) -> str:
     """Why a file could not be used, to follow its name and a colon."""
+    reason, fix = os_reason_and_fix(error)
+    return f"{reason}. {fix}".rstrip()
+
+
+def os_reason_and_fix(error: OSError) -> tuple[str, str]:
+    """The reason has no full stop. The fix is a sentence, or empty if none is known."""
     # Windows gives the same error for a file that another program has open as for a forbidden one.
     if sys.platform == "win32" and isinstance(error, PermissionError):
         return (
             "it is open in another program, such as Excel or a PDF reader, or you do not have "
-            "permission. Close it there, and try again."
+            "permission",
+            "Close it there, and try again.",
         )
-    return f"{error.strerror or error}."
+    return str(error.strerror or error), ""

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from openpyxl import Workbook
 
 from questdeck_runtime.shell import shell_word
 from questdeck_workbench.console.streams import prepare_streams
@@ -77,6 +78,44 @@ def test_an_output_that_is_open_elsewhere_is_named_and_kept(
     monkeypatch.setattr(Path, "replace", refuse)
     assert "Cannot write game.json: it is open in another program" in refused("build -o game.json")
     assert Path("game.json").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "status"),
+    [
+        ("cards.quest", "check", 2),
+        ("questdeck.yaml", "check", 2),
+        ("gems.csv", "check", 1),
+        ("more.xlsx", "check", 1),
+        ("ruby.svg", "check", 0),
+        ("more.xlsx", "import more.xlsx -o - --kind gem", 2),
+        ("tale.twee", "import tale.twee -o -", 2),
+    ],
+)
+def test_an_input_that_is_open_elsewhere_is_named(
+    run, write, windows, monkeypatch, name, command, status
+):
+    sheets = "".join(f"- {{file: {each}, kind: gem}}\n" for each in ("gems.csv", "more.xlsx"))
+    write("questdeck.yaml", f"name: gems\nsources:\n{sheets}")
+    write("cards.quest", 'kind gem\ngem ruby\n  art: "ruby.svg"\n')
+    write("ruby.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"/>')
+    write("gems.csv", "name\nOpal\n")
+    write("tale.twee", ":: Start\nThe end.\n")
+    book = Workbook()
+    for row in ("name", "Jade"):
+        book.active.append([row])
+    book.save("more.xlsx")
+    before = run(command).output
+    windows()
+    real_open = Path.open
+    with monkeypatch.context() as lock:
+        lock.setattr(
+            Path, "open", lambda f, *a, **k: refuse() if f.name == name else real_open(f, *a, **k)
+        )
+        said = " ".join(run(command, status=status).output.split())
+    assert re.search(rf"{name}[^:]*: it is open in another program, such as Excel", said)
+    assert "Close it there, and try again." in said and "Copy the file" not in said
+    assert run(command).output == before
 
 
 def test_a_folder_of_output_with_an_open_file_is_named_and_kept(

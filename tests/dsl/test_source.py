@@ -1,12 +1,11 @@
 import codecs
-import os
 import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from questdeck_dsl.source import UnreadableSource, decode, encode_like, read_file
+from questdeck_dsl.source import UnreadableSource, decode, encode_like
 
 TEXT = 'story café "Zoë’s “Ferry”"\n  chapter 1\n    > It costs 3 €…\n    end completed\n'
 MARKED = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
@@ -119,17 +118,3 @@ def test_any_bytes_give_clean_text_or_a_refusal(start, rest):
         assert str(error).startswith("a.quest")
     else:
         assert not {"\r", "\0"} & set(text.encode().decode())
-
-
-def test_the_size_limit_is_exact(tmp_path):
-    file = tmp_path / "a.quest"
-    file.write_text("12345")
-    assert read_file(file, "a.quest", "a.quest", limit=5).text == "12345"
-    with pytest.raises(UnreadableSource, match="limit of 4 bytes"):
-        read_file(file, "a.quest", "a.quest", limit=4)
-
-
-def test_a_pipe_is_refused_without_waiting(tmp_path):
-    os.mkfifo(tmp_path / "a.quest")
-    with pytest.raises(UnreadableSource, match="not an ordinary file"):
-        read_file(tmp_path / "a.quest", "a.quest", "a.quest")

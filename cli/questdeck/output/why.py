@@ -14,7 +14,8 @@ from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
 from questdeck_compiler.analysis.queries.probes import Setting
 from questdeck_compiler.analysis.queries.why import Play, why_card, why_chapter, why_ending
 from questdeck_compiler.load import Opened
-from questdeck_dsl.source import UnreadableSource, read_file
+from questdeck_compiler.project.text_files import read_file
+from questdeck_dsl.source import UnreadableSource
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.shell import shell_path, shell_word
 from questdeck_workbench.console.screen import Screen

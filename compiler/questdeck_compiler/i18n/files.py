@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from questdeck_compiler.i18n.plurals import Plurals, read_plurals, usual_plurals
 from questdeck_compiler.project import folders
+from questdeck_compiler.project.text_files import read_file
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_dsl.source import SourceFile, UnreadableSource, read_file
+from questdeck_dsl.source import SourceFile, UnreadableSource
 from questdeck_runtime.errors import QuestdeckError
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 
 from questdeck_compiler.project.folders import outside_link_error, real_path
 from questdeck_compiler.project.manifest import SOURCE_ENDINGS
+from questdeck_runtime.errors import os_reason_and_fix
 
 _MOVE_IT = "Copy the file into the project, and name it from the project's folder."
 _PICTURES_AND_FONTS = (".svg", ".png", ".jpg", ".jpeg", ".webp", ".ttf", ".otf")
@@ -49,7 +50,8 @@ def read_inside(root: Path, name: str, limit: int) -> bytes:
             raise UnusableFile(f"is larger than {limit // 2**20} MB", "Save a smaller copy.")
         return path.read_bytes()
     except OSError as error:
-        raise UnusableFile(f"cannot be read ({error.strerror})", _MOVE_IT) from None
+        reason, fix = os_reason_and_fix(error)
+        raise UnusableFile(f"cannot be read: {reason}", fix or _MOVE_IT) from None
 
 
 def files_in(root: Path, folder: str, endings: tuple[str, ...]) -> list[str]:

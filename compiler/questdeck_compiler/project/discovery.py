@@ -21,8 +21,9 @@ from questdeck_compiler.project.manifest import (
 )
 from questdeck_compiler.project.resources import content_folder
 from questdeck_compiler.project.silencers import Silencer
+from questdeck_compiler.project.text_files import read_file
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, UnreadableSource, read_file
+from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, UnreadableSource
 from questdeck_runtime.errors import QuestdeckError, describe_os_error
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from questdeck_runtime.atomic import refuse_linked_folder, write_atomically
 from questdeck_runtime.bots.autoplay import MOST_TURNS
-from questdeck_runtime.errors import QuestdeckError, RuleError
+from questdeck_runtime.errors import QuestdeckError, RuleError, describe_os_error
 from questdeck_runtime.graph.file import dump_graph
 from questdeck_runtime.session.saves import Save, dump_save
 from questdeck_runtime.session.setup import Setup
@@ -51,7 +51,7 @@ class Replayer(Struct, frozen=True):
             for example in examples:
                 yield self._write(failure, example)
         except (OSError, QuestdeckError) as error:  # The results are worth having without them.
-            reason = f"{error.strerror}." if isinstance(error, OSError) else error
+            reason = describe_os_error(error) if isinstance(error, OSError) else error
             advice = "Name another folder with --replays."
             self.warn(f"No replay in {self.folder}: {reason} {advice}")
 

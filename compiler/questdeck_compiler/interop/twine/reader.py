@@ -13,8 +13,9 @@ from questdeck_compiler.interop.twine.archives import read_html, read_twee
 from questdeck_compiler.interop.twine.drafts import Draft, name_from, plain, quoted
 from questdeck_compiler.interop.twine.pages import TwineStory
 from questdeck_compiler.interop.twine.stories import story
+from questdeck_compiler.project.text_files import read_file
 from questdeck_dsl.diagnostics import Diagnostic, Span
-from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, read_file
+from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.text import counted, truncated
 
