@@ -246,7 +246,7 @@ def doubling(start, step):
 def test_a_template_cannot_fill_the_memory(monkeypatch, template, words):
     monkeypatch.setattr(sandbox, "MAX_CHARACTERS", 2_000_000)
     with pytest.raises(OverflowError, match=words):
-        sandbox.Sandbox().counting(template).render()
+        sandbox.Sandbox().compile_counted(template).render()
 
 
 def test_an_ordinary_template_is_not_hindered():
@@ -256,7 +256,7 @@ def test_an_ordinary_template_is_not_hindered():
         '{% endcall %}{% filter upper %}{{ ["a", "<"]|join("-") }}{% endfilter %}'
         '{% set t|replace("x", "y") %}x{% endset %}{{ t }}{{ "{:>2}".format(7 % 4) }}'
     )
-    assert sandbox.Sandbox().counting(template).render() == "[01 2.2]A-&LT;y 3"
+    assert sandbox.Sandbox().compile_counted(template).render() == "[01 2.2]A-&LT;y 3"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems do not enforce the cap.")

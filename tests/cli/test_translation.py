@@ -162,11 +162,12 @@ def test_translating_every_text_changes_no_game(run):
 
     def played(more):
         run(f"play game --players 2 --bots 2 --bot random --max-turns 12 --format json {more}")
-        return json.loads(Path("s.json").read_text(encoding="utf-8"))
+        steps = json.loads(Path("s.json").read_text(encoding="utf-8"))["steps"]
+        return [step["key"] for step in steps]
 
     before, after = played("--save s.json"), played("--save s.json --language de")
-    assert len(before["history"]) > 10
-    assert after["history"] == before["history"]
+    assert len(before) > 10
+    assert after == before
     cards = open_content(["game"], "de").graph.cards
     assert all(card.title.startswith("«") for card in cards if card.title)
 

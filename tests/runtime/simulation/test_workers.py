@@ -59,9 +59,9 @@ def test_what_is_kept_does_not_grow_with_the_games(plan):
 
 
 def test_a_worker_builds_its_machines_once(plan, monkeypatch):
-    built, table = [], batches.Table
-    monkeypatch.setattr(batches, "Table", lambda *given: built.append(1) or table(*given))
-    monkeypatch.setattr(batches._mine, "packed", None, raising=False)
+    built, table = [], batches.GameRunner
+    monkeypatch.setattr(batches, "GameRunner", lambda *given: built.append(1) or table(*given))
+    monkeypatch.setattr(batches._per_thread, "packed", None, raising=False)
     reports = []
     workers.run(plan, 40, reports.append, jobs=1)
     assert len(reports) > 2 == len(built)
@@ -117,7 +117,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(plan):
 
 
 def test_a_cluster_without_workers_or_a_scheduler_is_explained(refused, duel, monkeypatch):
-    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(cluster, "_TIMEOUT_SECONDS", 1)
     with local_cluster(0) as local:
         command = f"simulate duel --scheduler {local.scheduler_address}"
         assert "has no workers" in refused(command)
