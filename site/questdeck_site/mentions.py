@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from questdeck_compiler.analysis.game.reach import reach
+from questdeck_compiler.analysis.reach.whole_game import reach
 from questdeck_compiler.english.pieces import spaced
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g

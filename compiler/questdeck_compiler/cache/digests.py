@@ -57,14 +57,17 @@ def of_play(compilation: Compilation) -> str:
 
 
 def of_sources(compilation: Compilation) -> str:
-    sources = compilation.sources.values()
-    parts = (part for source in sources for part in (source.name, source.path, source.text))
-    return of_parts(compilation.graph.name, *parts)
+    """The graph counts too: a sheet's text shows neither its empty cells nor the kind given it."""
+    return of_parts(_encoded(compilation.graph), *map(repr, compilation.sources.values()))
 
 
 def _without_origins(value: object) -> bytes:
+    return re.sub(_ORIGIN, b"", _encoded(value))
+
+
+def _encoded(value: object) -> bytes:
     try:
-        return re.sub(_ORIGIN, b"", msgspec.json.encode(value))
+        return msgspec.json.encode(value)
     except (ValueError, RecursionError):  # such as a project's name that is not valid Unicode
         return os.urandom(16)  # matches no other key, so nothing is reused
 

@@ -6,7 +6,7 @@ import pytest
 from rulesets import compile_files
 
 from questdeck_compiler.analysis.game import findings
-from questdeck_compiler.analysis.game.reach import Reach, reach
+from questdeck_compiler.analysis.reach.whole_game import Reach, reach
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.state import start_game

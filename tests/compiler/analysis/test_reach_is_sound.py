@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from questdeck_compiler.analysis.game.reach import reach
+from questdeck_compiler.analysis.reach.whole_game import reach
 from questdeck_compiler.lower.compilation import compile_project
 from questdeck_compiler.project.discovery import bundled
 from questdeck_runtime.bots.autoplay import play_unattended

@@ -116,3 +116,18 @@ def test_a_bundled_ruleset_comes_back_whole(tmp_path, monkeypatch):
     first = compile_again(project, Cache(tmp_path / "cache"))
     monkeypatch.delattr("questdeck_compiler.cache.cached_reuse.parse")
     assert compile_again(project, Cache(tmp_path / "cache")) == first
+
+
+def test_a_cell_that_moves_sideways_changes_the_result(tmp_path):
+    from openpyxl import Workbook
+
+    rules = "ruleset r\nkind item\n  attack: number = 0\n  armour: number = 0\n"
+    rules += '  require attack > 0\n    says "{this} has no attack."\n'
+    manifest = "sources:\n  - file: items.xlsx\n    kind: item\n"
+    shop = Workshop(tmp_path, {"r.quest": rules, "questdeck.yaml": manifest})
+    for row, codes in ((["Sword", 3, None], []), (["Sword", None, 3], ["requirement"])):
+        book = Workbook()
+        book.active.append(["title", "attack", "armour"])
+        book.active.append(row)
+        book.save(shop.root / "items.xlsx")
+        assert shop.codes() == codes

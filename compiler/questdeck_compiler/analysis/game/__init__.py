@@ -1,7 +1,4 @@
-"""Proofs about a whole game, mission by mission.
+"""Proofs about a whole game, mission by mission, from what `analysis.reach` leaves out.
 
-`reach` works out all that may happen, with the `reach_*` modules as its parts. `findings` reports
-what that leaves out, helped by `locks` and `loops`.
-
-Invariant: `reach` covers every real game and perhaps more, so only what it leaves out is proved.
+`findings` reports them, helped by `locks` and `loops`. `ruled_out` answers for one part at a time.
 """

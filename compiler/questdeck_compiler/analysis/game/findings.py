@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis.blame import blame, in_mission
 from questdeck_compiler.analysis.game.loops import trigger_loops
-from questdeck_compiler.analysis.game.reach import Reach, reach
-from questdeck_compiler.analysis.game.reach_atoms import PLAYER, YES, union
+from questdeck_compiler.analysis.reach.atoms import PLAYER, YES, union
+from questdeck_compiler.analysis.reach.whole_game import Reach, reach
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
 
 if TYPE_CHECKING:
-    from questdeck_compiler.analysis.game.reach_reasons import Site, Step
+    from questdeck_compiler.analysis.reach.reasons import Site, Step
     from questdeck_compiler.lower.compilation import Compilation
 
 # Proving a lock means working the whole game out again.
@@ -114,7 +114,7 @@ class _Findings:
         return self._locks_tried <= _MOST_LOCKS
 
     def _locked(self, game: Reach, site: Site, subject: str, declared: g.Origin) -> Diagnostic:
-        from questdeck_compiler.analysis.game.reach_reasons import line, told
+        from questdeck_compiler.analysis.reach.reasons import line, told
 
         steps, origin = game.reasons.of_site(site), site.statement.origin
         message = f"{subject} ({line(origin)}) needs it already. {told(steps)}"
@@ -130,7 +130,7 @@ class _Findings:
                 continue
             having = [game for game in games if self._has_bearer(trigger, game)]
             if having:
-                from questdeck_compiler.analysis.game.reach_reasons import told
+                from questdeck_compiler.analysis.reach.reasons import told
 
                 game = max(having, key=lambda game: id(trigger) in game.flow.heard)
                 message = f"This trigger can never fire. {told(game.reasons.of_trigger(trigger))}"
@@ -145,40 +145,18 @@ class _Findings:
         )
 
     def _victory(self, game: Reach) -> Iterator[Diagnostic]:
-        can_win = game.flow.variables["winners"] & game.atoms.things[PLAYER]
-        if can_win and game.flow.ends:
-            return
-        from questdeck_compiler.analysis.game.reach_reasons import Step, line, told
-
-        reasons, prelude = game.reasons, game.edition.layers[0].procedures
-        wins = reasons.sites["field", "winners"]
-        ends = [*reasons.sites["action", "end the game"], *reasons.sites["phase", "game"]]
-        ends = [site for site in ends if not any(site.holder is each for each in prelude)]
-        if wins and not can_win:
-            problem, sites = "Nobody can ever win.", wins
-        elif (wins or ends) and not game.flow.ends:
-            problem, sites = "The game can never end.", ends
-        else:
-            return  # A game that says nothing of winning or ending is not meant to have them.
-        if not sites:
-            origin, steps = wins[0].statement.origin, [Step("Nothing uses `end the game`.")]
-        else:
-            site = min(sites, key=reasons.is_replaced)
-            origin = site.statement.origin
-            if id(site.statement) in game.flow.reached:
-                steps = [Step(f"The list of winners on {line(origin)} is always empty.")]
-            else:
-                steps = [Step(f"That takes {line(origin)}, which never runs.")]
-                steps += reasons.of_site(site)
-        span = blame(self.compilation, game.mission, *reversed(_origins(steps)), origin)
-        message = f"{in_mission(game.mission)}{problem} {told(steps)}"
-        yield Diagnostic.error(
-            "no-victory", span, message, "Provide what it needs, or ask for less."
-        )
+        if found := _obstacle_to_victory(game):
+            problem, origins = found
+            span = blame(self.compilation, game.mission, *origins)
+            message, fix = (
+                in_mission(game.mission) + problem,
+                "Provide what it needs, or ask for less.",
+            )
+            yield Diagnostic.error("no-victory", span, message, fix)
 
     def _loops(self, game: Reach) -> Iterator[Diagnostic]:
         for ring in trigger_loops(game):
-            from questdeck_compiler.analysis.game.reach_reasons import line, wording
+            from questdeck_compiler.analysis.reach.reasons import line, wording
 
             moments = game.edition.moments
             each = [f"{wording(moments[one.moment])} on {line(one.origin)}" for one in ring]
@@ -189,6 +167,46 @@ class _Findings:
             span = blame(self.compilation, game.mission, *(one.origin for one in ring))
             fix = "Give one of them an `if` that stops holding, such as a flag that it sets."
             yield Diagnostic.error("trigger-loop", span, message, fix)
+
+
+def why_no_victory(game: Reach) -> str:
+    if found := _obstacle_to_victory(game):
+        return found[0]
+    return "" if _may_win(game) and game.flow.ends else "No rule ends the game with a winner."
+
+
+def _may_win(game: Reach) -> bool:
+    return bool(game.flow.variables["winners"] & game.atoms.things[PLAYER])
+
+
+def _obstacle_to_victory(game: Reach) -> tuple[str, list[g.Origin]] | None:
+    """The problem in words, and the lines that may be to blame."""
+    can_win = _may_win(game)
+    if can_win and game.flow.ends:
+        return None
+    from questdeck_compiler.analysis.reach.reasons import Step, line, told
+
+    reasons, prelude = game.reasons, game.edition.layers[0].procedures
+    wins = reasons.sites["field", "winners"]
+    ends = [*reasons.sites["action", "end the game"], *reasons.sites["phase", "game"]]
+    ends = [site for site in ends if not any(site.holder is each for each in prelude)]
+    if wins and not can_win:
+        problem, sites = "Nobody can ever win.", wins
+    elif (wins or ends) and not game.flow.ends:
+        problem, sites = "The game can never end.", ends
+    else:
+        return None  # A game that says nothing of winning or ending is not meant to have them.
+    if not sites:
+        origin, steps = wins[0].statement.origin, [Step("Nothing uses `end the game`.")]
+    else:
+        site = min(sites, key=reasons.is_replaced)
+        origin = site.statement.origin
+        if id(site.statement) in game.flow.reached:
+            steps = [Step(f"The list of winners on {line(origin)} is always empty.")]
+        else:
+            steps = [Step(f"That takes {line(origin)}, which never runs.")]
+            steps += reasons.of_site(site)
+    return f"{problem} {told(steps)}", [*reversed(_origins(steps)), origin]
 
 
 def _origins(steps: list[Step]) -> list[g.Origin]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from questdeck_compiler.analysis.game.reach import Reach
-from questdeck_compiler.analysis.game.reach_atoms import ANY_NUMBER, YES, union
-from questdeck_compiler.analysis.game.reach_flow import Flow
-from questdeck_compiler.analysis.game.reach_reasons import Site
+from questdeck_compiler.analysis.reach.atoms import ANY_NUMBER, YES, union
+from questdeck_compiler.analysis.reach.reasons import Site
+from questdeck_compiler.analysis.reach.statements import Flow
+from questdeck_compiler.analysis.reach.whole_game import Reach
 from questdeck_runtime.graph import nodes as g
 
 

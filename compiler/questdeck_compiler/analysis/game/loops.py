@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from questdeck_compiler.analysis.game.reach import Reach
+from questdeck_compiler.analysis.reach.whole_game import Reach
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 

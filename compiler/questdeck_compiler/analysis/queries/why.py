@@ -104,7 +104,7 @@ def _why_probed(story: g.Story, setting: Setting, unlinked: str) -> Why:
 
 
 def why_card(card: g.Card, setting: Setting) -> Why:
-    from questdeck_compiler.analysis.game.reach import reach
+    from questdeck_compiler.analysis.reach.whole_game import reach
 
     if not setting.graph.has_rules:
         return Why("unreachable", "There is no ruleset here, so nothing brings a card into play.")

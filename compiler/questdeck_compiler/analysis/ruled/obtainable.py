@@ -42,7 +42,7 @@ def _sought(item: str, test: g.Expression | None) -> str:
 
 
 def _may_lie_in(graph: g.Graph, story: g.Story, card: str, zone: str) -> bool:
-    from questdeck_compiler.analysis.game.reach import reach
+    from questdeck_compiler.analysis.reach.whole_game import reach
 
     try:
         for mission in missions_of(graph, story):

@@ -10,20 +10,20 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from questdeck_compiler.analysis.game.reach_atoms import (
+from questdeck_compiler.analysis.reach.atoms import (
     ANY_TEXT,
     EITHER,
     PLAYER,
     Atoms,
     union,
 )
-from questdeck_compiler.analysis.game.reach_facts import OutOfWork
-from questdeck_compiler.analysis.game.reach_flow import Flow
+from questdeck_compiler.analysis.reach.facts import OutOfWork
+from questdeck_compiler.analysis.reach.statements import Flow
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 
 if TYPE_CHECKING:
-    from questdeck_compiler.analysis.game.reach_reasons import Reasons
+    from questdeck_compiler.analysis.reach.reasons import Reasons
 
 # Statements looked at. A large game takes a fiftieth of this.
 WORK = 1_000_000
@@ -83,7 +83,7 @@ class Reach:
 
     @cached_property
     def reasons(self) -> Reasons:
-        from questdeck_compiler.analysis.game.reach_reasons import Reasons
+        from questdeck_compiler.analysis.reach.reasons import Reasons
 
         return Reasons(self.flow, self.enters_play)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import assert_never
 
-from questdeck_compiler.analysis.game.reach_atoms import (
+from questdeck_compiler.analysis.reach.atoms import (
     ANY_NUMBER,
     ANY_TEXT,
     LIST,
@@ -14,9 +14,9 @@ from questdeck_compiler.analysis.game.reach_atoms import (
     is_single,
     items_of,
 )
-from questdeck_compiler.analysis.game.reach_conditions import Conditions, joined
-from questdeck_compiler.analysis.game.reach_facts import Locals
-from questdeck_compiler.analysis.game.reach_values import CHAPTERS_READ
+from questdeck_compiler.analysis.reach.conditions import Conditions, joined
+from questdeck_compiler.analysis.reach.facts import Locals
+from questdeck_compiler.analysis.reach.values import CHAPTERS_READ
 from questdeck_runtime.graph import nodes as g
 
 MAIN = g.Call("play the game", ())
@@ -30,7 +30,7 @@ class Flow(Conditions):
         super().__init__(atoms, work)
         # By identity: each statement that may run, with the locals last seen there.
         self.reached: dict[int, Locals] = {}
-        self.started: set[int] = set()  # procedures, triggers and chapters, by identity
+        self.started: set[int] = set()  # routines, branches and options, by identity
         self.heard: set[int] = set()  # triggers that their moment reaches, whatever their `if`
         self.announced: set[str] = set()
         self.ends = False
@@ -174,13 +174,18 @@ class Flow(Conditions):
             if rest is None:
                 break
             inside, rest = self.judge(branch.condition, rest) if branch.condition else (rest, None)
-            after = joined(after, self._block(branch.body, inside))
+            after = joined(after, self._inside(branch, inside))
         return joined(after, rest)
 
     def _check(self, node: g.Check, names: Locals) -> Locals | None:
         passed, failed = self.judge(node.condition, names)
-        passed = self._block(node.success.body if node.success else (), passed)
-        return joined(passed, self._block(node.failure.body if node.failure else (), failed))
+        return joined(self._inside(node.success, passed), self._inside(node.failure, failed))
+
+    def _inside(self, owner: g.Branch | g.Option | None, names: Locals | None) -> Locals | None:
+        if owner is None or names is None:
+            return names
+        self.started.add(id(owner))
+        return self._block(owner.body, names)
 
     def _choice(self, node: g.Choice, names: Locals) -> Locals | None:
         is_sure = any(option.condition is None is option.source for option in node.options)
@@ -194,7 +199,7 @@ class Flow(Conditions):
                 inside = self.judge(option.condition, inside)[0]
             if inside and option.source is not None:
                 self.handled |= inside[option.name]
-            after = joined(after, self._block(option.body, inside))
+            after = joined(after, self._inside(option, inside))
         return after
 
     def _pick(self, node: g.Pick, names: Locals) -> Locals:

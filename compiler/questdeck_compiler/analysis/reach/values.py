@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import assert_never
 
-from questdeck_compiler.analysis.game.reach_atoms import (
+from questdeck_compiler.analysis.reach.atoms import (
     ANY_NUMBER,
     ANY_TEXT,
     EITHER,
@@ -21,7 +21,7 @@ from questdeck_compiler.analysis.game.reach_atoms import (
     listed,
     union,
 )
-from questdeck_compiler.analysis.game.reach_facts import Facts, Locals
+from questdeck_compiler.analysis.reach.facts import Facts, Locals
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 

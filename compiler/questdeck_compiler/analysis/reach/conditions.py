@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from questdeck_compiler.analysis.game.reach_atoms import (
+from questdeck_compiler.analysis.reach.atoms import (
     ANY_TEXT,
     LIST,
     NO,
@@ -12,8 +12,8 @@ from questdeck_compiler.analysis.game.reach_atoms import (
     items_of,
     union,
 )
-from questdeck_compiler.analysis.game.reach_facts import Locals
-from questdeck_compiler.analysis.game.reach_values import JUDGED, Outcomes, Values
+from questdeck_compiler.analysis.reach.facts import Locals
+from questdeck_compiler.analysis.reach.values import JUDGED, Outcomes, Values
 from questdeck_runtime.graph import nodes as g
 
 _ORDERINGS = frozenset({"<", "<=", ">", ">="})

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from questdeck_compiler.analysis.game.reach_atoms import ANY_NUMBER, NOTHING, Atoms, Groups, union
+from questdeck_compiler.analysis.reach.atoms import ANY_NUMBER, NOTHING, Atoms, Groups, union
 from questdeck_runtime.graph import nodes as g
 
 Locals = dict[str, int]

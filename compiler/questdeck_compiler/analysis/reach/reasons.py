@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from questdeck_compiler.analysis.blocks import BlockOwner, block_owners
-from questdeck_compiler.analysis.game.reach_atoms import YES, union
-from questdeck_compiler.analysis.game.reach_flow import Flow
+from questdeck_compiler.analysis.reach.atoms import YES, union
+from questdeck_compiler.analysis.reach.statements import Flow
 from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import plain, spaced
 from questdeck_runtime.graph import nodes as g
@@ -72,10 +72,13 @@ class Reasons:
     def __init__(self, flow: Flow, enters_play: Callable[[str], bool]) -> None:
         self.flow, self.edition, self._enters_play = flow, flow.atoms.edition, enters_play
         self.sites: dict[Topic, list[Site]] = defaultdict(list)
+        # By identity: the site of each statement, and for a branch or option its statement's.
+        self.site_of: dict[int, Site] = {}
         self._bearers = {id(t): b for each in flow.atoms.triggers.values() for t, b in each}
         holders: list[Holder] = [t for each in flow.atoms.triggers.values() for t, _ in each]
         holders += [each for versions in self.edition.procedures.values() for each in versions]
-        holders += [each for story in self.edition.stories.values() for each in story.chapters]
+        stories = (story for story in self.edition.stories.values() if not story.stands_alone)
+        holders += [each for story in stories for each in story.chapters]
         for holder in holders:
             self._index(holder.body, holder, None, None)
 
@@ -83,13 +86,14 @@ class Reasons:
         self, body: g.Block, holder: Holder, guard: BlockOwner | None, outer: Site | None
     ) -> None:
         for before, statement in zip((None, *body), body, strict=False):
-            site = Site(statement, holder, before, guard, outer)
+            site = self.site_of[id(statement)] = Site(statement, holder, before, guard, outer)
             for topic in dict.fromkeys(_topics(statement)):
                 self.sites[topic].append(site)
             if isinstance(statement, g.Goto) and statement.gate is None:
                 story = holder.id.partition("/")[0]
                 self.sites["card", f"chapter:{story}/{statement.chapter}"].append(site)
             for inner in block_owners(statement):
+                self.site_of[id(inner)] = site
                 self._index(inner.body, holder, inner, site)
 
     def never_run(self, topic: Topic) -> list[Site]:
@@ -100,6 +104,15 @@ class Reasons:
 
     def of_site(self, site: Site) -> list[Step]:
         return self._site(site, set())
+
+    def of_block(self, owner: g.Branch | g.Option) -> list[Step]:
+        site = self.site_of[id(owner)]
+        if id(site.statement) in self.flow.reached:
+            return self._guard(owner, site.statement, set())
+        return self.of_site(site)
+
+    def of_chapter(self, chapter: g.Chapter) -> list[Step]:
+        return self._holder(chapter, set())
 
     def of_trigger(self, trigger: g.Trigger) -> list[Step]:
         return self._trigger(trigger, set())
