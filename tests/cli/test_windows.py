@@ -4,11 +4,15 @@ import io
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
+from colorama import ansitowin32
 from openpyxl import Workbook
 
 from questdeck_runtime.shell import shell_word
+from questdeck_workbench.console.screen import Screen
 from questdeck_workbench.console.streams import prepare_streams
 
 
@@ -54,15 +58,40 @@ def test_the_command_under_a_finding_has_double_quotes(run, write, cave, windows
     assert command in run("check 'my game'", status=1).stdout
 
 
-def test_pipes_are_utf_8_and_the_console_learns_colours(windows, monkeypatch):
-    calls = []
-    monkeypatch.setattr("colorama.just_fix_windows_console", lambda: calls.append("colours"))
+def test_pipes_are_utf_8(windows, monkeypatch):
     for name, data in (("stdin", "żółw".encode()), ("stdout", b""), ("stderr", b"")):
         monkeypatch.setattr(sys, name, io.TextIOWrapper(io.BytesIO(data), "cp1252"))
     windows()
     prepare_streams()
     print(sys.stdin.read(), "港", end="", flush=True)
-    assert (sys.stdout.buffer.getvalue().decode(), calls) == ("żółw 港", ["colours"])
+    assert sys.stdout.buffer.getvalue().decode() == "żółw 港"
+
+
+class Console(io.TextIOWrapper):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize("is_old", [True, False])
+@pytest.mark.parametrize("name", ["stdout", "stderr"])
+def test_a_console_gets_colour_codes_only_if_it_knows_them(windows, monkeypatch, name, is_old):
+    calls, learn_codes, console = Mock(), Mock(return_value=not is_old), Console(io.BytesIO())
+    monkeypatch.setattr(ansitowin32, "os", SimpleNamespace(name="nt", environ={}))
+    monkeypatch.setattr(ansitowin32, "winapi_test", lambda: True)
+    monkeypatch.setattr(ansitowin32, "enable_vt_processing", learn_codes)
+    monkeypatch.setattr(ansitowin32, "winterm", calls)
+    for each in ("stdin", "stdout", "stderr"):
+        monkeypatch.setattr(sys, each, console if each == name else io.StringIO())
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setenv("TERM", "xterm")
+    windows()
+    prepare_streams()
+    screen = Screen(getattr(sys, name))
+    screen.say("Stuck", "error")
+    screen.flush()
+    shown = b"Stuck\n" if is_old else b"\x1b[31m\x1b[1mStuck\x1b[0m\n"
+    assert console.buffer.getvalue() == shown
+    assert learn_codes.called and calls.fore.called == is_old
 
 
 def refuse(*_, **__):

@@ -15,11 +15,16 @@ def prepare_streams() -> None:
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     if sys.platform == "win32":
-        from colorama import just_fix_windows_console
+        from colorama import AnsiToWin32
 
         if "PYTHONIOENCODING" not in os.environ:
             _make_pipes_utf8()
-        just_fix_windows_console()  # An old console shows colour codes as text until told not to.
+        # A console shows colour codes as text until told not to; an old one needs them translated.
+        # On those, colorama's `just_fix_windows_console` leaves streams that can only `write`.
+        for name in ("stdout", "stderr"):
+            console = AnsiToWin32(getattr(sys, name))
+            if console.convert:
+                setattr(sys, name, console.stream)
 
 
 def _make_pipes_utf8() -> None:
