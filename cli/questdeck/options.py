@@ -67,7 +67,10 @@ def read_rolls(context: click.Context, option: click.Parameter, text: str) -> tu
     words = read_choices(context, option, text)
     for word in words:
         if not re.fullmatch(r"-?\d{1,18}", word):
-            raise click.BadParameter(f"{word!r} is not a roll. Give one number for each die: 4,2.")
+            what, each = ("draw", "item") if option.name == "draws" else ("roll", "die")
+            raise click.BadParameter(
+                f"{word!r} is not a {what}. Give one number for each {each}: 4,2."
+            )
     return tuple(map(int, words))
 
 

@@ -20,7 +20,8 @@ class Witness(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     In a story that uses a ruleset, `assumes` lists what the rest of the game must have brought
     about for that play to go wrong, and `mission` is the one that the story belongs to, if any.
-    With no `story`, start the whole game for so many `players`, with `seed`.
+    With no `story`, start the whole game for so many `players`, with `seed`. `settings` has each
+    name and value to set, and `draws` fixes random picks and shuffles where no seed would do.
     """
 
     story: str
@@ -30,6 +31,8 @@ class Witness(Struct, frozen=True, kw_only=True, omit_defaults=True):
     mission: str = ""
     players: int | None = None
     seed: int | None = None
+    settings: tuple[tuple[str, str], ...] = ()
+    draws: tuple[int, ...] = ()
 
 
 class Diagnostic(Struct, frozen=True, kw_only=True):

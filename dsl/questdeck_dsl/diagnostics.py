@@ -48,6 +48,8 @@ class Witness(Struct, frozen=True):
     players: int | None = None
     seed: int | None = None
     premises: tuple[Premise, ...] = ()  # the facts of `assumes`, as data for a replay
+    settings: tuple[tuple[str, str], ...] = ()  # those that are not at their defaults
+    draws: tuple[int, ...] = ()  # only where no seed was found that gives the luck needed
 
 
 class Diagnostic(Struct, frozen=True):

@@ -44,12 +44,14 @@ class Content:
         players: int | None = None,
         mission: str | None = None,
         settings: Mapping[str, bool | int | str] | None = None,
+        draws: Iterable[int] = (),
     ) -> Game:
         """Begin a game and run it to its first decision.
 
         Without `story`, content with a ruleset plays its whole game, by default with the fewest
         `players`. Other content plays its only story, or the one that `questdeck.yaml` names.
-        Dice show `rolls`, one number for each die, and then follow `seed`. The same content, seed
+        Dice show `rolls`, one number for each die, and then follow `seed`; `draws` does the same
+        for random picks and shuffles. The same content, seed
         and choices always give the same game. Raises `QuestdeckError` if there is no such story,
         and `PlayError` if the game does not allow a roll, `players`, `mission` or a setting.
         """
@@ -63,6 +65,7 @@ class Content:
             settings=dict(settings or {}),
             seed=seed,
             rolls=tuple(rolls),
+            draws=tuple(draws),
         )
         with real_paths(opened.files):
             return Game(Session(opened.graph, setup), opened.files)

@@ -58,6 +58,13 @@ _FILE = click.Path(path_type=Path, readable=False)
     help="What the first dice show, one number for each die.",
 )
 @click.option(
+    "--draws",
+    metavar="3,1",
+    default="",
+    callback=read_rolls,
+    help="Which item the first random picks take, and each place in the first shuffles.",
+)
+@click.option(
     "--seed",
     type=int,
     metavar="N",
@@ -105,6 +112,8 @@ def _refuse_conflicts(options: PlayOptions) -> None:
         raise click.UsageError("Name the project too: --language needs its translations.")
     if options.load is not None and (options.story is not None or options.seed is not None):
         raise click.UsageError("A saved game has its own story and seed: give just --load.")
+    if options.load is not None and options.draws:
+        raise click.UsageError("--draws is for a new game: a saved game has its own luck.")
     if options.load is not None and options.at_table:
         raise click.UsageError(
             "A saved game has its own players, bots, mission and settings: give just --load."

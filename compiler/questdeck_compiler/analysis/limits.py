@@ -12,7 +12,7 @@ MOST_EFFORT = 1_000
 
 
 class Limits(Struct, frozen=True):
-    """For one story. The defaults stop it within a few seconds and a few hundred megabytes."""
+    """For one story or game. The defaults take a few seconds, and a few hundred megabytes."""
 
     states: int = 500_000  # places in the story, times the values that matter there
     work: int = 8_000_000  # steps followed; working out a new condition or sum costs several
@@ -21,6 +21,8 @@ class Limits(Struct, frozen=True):
     arithmetic: int = 20_000_000  # operations on fractions, for odds; long ones cost more
     nodes: int = 4_000_000  # of decision diagrams, in use at once
     set_work: int = 10_000_000  # nodes in all the sets that one stage of that engine handles
+    listing: int = 60_000  # moves tried, in listing every play of a small game
+    play: int = 4_000  # moves of directed play in a large game; `--coverage` multiplies it
 
     def times(self, effort: int) -> Limits:
         return Limits(*[limit * effort for limit in structs.astuple(self)])

@@ -42,6 +42,18 @@ def walk(root: object) -> Iterator[Node]:
                 pending += children(node)
 
 
+def children(node: Node) -> Iterator[Node]:
+    """The nodes directly inside one, in the order written."""
+    branches = _branches(type(node))
+    pending = list(branches(node)) if branches else []
+    while pending:
+        child = pending.pop()
+        if type(child) is tuple:
+            pending += child[::-1]
+        elif isinstance(child, Node):
+            yield child
+
+
 def is_code(node: Node) -> TypeGuard[Statement | Expression]:
     """Whether it is a statement or an expression, and not a declaration or a part like `Option`."""
     return type(node) in _CODE

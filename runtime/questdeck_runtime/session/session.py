@@ -272,7 +272,9 @@ def _machine(graph: Graph, setup: Setup) -> Machine:
 
 
 def _first_state(machine: Machine, setup: Setup) -> State:
-    return start_game(machine, story=setup.story, seed=setup.seed, rolls=setup.rolls)
+    return start_game(
+        machine, story=setup.story, seed=setup.seed, rolls=setup.rolls, draws=setup.draws
+    )
 
 
 def _timeline_of(save: Save, saved_on: Machine | None = None) -> Timeline:

@@ -33,6 +33,7 @@ class Setup(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     settings: dict[str, bool | int | str] = {}
     seed: int = 0
     rolls: tuple[int, ...] = ()  # what the first dice show
+    draws: tuple[int, ...] = ()  # what the first random picks and shuffles take
     premises: tuple[Premise, ...] = ()
 
 

@@ -55,6 +55,7 @@ class Snapshot(Struct, frozen=True, forbid_unknown_fields=True):
     recap: tuple[tuple[EntryKind, str, str], ...]  # what was told since the last choice
     ended: tuple[g.Ending, str] | None = None
     turn_began: int = 0
+    draws: tuple[int, ...] = ()
 
 
 def capture(state: State) -> Snapshot:
@@ -78,6 +79,7 @@ def capture(state: State) -> Snapshot:
         decisions=state.decisions,
         ended=state.ended,
         turn_began=state.turn_began,
+        draws=state.draws,
         recap=tuple((entry.kind, entry.text, entry.cause) for entry in recap),
     )
 
@@ -96,7 +98,7 @@ def restore(machine: Machine, snapshot: Snapshot, saved_on: Machine | None = Non
             raise Incompatible("`chance` is not a hexadecimal number of up to 16 digits")
         state.generator = int(snapshot.chance, 16)
         state.story = machine.story(snapshot.story) if snapshot.story else None
-        state.ended = snapshot.ended
+        state.ended, state.draws = snapshot.ended, snapshot.draws
         labels = [chapter.label for chapter in state.story.chapters] if state.story else None
         if state.ended and labels and state.ended[1] not in labels:
             raise Incompatible(f"the chapter `{state.ended[1]}` that it ended in is gone")

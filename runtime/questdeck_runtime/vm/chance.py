@@ -8,12 +8,15 @@ from typing import Any
 
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.vm.position import Position
+from questdeck_runtime.vm.things import Zone
 
 
 class Chance:
-    """The usual source: dice show the state's `rolls`, and all else comes from its seed."""
+    """The usual source: the state's `rolls` and `draws` first, and then its seed."""
 
-    may_pause = False  # whether the loop asks `is_pausing` between blocks, which slows it
+    # Whether the loop asks `is_pausing` between blocks. A machine made with such a source also
+    # ends a block after each use of luck. Both slow it.
+    may_pause = False
 
     def roll(self, s: Position, count: int, sides: int) -> Sequence[int]:
         faces = []
@@ -28,19 +31,36 @@ class Chance:
         return faces
 
     def pick(self, s: Position, items: Sequence[Any]) -> Any:
-        return items[s.below(len(items))]
+        return items[_drawn(s, len(items)) if s.draws else s.below(len(items))]
 
     def shuffle(self, s: Position, pile: list[Any]) -> None:
+        if s.draws:
+            left = pile.copy()
+            pile[:] = [left.pop(_drawn(s, len(left))) for _ in pile]
+            return
         below = s.below
         for last in range(len(pile) - 1, 0, -1):
             other = below(last + 1)
             pile[last], pile[other] = pile[other], pile[last]
+
+    def shuffle_zone(self, s: Position, zone: Zone, pile: list[Any]) -> None:
+        self.shuffle(s, pile)
 
     def is_pausing(self) -> bool:
         return False
 
 
 SEEDED = Chance()
+
+
+def _drawn(s: Position, count: int) -> int:
+    """The index that the next of the state's `draws` takes. A lone item uses none up."""
+    if count == 1 or not s.draws:
+        return s.below(count)
+    if not 1 <= s.draws[0] <= count:
+        raise PlayError(f"Item {s.draws[0]} cannot be drawn: there are {count} to draw from.")
+    index, s.draws = s.draws[0] - 1, s.draws[1:]
+    return index
 
 
 class Odometer:

@@ -14,7 +14,7 @@ from questdeck_runtime.vm.chance import SEEDED, Chance
 from questdeck_runtime.vm.codegen.namespace import NOWHERE
 from questdeck_runtime.vm.codegen.program import Program
 from questdeck_runtime.vm.failures import FAILURES, explain
-from questdeck_runtime.vm.observer import Observer, events_of
+from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.position import STEP_BUDGET, Position
 from questdeck_runtime.vm.things import IN_PLAY, Thing
 from questdeck_runtime.vm.world import World
@@ -50,7 +50,7 @@ class Machine:
             raise PlayError(f"{graph.name} is for {allowed}, not {self.players}.")
         self.world = World(self.edition, self.players, settings or {})
         self.chance, self.observer = chance, observer
-        self.program = Program(self.world, events_of(observer))
+        self.program = Program(self.world, observer, chance.may_pause)
         # Without a ruleset no card is ever in play, so that slot stays 0.
         self.turn_slot = self.world.slots.get("turn-number", IN_PLAY)
         self._questions: dict[g.Expression, str] = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Any
 
 from questdeck_runtime.graph import nodes as g
@@ -14,6 +15,24 @@ class Observer:
 
     `s` is the `State`. A state's `observer` may be changed to another of that class, or to None.
     """
+
+    # The `id` of each node to be told of, by `node_reached` or `value_found`.
+    watched: Container[int] = ()
+
+    def node_reached(self, s: Any, node: g.Node) -> None:
+        """A watched statement, branch, option, chapter or trigger is about to run."""
+
+    def value_found(self, s: Any, node: g.Expression, value: Any) -> None:
+        """A watched expression was worked out. Constants and lists written out are not reported."""
+
+    def phase_leaving(self, s: Any, phase: str, depth: int) -> None:
+        """The frames from `depth` on are about to be dropped; 0 if the phase is not under way."""
+
+    def zone_read(self, s: Any, zone: Zone, node: g.Builtin) -> None:
+        """Before its cards are listed, or counted down to slip one in. Override `top_read` too."""
+
+    def top_read(self, s: Any, zone: Zone, count: int) -> None:
+        """In place of `zone_read`, where only so many of its top cards are wanted."""
 
     def routine_began(self, s: Any, routine: Routine) -> None:
         """A chapter, action, definition, trigger or test."""
@@ -55,5 +74,5 @@ class Observer:
 def events_of(observer: Observer | None) -> frozenset[str]:
     if observer is None:
         return frozenset()
-    events = (name for name in vars(Observer) if not name.startswith("_"))
+    events = (name for name in vars(Observer) if not name.startswith(("_", "watched")))
     return frozenset(e for e in events if getattr(type(observer), e) is not getattr(Observer, e))

@@ -12,6 +12,7 @@ from questdeck_runtime.vm.world import World
 
 # Steps between two decisions. A bundled game needs thousands; a story that counts, many more.
 STEP_BUDGET = 2_000_000
+RUNS_AWAY = "This goes on and on without asking anyone anything. Give it a way to stop."
 _MASK = 2**64 - 1
 
 
@@ -48,9 +49,10 @@ class Position:
         self.ended: tuple[g.Ending, str] | None = None  # how and where, if it uses a ruleset
         self.generator = mixed(seed)
         self.rolls = rolls  # what the next dice show
+        self.draws: tuple[int, ...] = ()  # what the next picks and shuffles take, each from 1
         self.script: tuple[tuple[str, Any], ...] = ()  # a test's answers and demands
         self.fallback: tuple[str, ...] = ()
-        self.fuel = STEP_BUDGET
+        self.fuel = self.step_budget = STEP_BUDGET
         self.memory: dict[object, Any] | None = None  # only while an expression is evaluated
 
     @property
@@ -70,6 +72,4 @@ class Position:
         return bits * limit >> 64
 
     def run_away(self) -> NoReturn:
-        raise RuleError(
-            "This goes on and on without asking anyone anything. Give it a way to stop."
-        )
+        raise RuleError(RUNS_AWAY)

@@ -14,6 +14,9 @@ Frame = list[Any]
 # A block runs up to a call, jump or decision, and returns the next block; None halts.
 Block = Callable[..., Any]
 
+_WAITING = frozenset({g.Choice, g.Pick, g.Phase, g.Leave})
+_LUCK = frozenset({"random", "shuffled", "shuffle", "shuffle-into"})
+
 
 class Routine:
     """A chapter, action, trigger or test. Its `id` is stable, and `name` names its function."""
@@ -74,9 +77,11 @@ class Suspension:
     """Finds the actions and moments that may wait for a player, or jump out of a phase.
 
     Only these need frames. The rest become ordinary functions, which run several times faster.
+    With `at_luck`, a game may also be paused after each die, random pick and shuffle.
     """
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, at_luck: bool) -> None:
+        self.at_luck = at_luck
         bodies: dict[str, object] = {
             f"action:{name}": tuple(version.body for version in versions)
             for name, versions in world.edition.procedures.items()
@@ -88,7 +93,7 @@ class Suspension:
         pending: list[str] = []
         for name, body in bodies.items():
             for node in walk(body):
-                if _always_suspends(node):
+                if self._always(node):
                     pending.append(name)
                 elif callee := _callee(node):
                     callers.setdefault(callee, set()).add(name)
@@ -106,15 +111,12 @@ class Suspension:
         return f"moment:{moment}" in self._suspending
 
     def within(self, root: object) -> bool:
-        return any(
-            _always_suspends(node) or _callee(node) in self._suspending for node in walk(root)
-        )
+        return any(self._always(node) or _callee(node) in self._suspending for node in walk(root))
 
-
-def _always_suspends(node: g.Node) -> bool:
-    return isinstance(node, (g.Choice, g.Pick, g.Phase, g.Leave)) or (
-        isinstance(node, g.Builtin) and node.name == "read"
-    )
+    def _always(self, node: g.Node) -> bool:
+        if type(node) is g.Builtin:
+            return node.name == "read" or (self.at_luck and node.name in _LUCK)
+        return type(node) in _WAITING or (self.at_luck and type(node) is g.Dice)
 
 
 def _callee(node: g.Node) -> str:

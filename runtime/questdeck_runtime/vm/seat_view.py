@@ -86,7 +86,7 @@ def resample(state: State, seat: int, seed: int) -> State:
     """
     twin = state.copy()
     twin.generator, twin.rolls, twin.log, twin.logging = mixed(seed), (), None, False
-    twin.chance, twin.observer = SEEDED, None
+    twin.chance, twin.observer, twin.draws = SEEDED, None, ()
     hidden = sorted(hidden_from(state, seat), key=_back)
     dealt = _dealt_anew(hidden, twin.below(2**64))
     swaps = dict(zip(hidden, dealt, strict=True))

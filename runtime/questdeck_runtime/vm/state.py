@@ -174,13 +174,13 @@ class State(Position):
         # On a copy of a game under way, `during` still holds; leaving such a phase just stops.
         self.phases = tuple((name, 1, _halt) for name, _, _ in self.phases)
         if not routine.suspends:
-            self.offered, self.site, self.fuel = [], None, STEP_BUDGET
+            self.offered, self.site, self.fuel = [], None, self.step_budget
             self.machine.call(routine.name, self, None, None, *arguments)
         self.resume(self.machine.program.names[routine.name] if routine.suspends else _halt)
         return self
 
     def resume(self, block: Block) -> None:
-        self.status, self.offered, self.site, self.fuel = "waiting", [], None, STEP_BUDGET
+        self.status, self.offered, self.site, self.fuel = "waiting", [], None, self.step_budget
         if self.logging:
             self.log_limit = LONGEST_LOG + (self.log[1] if self.log else 0)
         try:
@@ -246,7 +246,8 @@ class State(Position):
     def shuffle(self, things: tuple[Thing, ...], zone: Zone) -> None:
         v = self.v
         move(v, things, zone, None)
-        v[zone.slot] = self.shuffled(v[zone.slot])
+        self.chance.shuffle_zone(self, zone, pile := visited(self, list(v[zone.slot])))
+        v[zone.slot] = tuple(pile)
         set_seen(v, v[zone.slot], None)
 
     def take(self, count: int, items: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -254,6 +255,23 @@ class State(Position):
         if self.observer and len(items) < count:
             self.observer.ran_short(self, count, len(items))
         return firsts(count, items)
+
+    def top(self, count: int, zone: Zone) -> tuple[Thing, ...]:
+        """This and `contents` are for a machine whose observer hears of zones being read."""
+        if self.observer:
+            self.observer.top_read(self, zone, count)
+        return firsts(count, self.v[zone.slot])
+
+    def contents(self, zone: Zone, node: g.Builtin) -> tuple[Thing, ...]:
+        if self.observer:
+            self.observer.zone_read(self, zone, node)
+        held: tuple[Thing, ...] = self.v[zone.slot]
+        return held
+
+    def watched(self, node: g.Expression, value: Any) -> Any:
+        if self.observer:
+            self.observer.value_found(self, node, value)
+        return value
 
     def say(self, kind: EntryKind, parts: tuple[Any, ...], cause: Thing | str | None) -> None:
         if not self.log or self.log[1] < self.log_limit:
@@ -282,12 +300,16 @@ class State(Position):
         for index in range(len(self.phases) - 1, -1, -1):
             name, depth, after = self.phases[index]
             if name == phase:
+                if self.observer:
+                    self.observer.phase_leaving(self, phase, depth)
                 self.phases = self.phases[:index]
                 del self.frames[depth:]
                 return after
         # A test may try one rule outside any turn; leaving then just comes back to the test.
         test: Block = self.frames[1][0]
         if len(self.frames) < 3 or not test.routine.is_test:  # type: ignore[attr-defined]
+            if self.observer:
+                self.observer.phase_leaving(self, phase, 0)
             raise RuleError(f"This leaves the phase `{phase}`, which is not under way.")
         self.phases = tuple(each for each in self.phases if each[1] <= 2)
         del self.frames[2:]
@@ -304,7 +326,10 @@ def start_game(
     story: str | None = None,
     seed: int = 0,
     rolls: Iterable[int] = (),
+    draws: Iterable[int] = (),
     log: bool = True,
 ) -> State:
     """Begin a story, or the whole game if there is a ruleset, and run to the first decision."""
-    return State(machine, seed, tuple(rolls), log).begin_game(story)
+    state = State(machine, seed, tuple(rolls), log)
+    state.draws = tuple(draws)
+    return state.begin_game(story)

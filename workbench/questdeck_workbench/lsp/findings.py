@@ -82,6 +82,8 @@ def _play(witness: Witness) -> str:
         else "",
         f"choose {', '.join(witness.choices)}" if witness.choices else "",
         f"roll {', '.join(map(str, witness.rolls))}" if witness.rolls else "",
+        f"draw {', '.join(map(str, witness.draws))}" if witness.draws else "",
+        *(f"set {name} to {value}" for name, value in witness.settings),
         f"suppose that {' and '.join(witness.assumes)}" if witness.assumes else "",
     ]
     return f"To see it: {'; '.join(filter(None, steps))}." if any(steps) else ""

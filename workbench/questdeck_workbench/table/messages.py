@@ -51,6 +51,7 @@ class Setup(Request, frozen=True):
     seed: int | None = None
     settings: dict[str, bool | int | str] = {}
     rolls: tuple[int, ...] = ()  # what the first dice show
+    draws: tuple[int, ...] = ()  # what the first random picks and shuffles take
 
 
 class Choose(Request, frozen=True):

@@ -29,10 +29,12 @@ def session_setup(content: Content, form: m.Setup, premises: tuple[Premise, ...]
         settings=form.settings,
         seed=fresh_seed() if form.seed is None else form.seed,
         rolls=form.rolls,
+        draws=form.draws,
         premises=premises,
     )
 
 
 def setup_form(setup: Setup) -> m.Setup:
     seats = tuple(setup.bots.get(seat, m.PERSON) for seat in range(setup.players or 1))
-    return m.Setup(setup.story or "", setup.mission, seats, setup.seed, setup.settings, setup.rolls)
+    luck = setup.rolls, setup.draws
+    return m.Setup(setup.story or "", setup.mission, seats, setup.seed, setup.settings, *luck)

@@ -253,7 +253,8 @@ def _new_game(content: Content, form: m.Setup, premises: tuple[Premise, ...] = (
 def _witness_game(content: Content, witness: Witness, premises: tuple[Premise, ...]) -> Session:
     mission = witness.mission or content.graph.default_mission
     seats = (m.PERSON,) * (witness.players or Edition(content.graph, mission).players[0])
-    form = m.Setup(witness.story, mission, seats, witness.seed or 0, rolls=witness.rolls)
+    settings, luck = dict[str, bool | int | str](witness.settings), (witness.rolls, witness.draws)
+    form = m.Setup(witness.story, mission, seats, witness.seed or 0, settings, *luck)
     game = _new_game(content, form, premises)
     for letter in witness.choices:
         game.choose(letter)

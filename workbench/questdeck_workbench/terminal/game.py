@@ -97,6 +97,7 @@ def _start(options: PlayOptions, opened: Opened) -> TerminalGame:
         settings=settings,
         seed=seed,
         rolls=options.rolls,
+        draws=options.draws,
     )
     session = Session(opened.graph, setup)
     return TerminalGame(session, options, opened.files, edition.heading(story), chosen_seed)

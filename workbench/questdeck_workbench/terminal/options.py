@@ -12,6 +12,7 @@ class PlayOptions(Struct, frozen=True, kw_only=True):
     story: str | None
     choices: tuple[str, ...]
     rolls: tuple[int, ...]
+    draws: tuple[int, ...]
     seed: int | None
     output_format: str
     save: Path | None

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from questdeck_compiler.diagnostics import Diagnostic
+from questdeck_compiler.diagnostics import Diagnostic, Witness
 from questdeck_runtime.shell import shell_path, shell_word
 
 
 def replay_command(diagnostic: Diagnostic) -> str:
     """The command that plays the fault's witness, or nothing if no command can."""
     witness = diagnostic.witness
-    if witness is None or witness.assumes:
-        return ""
-    words = ["questdeck play", shell_path(diagnostic.file)]
+    return "" if witness is None or witness.assumes else play_command(diagnostic.file, witness)
+
+
+def play_command(path: str, witness: Witness) -> str:
+    words = ["questdeck play", shell_path(path)]
     if witness.story:
         words += ["--story", shell_word(witness.story)]
     if witness.players is not None:
@@ -20,10 +22,14 @@ def replay_command(diagnostic: Diagnostic) -> str:
         words += ["--seed", str(witness.seed)]
     if witness.mission:
         words += ["--mission", shell_word(witness.mission)]
+    for name, value in witness.settings:
+        words += ["--set", shell_word(f"{name}={value}")]
     if witness.choices:
         words += ["--choices", shell_word(",".join(witness.choices))]
     if witness.rolls:
         words += ["--rolls", shell_word(",".join(map(str, witness.rolls)))]
+    if witness.draws:
+        words += ["--draws", shell_word(",".join(map(str, witness.draws)))]
     return " ".join(words)
 
 

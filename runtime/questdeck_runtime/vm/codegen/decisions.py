@@ -36,10 +36,12 @@ def write_choice(w: Writer, node: g.Choice, write_block: Callable[[g.Block], Non
         w.jump(after, "not offered")
     _ask(w, node, site, here)
     for option, made in zip(node.options, site.options, strict=True):
-        made.block = w.block() if option.body else after
+        has_code = option.body or id(option) in w.program.watched
+        made.block = w.block() if has_code else after
         w.entered.add(made.block)
-        if option.body:
+        if has_code:
             w.begin(made.block)
+            w.report_reaching(option)
             write_block(option.body)
             w.jump(after)
     w.begin(after)

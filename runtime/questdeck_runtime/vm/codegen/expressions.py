@@ -36,6 +36,14 @@ _TAKING = {
 
 
 def expression(w: Writer, node: g.Expression) -> str:
+    code = _plain_expression(w, node)
+    # The shortcuts take these three apart, so their code must keep its form.
+    if id(node) in w.program.watched and not isinstance(node, g.Constant | g.Items | g.Each):
+        return f"s.watched({w.program.constant(node)}, {code})"
+    return code
+
+
+def _plain_expression(w: Writer, node: g.Expression) -> str:
     program = w.program
     match node:
         case g.Constant(value):
@@ -187,6 +195,8 @@ def whole_expression(w: Writer, node: g.Expression) -> str:
 
 
 def _builtin(w: Writer, node: g.Builtin) -> str:
+    if "zone_read" in w.program.events and (reported := _reported_read(w, node)):
+        return reported
     arguments = in_order(w, node.arguments)
     if node.name == "read":
         w.line(f"entry, story = s.machine.program.opening({arguments[0]})")
@@ -199,17 +209,30 @@ def _builtin(w: Writer, node: g.Builtin) -> str:
         return f"has_copy({', '.join(arguments)})"
     if node.name in _TAKING and "ran_short" in w.program.events:
         return _TAKING[node.name].format(*arguments)
-    _report_cards(w, node.name, arguments)
+    _report_cards(w, node, arguments)
     return shortcut(w, node, arguments) or BUILTINS[node.name].code.format(*arguments, you=w.you)
 
 
-def _report_cards(w: Writer, phrase: str, arguments: list[str]) -> None:
+def _reported_read(w: Writer, node: g.Builtin) -> str:
+    match node:
+        case g.Builtin("contents", (zone,)):
+            return f"s.contents({expression(w, zone)}, {w.program.constant(node)})"
+        case g.Builtin("first", (g.Builtin("contents", (zone,)),)):
+            return f"first(s.top(1, {expression(w, zone)}))"
+        case g.Builtin("firsts", (count, g.Builtin("contents", (zone,)))):
+            return f"s.top({', '.join(in_order(w, (count, zone)))})"
+    return ""
+
+
+def _report_cards(w: Writer, node: g.Builtin, arguments: list[str]) -> None:
     """These phrases are whole statements, so their arguments can be worked out a line ahead."""
-    event = _CARD_EVENTS.get(phrase)
+    event = _CARD_EVENTS.get(node.name)
     if event is not None and event in w.program.events:
         for index, code in enumerate(arguments):
             arguments[index] = w.scratch()
             w.line(f"{arguments[index]} = {code}")
+        if node.name == "move-at":
+            w.report("zone_read", arguments[2], node)
         w.report(event, arguments[0], *arguments[1:][-1:])  # the cards, and any zone
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.observer import Observer, events_of
 from questdeck_runtime.vm.routines import Block, Routine, Suspension
 from questdeck_runtime.vm.things import Goal, Listener, Thing
 from questdeck_runtime.vm.world import World
@@ -16,10 +17,11 @@ _LONGEST_FORMULA = 48  # nodes
 
 
 class Namespace(ABC):
-    def __init__(self, world: World, events: frozenset[str]) -> None:
+    def __init__(self, world: World, observer: Observer | None, may_pause: bool) -> None:
         self.world = world
-        self.events = events  # that the machine's observer hears of
-        self.suspension = Suspension(world)
+        self.events = events_of(observer)
+        self.watched = observer.watched if observer else ()
+        self.suspension = Suspension(world, may_pause)
         self.names: dict[str, Any] = {}
         self.routines: dict[str, Routine] = {}
         self.actions: dict[str, Routine] = {}

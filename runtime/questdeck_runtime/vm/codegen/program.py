@@ -14,6 +14,7 @@ from questdeck_runtime.vm.codegen.joining import joined
 from questdeck_runtime.vm.codegen.namespace import Namespace
 from questdeck_runtime.vm.codegen.statements import Statements
 from questdeck_runtime.vm.codegen.writer import ENTER, LEAVE, Writer
+from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.routines import Block, Frame, Routine
 from questdeck_runtime.vm.world import World
 
@@ -23,8 +24,8 @@ Trail = tuple[g.Origin, ...]
 
 
 class Program(Namespace):
-    def __init__(self, world: World, events: frozenset[str]) -> None:
-        super().__init__(world, events)
+    def __init__(self, world: World, observer: Observer | None, may_pause: bool) -> None:
+        super().__init__(world, observer, may_pause)
         self.names |= {
             **vars(operations),
             **vars(size_limits),
@@ -51,6 +52,7 @@ class Program(Namespace):
             w.line(f"f[0] = {routine.name}")
             w.line(f"if s.logging: s.say('chapter', {self.constant((heading,))}, {w.cause})")
             w.report("chapter_opened", routine.chapter, w.you)
+        w.report_reaching(routine.chapter or routine.trigger)
         statements.block(routine.body)
         if routine.chapter is not None:
             w.report("chapter_ran_out", routine.chapter, w.you)
@@ -76,7 +78,8 @@ class Program(Namespace):
     def _define(self, routine: Routine, w: Writer) -> None:
         # Endless loops in a story alone are recognised block by block, so those stay as they are.
         is_alone = routine.story is not None and routine.story.stands_alone
-        functions = joined(w) if routine.suspends and not is_alone else w.functions
+        is_joined = routine.suspends and not (is_alone or self.suspension.at_luck)
+        functions = joined(w) if is_joined else w.functions
         lines = [line for function in functions for line in function]
         filename = f"<quest {routine.name}>"
         self._origins[filename] = [trail for line in lines for trail in _trails(w, *line)]

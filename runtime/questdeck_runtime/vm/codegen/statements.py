@@ -34,6 +34,7 @@ class Statements:
             self.w.origin = statement.origin
             if self.w.routine.chapter is not None:
                 self.w.report("chapter_statement", statement, self.w.you)
+            self.w.report_reaching(statement)
             self._statement(statement)
 
     def finish(self, value: str = "None") -> None:
@@ -162,6 +163,7 @@ class Statements:
             w.origin = branch.origin if index else w.origin
             keyword = "elif" if index else "if"
             with w.indented(f"{keyword} {expression(w, condition)}:" if condition else "else:"):
+                w.report_reaching(branch)
                 self.block(branch.body)
                 if after:
                     w.jump(after)

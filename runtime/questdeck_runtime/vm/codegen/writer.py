@@ -52,6 +52,10 @@ class Writer:
             codes = (each if type(each) is str else self.program.constant(each) for each in details)
             self.line(f"if s.observer: s.observer.{event}(s, {', '.join(codes)})")
 
+    def report_reaching(self, node: g.Node | None) -> None:
+        if id(node) in self.program.watched:
+            self.report("node_reached", node)
+
     def spend(self, steps: str = "1") -> None:
         self.line(f"s.fuel -= {steps}")
         self.line("if s.fuel < 0: s.run_away()")
