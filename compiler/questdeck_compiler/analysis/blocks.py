@@ -13,7 +13,12 @@ BlockOwner = g.Branch | g.Option | g.Repeat | g.ForEach | g.As | g.Phase
 
 def blocks_of(story: g.Story) -> list[g.Block]:
     blocks = [chapter.body for chapter in story.chapters]
-    blocks += [trigger.body for trigger in story.behaviour.triggers]
+    return blocks_in(blocks + [trigger.body for trigger in story.behaviour.triggers])
+
+
+def blocks_in(bodies: Sequence[g.Block]) -> list[g.Block]:
+    """The bodies, and all the blocks inside them."""
+    blocks = list(bodies)
     for block in blocks:  # grows as it goes
         for statement in block:
             if owners := block_owners(statement):

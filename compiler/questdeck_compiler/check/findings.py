@@ -29,6 +29,7 @@ from questdeck_compiler.analysis.witnesses import Replayer, Witnesses
 from questdeck_compiler.cache.reuse import NO_CACHE, CheckReuse
 from questdeck_compiler.check.art import art_faults
 from questdeck_compiler.check.silencing import sift
+from questdeck_compiler.check.slips import game_slips, lone_story_slips
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph.nodes import Block, Graph, Story
 
@@ -51,6 +52,7 @@ def all_findings(
     found += reuse.of_play(compilation, "requirements", partial(broken_requirements, compilation))
     found += _table_faults(compilation, reuse)
     found += art_faults(compilation, reuse)
+    found += game_slips(compilation, reuse)
     stories = [(story, blocks_of(story)) for story, _ in _sound_stories(compilation)]
     for story, blocks in stories:
         if story.stands_alone:
@@ -73,7 +75,8 @@ def lone_findings(story: Story, limits: Limits) -> list[Diagnostic]:
 
 def _lone_findings(story: Story, blocks: list[Block], limits: Limits) -> list[Diagnostic]:
     alone = Graph(story.id, ())
-    return [*_slips(story, blocks, alone), *story_findings(story, alone, limits)]
+    slips = [*_slips(story, blocks, alone), *lone_story_slips(story, blocks)]
+    return [*slips, *story_findings(story, alone, limits)]
 
 
 def _sound_stories(compilation: Compilation) -> Iterator[tuple[Story, str | None]]:

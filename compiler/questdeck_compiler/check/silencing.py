@@ -24,6 +24,8 @@ STOP_A_BUILD = frozenset(
 _FOUND_BY_READING = frozenset(
     {"no-dice", "lone-option", "unreachable-statement", "unused-variable"}
     | {"clamped-start", "missing-replace", "unknown"}
+    | {"duplicate-option", "same-outcome", "same-cards", "epilogue-ending"}
+    | {"free-loop", "unpaid-price"}
 )
 
 
