@@ -128,7 +128,7 @@ def test_a_goal_that_cannot_be_met_is_a_trap_except_for_an_epilogue():
     start, more = 'option "Take"\n  set key\noption "Leave"\n', "chapter two\n  end completed"
     (fault,) = findings(start + "goto two once key", "flag key", more)
     assert (fault.code, fault.witness.choices) == ("trap", ("B",))
-    assert codes(start + "end ended with epilogue two once key", "flag key", more) == []
+    assert codes(start + "end completed with epilogue two once key", "flag key", more) == []
 
 
 def test_a_loop_of_waits_is_a_trap():
