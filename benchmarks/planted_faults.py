@@ -21,7 +21,7 @@ from typing import NamedTuple
 import game_faults
 import story_faults
 from planting import Fault, mutant, project
-from soundness import Watch, replays
+from refuting import Watch, replays
 
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_compiler.lower.compilation import compile_project
@@ -76,9 +76,7 @@ def judge(kind: str, fault: Fault, seeds: range) -> Outcome:
         problems.append(f"it does not compile: {compilation.diagnostics[0]}")
     elif seeds:
         for finding in findings:
-            if finding.witness and finding.witness.assumes:
-                tally["witnesses that assume values, replayed only by `check` itself"] += 1
-            elif finding.witness:
+            if finding.witness:
                 tally["witnesses replayed"] += 1
                 if not replays(compilation.graph, finding):
                     problems.append(f"the witness of {shown(finding)} does not replay")
@@ -86,9 +84,7 @@ def judge(kind: str, fault: Fault, seeds: range) -> Outcome:
         watch.play(seeds)
         tally["games"] += len(seeds)
         tally["games stopped by a planted fault"] += watch.crashes
-        tally["findings watched in play"] += len(
-            {f for _, f in watch.accused} | {*watch.unwinnable}
-        )
+        tally["findings watched in play"] += len(watch.accused)
         problems += [f"a game refutes {shown(each)}" for each in watch.refuted]
         if kind == CLEAN and watch.crashes:
             problems.append(f"{watch.crashes} games stopped with an error")

@@ -1,178 +1,122 @@
-"""Holds findings against the interpreter: witnesses must replay, and what is dead must stay so."""
+"""Holds `check` and `odds` against an oracle that lists every play of small random games.
+
+Exits with 1 if they disagree, and writes a shrunk copy of each such game under build/soundness.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
-from inspect import currentframe
-from typing import Any
+import argparse
+import shutil
+import sys
+import time
+import traceback
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
-from msgspec.structs import replace
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 
-from questdeck_dsl.diagnostics import Diagnostic
-from questdeck_runtime.bots.autoplay import play_unattended
-from questdeck_runtime.bots.random_bot import choose_at_random
-from questdeck_runtime.errors import PlayError, RuleError
-from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.walk import walk
-from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.state import State, start_game
+from random_games.comparison import MODES, Disagreement, Judge
+from random_games.expected import ERRORS
+from random_games.generator import random_game
+from random_games.plays import TooBig
+from random_games.shrinking import shrunk
 
-MOST_DECISIONS = 400
-# What each code says never happens, by the sort of thing that it points at.
-_ACCUSES: dict[str, type[g.Node]] = {
-    "unreachable-chapter": g.Chapter,
-    "dead-option": g.Option,
-    "dead-branch": g.Branch,
-    "dead-trigger": g.Trigger,
-    "unused-card": g.Card,
-    "locked-key": g.Do,
-    "unset-flag": g.Field,
-}
+FOLDER = Path(__file__).parents[1] / "build" / "soundness"
+Files = dict[str, str]
 
 
-def replays(graph: g.Graph, finding: Diagnostic) -> bool:
-    play = finding.witness
-    assert play is not None
-    touched: set[str] = set()
-    machine = Machine(graph, mission=play.mission or None, players=play.players, touched=touched)
-    shortages = _watch_shortages(machine)
+class Result(NamedTuple):
+    seed: int
+    tally: Counter[str]
+    disagreements: list[Disagreement]
+    seconds: float
+
+
+def disagreements(judge: Judge, mode: str) -> list[Disagreement]:
     try:
-        state = start_game(machine, story=play.story or None, seed=play.seed or 0, rolls=play.rolls)
-        for letter in play.choices:
-            state.apply([offer.letter for offer in state.choices()].index(letter))
-    except RuleError:
-        return finding.code in ("setup-fails", "trigger-loop") or _is_short(finding, shortages)
-    except (ValueError, PlayError):
-        return False
-    if finding.code == "short-deck":
-        return _is_short(finding, shortages)
-    if finding.code in ("dead-end", "no-option"):
-        return state.stuck == finding.code
-    # A story played alone skips its waits, so a witness can only lead up to an endless one.
-    for chapter in (each for story in graph.stories for each in story.chapters):
-        if chapter.origin[:2] == finding.span[:2] and "waiting for ever" in finding.message:
-            return f"chapter:{chapter.id}" in touched
-    # A trap, or a setup that asks for ever: no play from here may get out.
-    with suppress(RuleError):
-        for _ in range(100):
-            if state.status == "waiting":
-                state.apply(choose_at_random(state, 0))
-    return state.status in ("waiting", "stuck") and state.ended is None and state.turn == 0
+        return list(judge.disagreements(mode))
+    except TooBig:
+        return [Disagreement(mode, "a witness too big to follow", "")]
+    except Exception as error:  # A crash is a result too, and the other games are still wanted.
+        return [Disagreement(mode, f"crash with {type(error).__name__}", traceback.format_exc(-3))]
 
 
-def _is_short(finding: Diagnostic, shortages: set[g.Origin]) -> bool:
-    return finding.code == "short-deck" and finding.span in shortages
+def judged(seed: int, modes: list[str]) -> Result:
+    began = time.process_time()
+    try:
+        judge = Judge(random_game(seed))
+    except TooBig:
+        return Result(seed, Counter(["games skipped as too big"]), [], time.process_time() - began)
+    codes = {code for code, _ in judge.expected.required}
+    tally = Counter(["games judged", *(f"  with {code}" for code in codes)])
+    tally["games with a fault that stops or traps play"] += bool(
+        codes & {*ERRORS, "runaway"} - {"false-claim"}
+    )
+    tally["games with no fault of any kind"] += not codes
+    for odds in (judge.odds(*each) for each in judge.rehearsals()) if "odds" in modes else ():
+        figures = [figure for each in (odds or {}).values() for figure in each]
+        tally["rehearsals judged" if odds else "rehearsals that fail or are too big"] += 1
+        tally["odds compared"] += len(figures)
+        tally["odds other than 0 and 1"] += sum(0 < figure < 1 for figure in figures)
+    found = [each for mode in modes for each in disagreements(judge, mode)]
+    return Result(seed, tally, found, time.process_time() - began)
 
 
-def _watch_shortages(machine: Machine) -> set[g.Origin]:
-    lines: set[g.Origin] = set()
-
-    def firsts(count: int, items: tuple[Any, ...]) -> tuple[Any, ...]:
-        if len(items) < count:
-            lines.update(machine.program.running(currentframe()))
-        return items[: max(count, 0)]
-
-    machine.program.names.update(firsts=firsts, first=lambda items: (*firsts(1, items), None)[0])
-    return lines
+def like(wanted: Disagreement, files: Files) -> list[Disagreement]:
+    try:
+        judge = Judge(files)
+    except (TooBig, ValueError):
+        return []
+    return [each for each in disagreements(judge, wanted.mode) if each.kind == wanted.kind]
 
 
-class Watch:
-    """Plays random games, and notes each finding that one of them contradicts."""
-
-    def __init__(self, graph: g.Graph, mission: str | None, findings: list[Diagnostic]) -> None:
-        self.mission = mission or graph.default_mission
-        at = {(_ACCUSES[f.code], *f.span[:2]): f for f in findings if f.code in _ACCUSES}
-        self.accused: list[tuple[Any, Diagnostic]] = [
-            (node, at[key])
-            for node in walk(graph.content)
-            if (key := (type(node), *getattr(node, "origin", ())[:2])) in at
-            # One line may declare several flags.
-            and (not isinstance(node, g.Field) or node.origin[2] == at[key].span[2])
-        ]
-        # A locked key is reported at the line that would hand it over.
-        self.accused += [
-            (card, finding)
-            for line, finding in self.accused
-            if isinstance(line, g.Do)
-            for card in graph.cards
-            if g.Named(card.id) in walk(line)
-        ]
-        others = tuple(f"`{each.id}`" for each in graph.missions if each.id != self.mission)
-        self.unwinnable = [
-            each
-            for each in findings
-            if each.code == "no-victory" and not any(name in each.message for name in others)
-        ]
-        self.graph = _marked(graph, {n.origin for n, _ in self.accused if isinstance(n, g.Branch)})
-        self.touched: set[str] = set()
-        self.refuted: set[Diagnostic] = set()
-        self.crashes = 0
-
-    def play(self, seeds: range) -> None:
-        fewest, most = Machine(self.graph, mission=self.mission).edition.players
-        machines: dict[int, Machine] = {}
-        for seed in seeds:
-            players = fewest + seed % (most - fewest + 1)
-            if players not in machines:
-                machines[players] = Machine(
-                    self.graph, mission=self.mission, players=players, touched=self.touched
-                )
-            try:
-                result = play_unattended(
-                    machines[players],
-                    choose_at_random,
-                    seed,
-                    max_decisions=MOST_DECISIONS,
-                    watch=self._look if self.accused else None,
-                )
-                self.refuted.update(self.unwinnable if result.winners else ())
-            except RuleError:
-                self.crashes += 1
-        for node, finding in self.accused:
-            if not self.touched.isdisjoint(_marks(node)):
-                self.refuted.add(finding)
-
-    def _look(self, state: State) -> None:
-        world = state.machine.world
-        for node, finding in self.accused:
-            seen = False
-            if isinstance(node, g.Option):
-                seen = any(option.id == node.id for option, _ in state.offered)
-            elif isinstance(node, g.Field) and node.id in world.slots:
-                seen = bool(state.v[world.slots[node.id]])
-            elif isinstance(node, g.Card) and node.id in world.things:
-                # In play, held by someone or lying on the board; a supply does not count.
-                zones = (state.v[copy.at] for copy in world.things[node.id].copies)
-                seen = any(zone and (zone.in_play or zone.owner) for zone in zones)
-            if seen:
-                self.refuted.add(finding)
+def write_game(seed: int, wanted: Disagreement, shrinks: bool) -> Path:
+    files = shrunk(random_game(seed), partial(like, wanted)) if shrinks else random_game(seed)
+    folder = FOLDER / f"{seed}-{wanted.mode}-{wanted.kind.replace(' ', '-')}"
+    shutil.rmtree(folder, ignore_errors=True)
+    notes = "".join(f"{each}\n" for each in like(wanted, files))
+    for name, text in {**files, "questdeck.yaml": "title: Random\n", "why.txt": notes}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
 
 
-def _marks(node: g.Node) -> Iterator[str]:
-    if isinstance(node, g.Chapter):
-        yield f"chapter:{node.id}"
-    elif isinstance(node, g.Trigger):
-        yield f"trigger:{node.id}"
-    elif isinstance(node, g.Branch):
-        yield f"action:{node.origin}"
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=500)
+    parser.add_argument("--first", type=int, default=0, help="the seed of the first game")
+    parser.add_argument("--jobs", type=int, help="processes; one for each core by default")
+    parser.add_argument("--mode", action="append", choices=MODES, help="all by default")
+    parser.add_argument(
+        "--shrink", type=int, default=20, help="the most games to shrink for one kind of fault"
+    )
+    options = parser.parse_args()
+    if options.games < 1 or (options.jobs is not None and options.jobs < 1):
+        parser.error("--games and --jobs must be at least 1")
+    seeds, tally = range(options.first, options.first + options.games), Counter[str]()
+    kinds, seconds, written = Counter[tuple[str, str]](), 0.0, []
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for result in pool.map(partial(judged, modes=options.mode or MODES), seeds, chunksize=5):
+            tally.update(result.tally)
+            seconds += result.seconds
+            for each in result.disagreements:
+                print(f"seed {result.seed}: {each}", flush=True)
+            for kind, each in {each[:2]: each for each in result.disagreements}.items():
+                kinds[kind] += 1
+                shrinks = kinds[kind] <= options.shrink
+                written.append(pool.submit(write_game, result.seed, each, shrinks))
+        for name in sorted(tally, key=lambda name: name.replace("  with", "games with~")):
+            print(f"{tally[name]:7,} {name}")
+        for (mode, kind), count in sorted(kinds.items()):
+            print(f"{count:7,} games disagree: [{mode}] {kind}")
+        print(f"{kinds.total():7,} disagreements, in {seconds:.0f} processor-seconds", flush=True)
+        for folder in written:
+            print(f"Wrote {folder.result()}")
+    return int(bool(kinds))
 
 
-def _marked(graph: g.Graph, branches: set[g.Origin]) -> g.Graph:
-    """A branch leaves no mark when it runs, so each of these first calls an empty action."""
-
-    def rebuilt(node: Any) -> Any:
-        if type(node) is tuple:
-            return tuple(map(rebuilt, node))
-        if not isinstance(node, g.Node):
-            return node
-        node = replace(node, **{f: rebuilt(getattr(node, f)) for f in node.__struct_fields__})
-        if isinstance(node, g.Branch) and node.origin in branches:
-            return replace(node, body=(g.Do(node.origin, g.Call(str(node.origin), ())), *node.body))
-        return node
-
-    if not branches:
-        return graph
-    first, *rest = (replace(layer, stories=rebuilt(layer.stories)) for layer in graph.layers)
-    marks = tuple(g.Procedure(at, str(at), g.Signature(("mark",)), ()) for at in sorted(branches))
-    return replace(graph, layers=(replace(first, procedures=first.procedures + marks), *rest))
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,181 @@
+"""Small random games, against an oracle that lists their plays with the interpreter alone.
+
+`benchmarks/soundness.py` runs thousands more, and shrinks any that disagree.
+"""
+
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from msgspec.structs import replace
+from random_games.comparison import Judge
+from random_games.generator import random_game
+from random_games.plays import TooBig
+from random_games.shrinking import shrunk
+from rulesets import compile_files
+
+from questdeck_dsl.diagnostics import Diagnostic, Span, Witness
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.builtins import BUILTINS
+from questdeck_runtime.graph.walk import walk
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_analysis_agrees_with_the_oracle(seed):
+    try:
+        judge = Judge(random_game(seed))
+    except TooBig:
+        pytest.skip("too big for the oracle")
+    assert [str(each) for mode in ("above",) for each in judge.disagreements(mode)] == []
+
+
+def test_the_games_use_every_statement_expression_and_phrase():
+    missing = {*get_args(g.Statement | g.Expression), *BUILTINS, g.Claim, g.OddsClaim, g.Modifier}
+    for seed in range(200):
+        compilation = compile_files(random_game(seed))
+        assert not compilation.diagnostics
+        for node in walk(compilation.graph.layers[1:]):
+            missing -= {type(node), isinstance(node, g.Builtin) and node.name}
+        if not missing:
+            break
+    assert not missing
+
+
+def test_the_oracle_knows_nothing_of_the_compiler():
+    code = "import sys, random_games.expected, random_games.true_odds; print(*sys.modules)"
+    support = Path(__file__).parents[2] / "support"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=support, text=True)
+    assert "questdeck_runtime" in loaded and "questdeck_compiler" not in loaded
+
+
+RULES = """
+    ruleset r
+      players: 1 to 1
+    kind card
+    card ace "Ace"
+    card two "Two"
+    card six "Six"
+    hidden zone deck of card
+    zone shelf of card in play
+    flag alarm
+    replace action set up the game
+      shuffle every card into deck
+    replace action take a turn
+      read tale's opening
+      move deck to shelf
+      winners = players
+      end the game
+"""
+CELLAR = """
+    use r
+    story tale
+      chapter door
+        option "Leave"
+          end ended
+        option "Go down"
+          goto cellar
+        option "Knock"
+          check d2 == 1
+            success
+              end failed
+        option "Ring" if alarm
+          end completed
+      chapter cellar
+        option "Wait"
+          goto cellar
+"""
+
+
+def judge_of(story):
+    return Judge({"rules.quest": RULES, "tale.quest": story})
+
+
+def said(code, line, choices=None, rolls=(), file="tale.quest"):
+    witness = None if choices is None else Witness("", tuple(choices), rolls)
+    return Diagnostic(code, "error", Span(file, line, 1, 2), "", "", witness)
+
+
+DEAD_END, TRAP, DEAD_OPTION = (
+    said("dead-end", 3, "C", (2,)),
+    said("trap", 14, "B"),
+    said("dead-option", 12),
+)
+
+
+@pytest.mark.parametrize(
+    ("report", "objections"),
+    [
+        ([DEAD_END, TRAP, DEAD_OPTION], []),
+        ([TRAP, DEAD_OPTION], ["missed dead-end"]),
+        ([DEAD_END], ["missed trap", "missed dead-option"]),
+        ([said("dead-end", 3, "C", (1,)), TRAP, DEAD_OPTION], ["wrong witness for dead-end"]),
+        ([said("dead-end", 3, "D"), TRAP, DEAD_OPTION], ["broken witness for dead-end"]),
+        ([replace(DEAD_END, witness=None), TRAP, DEAD_OPTION], ["no witness for dead-end"]),
+        # From the door, a player can still leave.
+        ([DEAD_END, said("trap", 14, ""), DEAD_OPTION], ["wrong witness for trap"]),
+        ([DEAD_END, said("trap", 3, "B"), DEAD_OPTION], ["false trap", "missed trap"]),
+    ],
+)
+def test_a_wrong_report_is_caught(report, objections):
+    assert [kind for kind, _ in judge_of(CELLAR).of_findings(report, exact=True)] == objections
+
+
+@pytest.mark.parametrize(
+    ("finding", "objection"),
+    [
+        (said("dead-option", 8), "false dead-option"),
+        (said("dead-branch", 10), "false dead-branch"),
+        (said("unreachable-chapter", 14), "false unreachable-chapter"),
+        (said("unused-card", 4, file="rules.quest"), "false unused-card"),
+        (said("no-victory", 15, file="rules.quest"), "false no-victory"),
+        (said("play-fails", 9, "C", (2,)), "wrong witness for play-fails"),
+        (said("no-option", 15, "B"), "wrong witness for no-option"),
+    ],
+)
+def test_a_false_finding_is_caught_in_a_large_game_too(finding, objection):
+    assert [kind for kind, _ in judge_of(CELLAR).of_findings([finding], exact=False)] == [objection]
+
+
+def guessing(*hints):
+    lines = [
+        *hints,
+        'pick guess from every card asking "Which is on top?"',
+        "if top of deck is guess",
+        "  end completed",
+        "end failed",
+    ]
+    return "use r\nstory tale\n  chapter a\n" + "".join(f"    {line}\n" for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("hints", "best", "worst"),
+    [
+        ([], "1/3", "1/3"),
+        (["show top of deck to you"], "1", "0"),
+        (["turn bottom of deck face up"], "1/2", "0"),
+        # The view has forgotten the card, and the player has not.
+        (["turn top of deck face up", "> {top of deck}", "turn deck face down"], "1", "0"),
+        (["turn top of deck face up", "> {top of deck}", "shuffle deck"], "1/3", "1/3"),
+        (["if top of deck is ace", "  check d2 == 1", "    success", "      goto a"], "2/3", "0"),
+        (['option "Stay"', "  goto a", 'option "Guess"'], "1/3", "0"),
+    ],
+)
+def test_the_oracle_gives_the_odds_of_what_a_player_has_seen(hints, best, worst):
+    judge = judge_of(guessing(*hints))
+    odds = judge.odds(judge.graph.stories[0], 0)
+    assert odds["completed"] == (Fraction(best), Fraction(worst), Fraction(1, 3))
+
+
+def test_a_wrong_fraction_is_caught():
+    judge = judge_of(guessing())
+    story = judge.graph.stories[0]
+    peeking = {**judge.odds(story, 0), "completed": (1, Fraction(1, 3), Fraction(1, 3))}
+    assert [kind for kind, _ in judge.of_odds(story, 0, peeking)] == ["wrong fraction"]
+
+
+def test_shrinking_keeps_only_the_lines_that_matter():
+    files = {"rules.quest": "a\n  b\n    c\n  d\ne\n", "tale.quest": "f\n"}
+    assert shrunk(files, lambda files: "c" in files["rules.quest"]) == {"rules.quest": "a\n  c\n"}

@@ -1,0 +1,158 @@
+"""Holds what `check` and `odds` say of a game against the oracle."""
+
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from rulesets import compile_files
+
+from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
+from questdeck_compiler.analysis.ruled.odds import ruled_odds
+from questdeck_compiler.check.findings import check_compilation
+from questdeck_runtime.errors import PlayError, QuestdeckError
+from questdeck_runtime.graph import nodes as g
+from random_games.expected import ERRORS, NEVERS, Expected
+from random_games.plays import TooBig
+from random_games.replay import Replay
+from random_games.true_odds import RehearsalFails, true_odds
+from random_games.truth import RUNAWAY, Truth
+
+# `exact` is `check` as users run it. The next two treat a small game as a large one.
+LIMITS = {"exact": {}, "directed": {"listing": 0}, "above": {"listing": 0, "play": 0}}
+MODES = (*LIMITS, "odds")
+_PLAYERS = ("best", "worst", "random")
+
+
+class Disagreement(NamedTuple):
+    mode: str
+    kind: str  # what a shrunk game must keep
+    detail: str
+
+    def __str__(self):
+        return f"[{self.mode}] {self.kind}: {self.detail}"
+
+
+class Judge:
+    """Raises `TooBig` for a game whose plays the oracle cannot list."""
+
+    def __init__(self, files):
+        self.compilation = compile_files(files)
+        if self.compilation.diagnostics:
+            raise ValueError(f"The game does not compile: {self.compilation.diagnostics[0]}")
+        self.graph = self.compilation.graph
+        self.truth = Truth(self.graph)
+        self.expected = Expected(self.truth)
+        self.odds = cache(self._true_odds)
+        self.replay = cache(lambda witness: Replay(self.graph, witness))
+        self.odds_claims = {
+            claim.origin[:2]: (story, claim)
+            for story in self.graph.stories
+            for claim in story.claims
+            if isinstance(claim, g.OddsClaim)
+        }
+
+    def disagreements(self, mode):
+        if mode == "odds":
+            found = [each for case in self.rehearsals() for each in self._compare_odds(*case)]
+        else:
+            found = self.of_findings(self.findings(mode), exact=mode == "exact")
+        return [Disagreement(mode, *each) for each in found]
+
+    def findings(self, mode):
+        return check_compilation(self.compilation, replace(DEFAULT_LIMITS, **LIMITS[mode]))
+
+    # Findings
+
+    def of_findings(self, findings, exact):
+        found = []
+        for finding in findings:
+            if problem := self._objection(finding, exact):
+                where = f"{finding.span.file}:{finding.span.line}"
+                detail = f"{where} {finding.message} {finding.witness or ''}"
+                found.append((f"{problem} {finding.code}", detail))
+        if exact:
+            found += [(f"missed {code}", str(at)) for code, at in self.expected.missed(findings)]
+            reported = {each.span[:2] for each in findings if each.code == "false-claim"}
+            found += [
+                ("missed false-claim on odds", str(place))
+                for place in self.odds_claims.keys() - reported
+                if self._holds(place) is False
+            ]
+        return found
+
+    def _objection(self, finding, exact):
+        code, place, witness = finding.code, finding.span[:2], finding.witness
+        if place in self.odds_claims and code in ("unknown", "false-claim"):
+            holds = self._holds(place)
+            if code == "unknown":
+                return "needless" if exact and holds is not None else ""
+            return "false" if holds else ""
+        if code == "unknown":
+            return "needless" if exact else ""
+        if code in NEVERS:
+            return self.expected.objection_to_never(finding, exact)
+        if code not in (*ERRORS, "short-deck"):
+            return ""  # A slip of style, which no play can bear out or refute.
+        if witness is None:
+            is_proved = code == "trigger-loop" and RUNAWAY in self.truth.marks
+            return "" if is_proved and not exact else "no witness for"
+        if exact and witness.assumes:
+            return "assumptions for"
+        if exact and code in ERRORS and not self.expected.allows(finding):
+            return "false"
+        try:
+            return "" if self.replay(witness).shows(finding) else "wrong witness for"
+        except PlayError:
+            return "broken witness for"
+
+    # Odds
+
+    def rehearsals(self):
+        """Each story, mission and level that has odds."""
+        levels = 1 + sum(
+            each.id == "the top level"
+            for layer in self.graph.content[1:]
+            for each in layer.procedures
+        )
+        return [(story, level) for story in self.graph.stories for level in range(levels)]
+
+    def _mission(self, story):
+        homes = (layer.id for layer in self.graph.missions if story in layer.stories)
+        return next(homes, self.graph.default_mission)
+
+    def _true_odds(self, story, level):
+        """None where the oracle has none."""
+        try:
+            return true_odds(self.graph, story, self._mission(story), level)
+        except (TooBig, RehearsalFails):
+            return None
+
+    def _holds(self, place):
+        story, claim = self.odds_claims[place]
+        if (odds := self.odds(story, claim.level)) is None:
+            return None
+        chance = odds[claim.ending][_PLAYERS.index(claim.player)]
+        bound = Fraction(claim.part, claim.whole)
+        return chance >= bound if claim.at_least else chance <= bound
+
+    def _compare_odds(self, story, level):
+        if self.odds(story, level) is None:
+            return []
+        try:
+            odds, _ = ruled_odds(self.graph, story, None, level)
+        except QuestdeckError as error:
+            return [("no odds", f"{story.id}: {error}")]
+        said = {end: tuple(getattr(each, p) for p in _PLAYERS) for end, each in odds.items()}
+        return self.of_odds(story, level, said)
+
+    def of_odds(self, story, level, said):
+        return [
+            (
+                "no fraction" if theirs is None else "wrong fraction",
+                f"{story.id} at level {level}, {player} {ending}: {theirs}, and not {ours}",
+            )
+            for ending, figures in self.odds(story, level).items()
+            for player, ours, theirs in zip(_PLAYERS, figures, said[ending], strict=True)
+            if ours != theirs
+        ]
