@@ -42,8 +42,10 @@ def declarations(edition: Edition) -> tuple[g.Node, ...]:
 
 
 class Order:
-    def __init__(self, edition: Edition) -> None:
-        self._edition = edition
+    """With `shown`, an order also matters wherever a player might see it, or choose by it."""
+
+    def __init__(self, edition: Edition, *, shown: bool = False) -> None:
+        self._edition, self._shown = edition, shown
         self._uses: dict[str, set[Use]] = defaultdict(set)  # of each place
         self._reads: dict[int, Use] = {}  # of each `cards in <zone>`
         self._listed: list[tuple[str, Use]] = []  # each `every KIND`; "" for `copies of`
@@ -55,7 +57,7 @@ class Order:
         for declared in declarations(edition):
             self._answer = f"answer:{declared.id}" if isinstance(declared, g.Procedure) else True
             self._visit(declared, True)
-        self._ordered: set[Use] = {True}
+        self._ordered: set[Use] = {True, _ANY_ZONE} if shown else {True}
         while more := {p for p, uses in self._uses.items() if uses & self._ordered} - self._ordered:
             self._ordered |= more
 
@@ -128,13 +130,13 @@ class Order:
             case g.Assign(_, g.Local(name) as target, _, value):
                 return {id(target): None, id(value): f"local:{name}"}
             case g.Assign(_, (g.Variable(name) | g.Member(_, name)) as target, _, value):
-                return {id(target): False, id(value): f"field:{name}"}
+                return {id(target): False, id(value): self._shown or f"field:{name}"}
             case g.Prose(text=text):
-                return {id(text): False}
+                return {id(text): self._shown}
             case g.Text(_, parts):
                 return dict.fromkeys(map(id, parts), use)
             case g.Pick() | g.Option():
-                return {id(node.source): False}
+                return {id(node.source): self._shown}
             case g.Announce(_, moment, _, None):
                 self._broadcast.add(moment)
         return {}
