@@ -30,7 +30,7 @@ story well
         goto top
       end completed
     {between}
-    option "Climb"
+    option "Go home"
       end ended
 """
 

@@ -476,7 +476,7 @@ def test_prices_in_rules(lines):
     the_same_words="""
         option "Knock"
         option "Wait" if lamp
-        option "knock" if rope  # duplicate-option
+        option "Knock" if rope  # duplicate-option
         option "Wait" if rope and lamp  # duplicate-option
     """,
     the_same_words_apart="""

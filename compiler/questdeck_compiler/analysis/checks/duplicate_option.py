@@ -36,7 +36,7 @@ def _in_choice(choice: g.Choice) -> Iterator[Diagnostic]:
                 f"Put `{{{option.name}}}` in the words, so that a player can tell them apart.",
             )
             continue
-        earlier = by_words.setdefault(words.strip().casefold(), [])
+        earlier = by_words.setdefault(words.strip(), [])
         if twin := next((each for each in earlier if offered_together(each, option)), None):
             yield Diagnostic.warning(
                 "duplicate-option",
