@@ -181,6 +181,8 @@ def _mistake_advice(words: list[str], position: int) -> str:
             return f"A counter needs its bounds: `counter {words[1]} from 0 to {most} = {start}`."
     if word == "=" and before[:1] == ["flag"]:
         return "A flag always starts clear; `set` it in the first chapter."
+    if word in (*comparisons, "and", "or") and words[0] in ("goto", "end") and position > 3:
+        return "A condition inside a phrase needs brackets, as in `goto 9 once (coins >= 5)`."
     if word in comparisons and any(each in comparisons for each in before):
         return "Compare two values at a time, as in `1 < coins and coins < 5`."
     if word in ("and", "or", "not", "if", "true", "false") and len(before) == 1:

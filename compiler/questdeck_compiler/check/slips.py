@@ -37,19 +37,19 @@ def game_slips(compilation: Compilation, reuse: CheckReuse) -> Iterator[Diagnost
     """In the project's own rules, cards, and stories that use a ruleset."""
     if not compilation.graph.has_rules:
         return
-    # Where a faulty line was left out, the one that takes the cost may be it.
-    if compilation.failed:
-        return
+    # A faulty line is left out of its rule, and may be the one that differs or takes the cost.
+    sound = not compilation.failed
     # These read prose, which `of_play` does not cover.
     for layer in _own(compilation):
         owners: list[g.Procedure | g.Trigger] = [*layer.procedures, *_triggers(layer)]
-        blocks = blocks_in([each.body for each in owners])
+        blocks = blocks_in([each.body for each in owners if sound])
         for story in _ruled_stories(layer):
             blocks += (own := blocks_of(story))
             yield from epilogue_endings(story, own)
         yield from _copies(blocks)
         yield from same_cards_dealt(blocks)
-    yield from reuse.of_play(compilation, "economy", partial(_game_economy, compilation))
+    if sound:
+        yield from reuse.of_play(compilation, "economy", partial(_game_economy, compilation))
 
 
 def _copies(blocks: Sequence[g.Block]) -> Iterator[Diagnostic]:

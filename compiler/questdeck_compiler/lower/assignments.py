@@ -77,5 +77,6 @@ def _if_changeable(
     else:
         message = f"`{name}` is printed or worked out, so play cannot change it directly."
         fix = "Change it under `while in play` on a card, or make it a `counter` or `variable`."
+        fix += " `questdeck vocabulary` may list an action that changes it for a while."
     context.fault("type", line.target.span, message, fix)
     return None

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 
+from questdeck_compiler import types
 from questdeck_compiler.lower.context import Context, Typed
 from questdeck_compiler.lower.matching import has_wording, span_of
 from questdeck_compiler.lower.vocabulary import Pattern, Use
 from questdeck_dsl import syntax
 from questdeck_dsl.advice import form_of
+from questdeck_dsl.spelling import closest
 from questdeck_runtime.graph import nodes as g
 
 _SMALL_WORDS = frozenset({"a", "an", "the", "my", "your"})
@@ -40,12 +42,44 @@ def report_unknown(context: Context, use: Use, terms: syntax.Terms) -> None:
         fix = form_of(said[0])
     if not fix and (alike := [p for p in patterns if said and p.parts[0] == said[0]]):
         fix = f"Did you mean `{max(alike, key=likeness)}`?"
+    if use == "statement":
+        fix = _actions_for_card(context, said) or fix
+    elif what == "moment" and not fix:
+        fix = f"Declare it with `moment {text}`, and write `announce {text}` where it happens."
+        fix += " `questdeck vocabulary` lists the moments that there are."
     fix = rewording(context, use, terms) or _misuse(context, use, terms, said) or fix
     if not (said and report.doubtful.issuperset(said)):
         message = f"The rules have no {what} that reads `{text}`."
         report.error("unknown-phrase", span, message, fix or _WHERE_TO_LOOK)
     else:
         report.faults += 1
+
+
+def _actions_for_card(context: Context, said: list[str]) -> str:
+    """For an unknown verb and a card: the verbs that do take such a card."""
+    scope = context.scope
+    if len(said) != 2 or said[1] not in scope.cards:
+        return ""
+    card = types.thing(scope.cards[said[1]][1])
+    wordings = (action.signature.parts for action in scope.procedures.values())
+    verbs = sorted(
+        parts[0]
+        for parts in wordings
+        if len(parts) == 2 and isinstance(parts[1], g.Parameter) and parts[1].type == card
+        if isinstance(parts[0], str)
+    )
+    if meant := closest(said[0], verbs):
+        return f"Did you mean `{meant} {said[1]}`?"
+    lines = ", ".join(f"`{verb} {said[1]}`" for verb in verbs)
+    return lines and f"These take such a card: {lines}."
+
+
+def narrowing(context: Context, subject: str, name: str) -> str:
+    """The condition that a thing is of the kind with this name, or has this word in a field."""
+    if name in context.scope.kinds:
+        return f"{subject} is {'an' if name[0] in 'aeiou' else 'a'} {name}"
+    fields = (field for each in context.scope.members.values() for field in each.values())
+    return next((f"{subject}'s {f.name} is {name}" for f in fields if name in f.type.words), "")
 
 
 def _misuse(context: Context, use: Use, terms: syntax.Terms, said: list[str]) -> str:
@@ -132,7 +166,7 @@ def _as_a_value(context: Context, words: list[str]) -> str:
     match words:
         case ["my", field] if field in scope.fields_of(scope.you):
             return f"your {field}"
-        case ["the", name] if name in {*context.locals, *scope.fields, *scope.cards}:
+        case ["the", name] if name in {*context.locals, *scope.fields, *scope.cards, *scope.words}:
             return name
         case ["all" | "each", *between, name] if between in ([], ["the"], ["of", "the"]):
             kinds = (name, name.removesuffix("s"), name.removesuffix("es"), f"{name[:-3]}y")

@@ -97,6 +97,10 @@ class PhraseResolver:
                 message = f"This moment calls that `{hole.name}`: it reads `{pattern}`."
                 fix = f"Write `{hole.name}` to accept any, or a card's name"
                 fix += " to wait for just that one."
+                if test := phrase_advice.narrowing(
+                    context, hole.name, context.report.quote(run[-1].span)
+                ):
+                    fix = f"Write `{hole.name}` here, and finish the line with `if {test}`."
                 return context.fault("unknown-name", span_of(run), message, fix)
         found = [
             Typed(ANY_VALUE, hole.type)
@@ -235,6 +239,8 @@ def _named(context: Context, hole: Hole, node: syntax.Expression) -> Typed:
         if hole.takes == "kind" and name in scope.cards:
             known, fix = (), f"That is one card. Test for it with `is {name}`, or list its copies"
             fix += f" with `copies of {name}`."
+        elif hole.takes == "kind" and (test := phrase_advice.narrowing(context, "…", name)):
+            known, fix = (), f"That is a word in a field. Write `{test}`."
         context.report.unknown(node.span, name, f"No {what} is called `{name}`.", known, fix)
         return FAULTY
     if hole.takes == "kind":

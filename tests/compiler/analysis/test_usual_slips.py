@@ -616,6 +616,12 @@ def test_dealing_the_same_cards():
     assert_as_marked(written(GAME, lines))
 
 
+def test_a_long_chain_of_actions_is_not_followed_to_its_end():
+    chain = [f"<action step-{n}\nif your acted\n  step-{n + 1}" for n in range(400)]
+    lines = 'repeat\n  option "Go"\n    step-0\n{}\n<action step-400\nearn 1 stars'
+    assert_as_marked(written(GAME, lines.format("\n".join(chain))))
+
+
 def test_check_reports_them_and_they_can_be_silenced():
     text = """
         story s

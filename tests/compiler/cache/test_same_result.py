@@ -131,3 +131,20 @@ def test_a_cell_that_moves_sideways_changes_the_result(tmp_path):
         book.active.append(row)
         book.save(shop.root / "items.xlsx")
         assert shop.codes() == codes
+
+
+def test_an_edit_to_prose_alone_can_make_two_blocks_alike(tmp_path):
+    rules = """ruleset toss
+replace action take a turn
+  check d6 > 3
+    success
+      > Heads.
+    failure
+      > Tails.
+  winners = you
+  end the game
+"""
+    shop = Workshop(tmp_path, {"questdeck.yaml": "", "rules.quest": rules})
+    assert shop.codes() == []
+    shop.replace("rules.quest", "Tails", "Heads")
+    assert shop.codes() == ["same-outcome"]

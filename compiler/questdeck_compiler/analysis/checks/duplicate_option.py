@@ -8,6 +8,9 @@ from questdeck_compiler.analysis.economy.ledger import conjuncts
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
 
+# An option is compared with this many like it, so that a long choice takes linear time.
+MOST_COMPARED = 16
+
 
 def duplicate_options(blocks: Sequence[g.Block]) -> Iterator[Diagnostic]:
     for block in blocks:
@@ -37,7 +40,8 @@ def _in_choice(choice: g.Choice) -> Iterator[Diagnostic]:
             )
             continue
         earlier = by_words.setdefault(words.strip(), [])
-        if twin := next((each for each in earlier if offered_together(each, option)), None):
+        twins = (each for each in earlier[-MOST_COMPARED:] if offered_together(each, option))
+        if twin := next(twins, None):
             yield Diagnostic.warning(
                 "duplicate-option",
                 Span(*option.origin),

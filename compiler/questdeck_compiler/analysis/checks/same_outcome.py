@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from questdeck_compiler.analysis.checks.duplicate_option import offered_together
+from questdeck_compiler.analysis.checks.duplicate_option import MOST_COMPARED, offered_together
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
 
@@ -35,17 +35,17 @@ def same_outcomes(blocks: Sequence[g.Block]) -> Iterator[Diagnostic]:
 
 def _options(options: Sequence[g.Option]) -> Iterator[Diagnostic]:
     """Options that only move on are left alone: they let a player choose a tone of voice."""
-    by_start: dict[object, list[g.Option]] = {}
-    for option in options:
+    acting = [each for each in options if each.body and type(each.body[0]) not in (g.Goto, g.End)]
+    if len({_start(each.body) for each in acting}) == len(acting):
+        return  # Nearly every choice ends here, without its blocks being read.
+    by_shape: dict[tuple[object, ...], list[g.Option]] = {}
+    for option in acting:
         body = option.body
-        if not body or type(body[0]) is g.Goto or type(body[0]) is g.End:
-            continue
-        start = body[0].text.source if type(body[0]) is g.Prose else type(body[0])
-        earlier = by_start.setdefault((start, len(body)), [])
-        twins = [each for each in earlier if _alike(each.body, body)]
-        earlier.append(option)
+        alike = by_shape.setdefault(_shape(body), [])
+        twins = alike[-MOST_COMPARED:]
+        alike.append(option)
         # Two ways to the same effect are common in a longer list; the same prose is not.
-        is_telling = len(twins) == len(options) - 1 or any(type(x) is g.Prose for x in body)
+        is_telling = len(alike) == len(options) or any(type(x) is g.Prose for x in body)
         for twin in twins if is_telling else ():
             # With the same words too, they are a `duplicate-option`.
             if offered_together(twin, option) and twin.text.source != option.text.source:
@@ -58,23 +58,35 @@ def _options(options: Sequence[g.Option]) -> Iterator[Diagnostic]:
                 break
 
 
-def _alike(one: object, other: object) -> bool:
-    """Whether they are equal, but for where they are written."""
-    pending = [(one, other)]
-    for first, second in pending:  # grows as it goes
-        if type(first) is not type(second):
-            return False
-        if type(first) is tuple and type(second) is tuple:
-            if len(first) != len(second):
-                return False
-            pending += zip(first, second, strict=True)
-        elif isinstance(first, g.Node):
-            skipped = ("origin", "id") if type(first) in _PLACED else ("origin",)
-            names = (name for name in first.__struct_fields__ if name not in skipped)
-            pending += ((getattr(first, name), getattr(second, name)) for name in names)
-        elif first != second:
-            return False
-    return True
+def _alike(one: g.Block, other: g.Block) -> bool:
+    return _start(one) == _start(other) and _shape(one) == _shape(other)
+
+
+def _start(block: g.Block) -> tuple[object, ...]:
+    """Enough to tell most blocks apart."""
+    if not block:
+        return ()
+    first = block[0]
+    if type(first) is g.Assign:
+        return len(block), first.target, first.operator
+    return len(block), first.text.source if type(first) is g.Prose else type(first)
+
+
+def _shape(block: g.Block) -> tuple[object, ...]:
+    """All that a block says and does, without where it is written."""
+    shape: list[object] = []
+    pending: list[object] = [block]
+    for part in pending:  # grows as it goes
+        if type(part) is tuple:
+            shape.append(len(part))
+            pending += part
+        elif isinstance(part, g.Node):
+            shape.append(type(part))
+            skipped = ("origin", "id") if type(part) in _PLACED else ("origin",)
+            pending += (getattr(part, key) for key in part.__struct_fields__ if key not in skipped)
+        else:
+            shape.append((type(part), part))
+    return tuple(shape)
 
 
 def _finding(origin: g.Origin, message: str) -> Diagnostic:

@@ -23,8 +23,8 @@ from questdeck_runtime.graph.walk import walk
 
 # Ways multiply at each choice in a row, so only so many are kept, those that pay first.
 _MOST_WAYS = 24
-# Actions inside actions are followed this deep, which also keeps within Python's stack.
-_DEEPEST = 8
+# Blocks and actions inside one another are followed this deep, to keep within Python's stack.
+_DEEPEST = 24
 _YOU = g.Local(g.YOU)
 # A choice that someone else makes is no way that the player can count on.
 _YOURS = (None, _YOU, g.Member(_YOU, "player"))
@@ -64,6 +64,7 @@ class Way(NamedTuple):
 class _Place(NamedTuple):
     names: Locals
     actions: tuple[g.Procedure, ...] = ()  # those under way, the innermost last
+    depth: int = 0
 
 
 class FreeWays:
@@ -78,13 +79,13 @@ class FreeWays:
         return self._block(block, _Place(names))
 
     def through_action(self, action: g.Procedure) -> list[Way]:
-        return self._action(action, ())
+        return self._action(action, _Place({}))
 
-    def _action(self, action: g.Procedure, callers: tuple[g.Procedure, ...]) -> list[Way]:
-        key = id(action), len(callers)
+    def _action(self, action: g.Procedure, caller: _Place) -> list[Way]:
+        key = id(action), caller.depth
         if key not in self._known:
             names = locals_of(self._ledger.contents(action.id))
-            ways = self._block(action.body, _Place(names, (*callers, action)))
+            ways = self._block(action.body, _Place(names, (*caller.actions, action), caller.depth))
             # An action that stops early with nothing done is guarding against an odd case.
             self._known[key] = [
                 way._replace(exit=ONWARD) if way.exit == _RETURNS else way
@@ -94,6 +95,9 @@ class FreeWays:
         return self._known[key]
 
     def _block(self, block: g.Block, place: _Place) -> list[Way]:
+        if place.depth >= _DEEPEST:
+            return []
+        place = place._replace(depth=place.depth + 1)
         ways = [Way()]
         for line in block:
             if type(line) is g.Prose:
@@ -199,7 +203,7 @@ class FreeWays:
             action = older[-1] if older else action
         if place.actions and action is place.actions[-1]:
             return [Way(AGAIN)]
-        if len(place.actions) >= _DEEPEST or not self._is_safe(call.arguments):
+        if not self._is_safe(call.arguments):
             return []
         amounts = [number(each) for each in call.arguments]
         if any(each is not None and each <= 0 for each in amounts):
@@ -208,7 +212,7 @@ class FreeWays:
             return [Way(gain=Gain(zone, origin), writes=frozenset({zone}))]
         given = self._ledger.reads(call.arguments, place.names)
         ways = []
-        for way in self._action(action, place.actions):
+        for way in self._action(action, place):
             if way.exit == ONWARD:
                 gain = way.gain and (way.gain if way.chosen else Gain(way.gain.field, origin))
                 ways.append(way._replace(gain=gain, guards=way.guards | (given - {LUCK})))

@@ -21,6 +21,8 @@ _WINNERS = g.Variable("winners")
 _YOU = g.Local(g.YOU)
 # The built-in phrases whose result grows with what is in their holes.
 _GROWING = frozenset({"count", "any", "sum", "highest", "lowest", "contents", "just", "joined"})
+# Locals may be worked out from one another, and each one followed takes Python's stack.
+_MOST_LOCALS = 40
 # A field, and 1 if more of it makes a value larger or truer, or -1 if the reverse.
 Leaning = tuple[str, int]
 
@@ -126,7 +128,9 @@ class _Leanings:
         match node:
             case g.Variable() | g.Member():
                 yield field_of(node), sign
-            case g.Local(name) if (name, sign) not in self._followed:
+            case g.Local(name) if (name, sign) not in self._followed and len(
+                self._followed
+            ) < _MOST_LOCALS:
                 self._followed.add((name, sign))
                 for value in self._names.get(name, ()):
                     is_taken = any(value is each for each in self._taken.get(name, ()))
