@@ -16,6 +16,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from questdeck_runtime.errors import PlayError
+
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 
 from random_games.comparison import MODES, Disagreement, Judge
@@ -68,7 +70,7 @@ def judged(seed: int, modes: list[str]) -> Result:
 def like(wanted: Disagreement, files: Files) -> list[Disagreement]:
     try:
         judge = Judge(files)
-    except (TooBig, ValueError):
+    except (TooBig, ValueError, PlayError):
         return []
     return [each for each in disagreements(judge, wanted.mode) if each.kind == wanted.kind]
 
@@ -88,15 +90,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=500)
     parser.add_argument("--first", type=int, default=0, help="the seed of the first game")
+    parser.add_argument("--seed", type=int, action="append", help="only these games")
     parser.add_argument("--jobs", type=int, help="processes; one for each core by default")
     parser.add_argument("--mode", action="append", choices=MODES, help="all by default")
     parser.add_argument(
-        "--shrink", type=int, default=20, help="the most games to shrink for one kind of fault"
+        "--shrink", type=int, default=3, help="the most games to shrink for one kind of fault"
     )
     options = parser.parse_args()
     if options.games < 1 or (options.jobs is not None and options.jobs < 1):
         parser.error("--games and --jobs must be at least 1")
-    seeds, tally = range(options.first, options.first + options.games), Counter[str]()
+    seeds = options.seed or range(options.first, options.first + options.games)
+    tally = Counter[str]()
     kinds, seconds, written = Counter[tuple[str, str]](), 0.0, []
     with ProcessPoolExecutor(options.jobs) as pool:
         for result in pool.map(partial(judged, modes=options.mode or MODES), seeds, chunksize=5):

@@ -2,6 +2,8 @@
 
 import re
 
+_HEADINGS = ("use ", "ruleset ", "mission ", "story ")
+
 
 def shrunk(files, still_fails):
     for name in [name for name in files if name != "rules.quest"]:
@@ -11,13 +13,22 @@ def shrunk(files, still_fails):
     while files != before:
         before = files
         for name in sorted(files, key=lambda name: name == "rules.quest"):
-            lines = files[name].splitlines()
-            for index in reversed(range(len(lines))):
-                for edited in _edits(lines, index):
-                    smaller = {**files, name: "\n".join(edited) + "\n"}
-                    if still_fails(smaller):
-                        files, lines = smaller, edited
-                        break
+            files = _shrunk_file(files, name, still_fails)
+    return files
+
+
+def _shrunk_file(files, name, still_fails):
+    """Outer blocks first, which go in one try; and from the bottom, where names are used."""
+    lines, indent = files[name].splitlines(), 0
+    while any(_indent(line) >= indent for line in lines):
+        for index in reversed(range(len(lines))):
+            is_due = _indent(lines[index]) == indent and not lines[index].startswith(_HEADINGS)
+            for edited in _edits(lines, index) if is_due else ():
+                smaller = {**files, name: "\n".join(edited) + "\n"}
+                if still_fails(smaller):
+                    files, lines = smaller, edited
+                    break
+        indent += 2
     return files
 
 
@@ -32,9 +43,9 @@ def _edits(lines, index):
         end += 1
     before, block, after = lines[:index], lines[index + 1 : end], lines[end:]
     yield before + after
-    if block and _indent(line):
-        yield before + [each[2:] for each in block] + after
     if line.lstrip().startswith("check "):
         yield before + [each[4:] for each in block if _indent(each) > _indent(line) + 2] + after
+    elif block and _indent(line):
+        yield before + [each[2:] for each in block] + after
     if guarded := re.match(r"( *(?:option|when) .*?) if ", line):
         yield [*before, guarded[1], *block, *after]
