@@ -17,6 +17,7 @@ from questdeck_runtime.vm.state import start_game
 
 STORIES = int(os.environ.get("QUESTDECK_STORIES", "300"))
 SLIPS = {"no-dice", "unset-flag", "unused-variable"}
+SLIPS |= {"duplicate-option", "same-outcome", "free-loop", "unpaid-price"}
 
 
 def compare(seed):

@@ -133,6 +133,13 @@ def cases(**named):
         option "Shop"
           goto shop
     """,
+    saving_up_for_the_ending="""
+        option "Work"
+          skill += 1  # free-loop
+          goto 1
+        option "Buy the farm" if skill >= 3
+          end completed
+    """,
     offered_once="""
         option "Beg" if not rope
           set rope
@@ -358,6 +365,8 @@ def test_a_free_action_that_a_mission_adds_to_a_bundled_game():
           set rope
         option "A rope for 2 hours" if hours > 1  # unpaid-price
           set rope
+        option "Give the boy two hours" if hours >= 2  # unpaid-price
+          set lamp
         end ended
     """,
     by_its_neighbour_in_any_language="""

@@ -6,7 +6,6 @@ a price only where other options take what they test, or where the option's word
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -16,11 +15,6 @@ from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 
-_PAYING = re.compile(
-    r"\W*(buy(?! (some |more )?time\b)|purchase|bribe"
-    r"|pay(?! ((\w+ ){0,2})(respects?|attention|heed|homage|visit|call|compliment|mind)\b))\b",
-    re.IGNORECASE,
-)
 # A payment may come this many chapters after its test.
 _FURTHEST = 8
 
@@ -68,7 +62,7 @@ def _suspects(
         if each.is_paid or id(each.option) in told or not _is_counter(fields.get(key)):
             continue
         is_usual = each.gives and ((id(each.choice), key) in shops or paid[key] >= 2)
-        if not (is_usual or _speaks_of_paying(each, each.price.amount)):
+        if not (is_usual or each.speaks_of_paying(each.price.amount)):
             continue
         body = each.option.body
         if not each.body or _is_last_use(each, ledger):
@@ -102,13 +96,6 @@ def _takes_something(ledger: Ledger, body: g.Block) -> bool:
         type(node) is g.Assign and node.operator == "-=" and field_of(node.target)
         for node in ledger.within(body, depth=1)
     )
-
-
-def _speaks_of_paying(purchase: Purchase, amount: int | None) -> bool:
-    words = purchase.option.text.source
-    stem = re.escape(name_of(purchase.price.field).removesuffix("s"))
-    names_price = rf"\b(spend|for|costs?:?) (\{{[^}}]*\}}|{amount}) {stem}"
-    return bool(_PAYING.match(words) or re.search(names_price, words, re.IGNORECASE))
 
 
 def _is_paid_nearby(
@@ -166,7 +153,7 @@ def _short_tests(found: Sequence[Purchase], fields: Mapping[str, g.Field]) -> It
             for line in each.body
             if type(line) is g.Assign and line.operator == "-=" and field_of(line.target) == key
         )
-        if taken > asked and _speaks_of_paying(each, taken):
+        if taken > asked and each.speaks_of_paying(taken):
             yield Diagnostic.warning(
                 "unpaid-price",
                 Span(*each.option.origin),

@@ -47,9 +47,7 @@ def game_prizes(ledger: Ledger) -> set[str]:
         if [part for part in versions[0].signature.parts if type(part) is str] == ["score", "of"]
         for leaning in _Leanings(ledger, {}).of(g.Call(key, ()), 1)
     }
-    buying = {
-        (each.price.field, 1) for body in bodies for each in purchases(ledger, body) if each.is_paid
-    }
+    buying = {leaning for body in bodies for leaning in _buying(ledger, body)}
     wanted = _only_more(scoring | buying) - {key for key, _ in winning}
     return (wanted & held) | _only_more(winning)
 
@@ -68,9 +66,14 @@ def story_prizes(ledger: Ledger, story: g.Story, blocks: Iterable[g.Block]) -> s
                     if branch.condition and _fails(branch.body):
                         leanings.update(reader.of(branch.condition, -1))
     for chapter in story.chapters:
-        bought = purchases(ledger, chapter.body)
-        leanings.update((each.price.field, 1) for each in bought if each.is_paid)
+        leanings.update(_buying(ledger, chapter.body))
     return _only_more(leanings) & {each.id for each in story.variables}
+
+
+def _buying(ledger: Ledger, body: g.Block) -> Iterator[Leaning]:
+    for each in purchases(ledger, body):
+        if each.is_paid or each.speaks_of_paying(each.price.amount):
+            yield each.price.field, 1
 
 
 def _fails(body: g.Block) -> bool:

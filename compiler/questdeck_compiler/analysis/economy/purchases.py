@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from questdeck_compiler.analysis.blocks import block_owners
-from questdeck_compiler.analysis.economy.ledger import Ledger, Minimum, field_of, may_lower
+from questdeck_compiler.analysis.economy.ledger import Ledger, Minimum, field_of, may_lower, name_of
 from questdeck_runtime.graph import nodes as g
+
+# A price that is never taken looks just like a threshold, except in the option's words.
+_PAYING = re.compile(
+    r"\W*(buy(?! (some |more )?time\b)|purchase|bribe"
+    r"|pay(?! ((\w+ ){0,2})(respects?|attention|heed|homage|visit|call|compliment|mind)\b))\b",
+    re.IGNORECASE,
+)
+_NUMBERS = ("a|an|one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 class Purchase(NamedTuple):
@@ -18,6 +27,17 @@ class Purchase(NamedTuple):
     around: g.Block  # the lines before and after the choice, in each block that it stands in
     gives: bool  # whether `body` does more than tell, move on and take
     is_paid: bool  # whether `body` gives, and takes some of the price
+
+    def speaks_of_paying(self, amount: int | None) -> bool:
+        """Whether its words open with a verb for that, or name this sum as what is given."""
+        words = self.option.text.source
+        stem = re.escape(name_of(self.price.field).removesuffix("s"))
+        sums = [r"\{[^}]*\}"]
+        if amount is not None:
+            sums += [str(amount), *_NUMBERS[amount - 1 : amount]]
+        verbs = r"spend|pay|for|costs?:?|(give|hand|offer)( \w+){0,2}"
+        named = re.search(rf"\b({verbs}) ({'|'.join(sums)}) {stem}", words, re.IGNORECASE)
+        return bool(named or _PAYING.match(words))
 
 
 def purchases(ledger: Ledger, body: g.Block) -> Iterator[Purchase]:
