@@ -165,15 +165,15 @@ def guessing(*hints):
 )
 def test_the_oracle_gives_the_odds_of_what_a_player_has_seen(hints, best, worst):
     judge = judge_of(guessing(*hints))
-    odds = judge.odds(judge.graph.stories[0], 0)
+    odds = judge.odds(judge.graph.stories[0], None, 0)
     assert odds["completed"] == (Fraction(best), Fraction(worst), Fraction(1, 3))
 
 
 def test_a_wrong_fraction_is_caught():
     judge = judge_of(guessing())
     story = judge.graph.stories[0]
-    peeking = {**judge.odds(story, 0), "completed": (1, Fraction(1, 3), Fraction(1, 3))}
-    assert [kind for kind, _ in judge.of_odds(story, 0, peeking)] == ["wrong fraction"]
+    peeking = {**judge.odds(story, None, 0), "completed": (1, Fraction(1, 3), Fraction(1, 3))}
+    assert [kind for kind, _ in judge.of_odds(story, None, 0, peeking)] == ["wrong fraction"]
 
 
 def test_shrinking_keeps_only_the_lines_that_matter():

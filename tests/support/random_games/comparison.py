@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -109,50 +110,48 @@ class Judge:
     # Odds
 
     def rehearsals(self):
-        """Each story, mission and level that has odds."""
-        levels = 1 + sum(
-            each.id == "the top level"
-            for layer in self.graph.content[1:]
-            for each in layer.procedures
-        )
-        return [(story, level) for story in self.graph.stories for level in range(levels)]
+        """Each story, character and level that has odds."""
+        replaced = {each.id for layer in self.graph.content[1:] for each in layer.procedures}
+        heroes = [card.id for card in self.graph.cards if card.kind == "hero"]
+        cast = heroes if "whoever may read <story>" in replaced else [None]
+        return list(product(self.graph.stories, cast, range(1 + ("the top level" in replaced))))
 
     def _mission(self, story):
         homes = (layer.id for layer in self.graph.missions if story in layer.stories)
         return next(homes, self.graph.default_mission)
 
-    def _true_odds(self, story, level):
+    def _true_odds(self, story, who, level):
         """None where the oracle has none."""
         try:
-            return true_odds(self.graph, story, self._mission(story), level)
+            return true_odds(self.graph, story, self._mission(story), who, level)
         except (TooBig, RehearsalFails):
             return None
 
     def _holds(self, place):
         story, claim = self.odds_claims[place]
-        if (odds := self.odds(story, claim.level)) is None:
+        if (odds := self.odds(story, claim.character, claim.level)) is None:
             return None
         chance = odds[claim.ending][_PLAYERS.index(claim.player)]
         bound = Fraction(claim.part, claim.whole)
         return chance >= bound if claim.at_least else chance <= bound
 
-    def _compare_odds(self, story, level):
-        if self.odds(story, level) is None:
+    def _compare_odds(self, story, who, level):
+        if self.odds(story, who, level) is None:
             return []
         try:
-            odds, _ = ruled_odds(self.graph, story, None, level)
+            odds, _ = ruled_odds(self.graph, story, who, level)
         except QuestdeckError as error:
             return [("no odds", f"{story.id}: {error}")]
         said = {end: tuple(getattr(each, p) for p in _PLAYERS) for end, each in odds.items()}
-        return self.of_odds(story, level, said)
+        return self.of_odds(story, who, level, said)
 
-    def of_odds(self, story, level, said):
+    def of_odds(self, story, who, level, said):
         return [
             (
                 "no fraction" if theirs is None else "wrong fraction",
-                f"{story.id} at level {level}, {player} {ending}: {theirs}, and not {ours}",
+                f"{story.id}, {who}, level {level}, {player} {ending}: {theirs}, not {ours}",
             )
-            for ending, figures in self.odds(story, level).items()
+            for ending, figures in self.odds(story, who, level).items()
             for player, ours, theirs in zip(_PLAYERS, figures, said[ending], strict=True)
             if ours != theirs
         ]

@@ -73,10 +73,23 @@ class Expressions:
         )
 
     def field(self, s, name):
-        who = self.player(s)
+        who = self.player(s) if name == "seat" else self.actor(s)
         return f"your {name}" if who == "you" else f"{who}'s {name}"
 
+    def actor(self, s):
+        """Someone who can be `you`."""
+        if not self.has("heroes"):
+            return self.player(s)
+        return self.any_of(
+            (9, s.you, "you"),
+            (3, "", lambda: self.one("ann", "bob")),
+            (4, s.of("player"), lambda: f"(whoever {self.one(*s.of('player'))} plays)"),
+            (1, self.has("cards") and self.slips(), lambda: f"(holder of {self.card(s)})"),
+        )
+
     def player(self, s):
+        if self.has("heroes"):
+            return self.one(f"({self.field(s, 'player')})", "(last of players)", *s.of("player"))
         return self.any_of(
             (9, s.you, "you"),
             (1, "", lambda: self.one("(first of players)", "(last of players)")),
@@ -93,6 +106,9 @@ class Expressions:
             (2, "", "pile"),
             (2, "", "shelf"),
             (4, "", lambda: f"({self.field(s, 'hand')})"),
+            (3, "pockets", "(bell's pocket)"),
+            (9, s.of("zone"), lambda: self.one(*s.of("zone"))),
+            (2, "holes", "source"),
             (0.5, self.slips(), lambda: f"(zone of {self.card(s)})"),
         )
 
@@ -111,6 +127,7 @@ class Expressions:
             (1, "", lambda: f"({self.zone(s)} {self.one('+', '-')} {self.zone(s)})"),
             (0.5, "", lambda: f"((every card) - {self.card(s)})"),
             (2, "holding", "kept"),
+            (20, s.of("pile"), lambda: self.one(*s.of("pile"))),
         )
 
     def card(self, s):
@@ -169,6 +186,7 @@ class Expressions:
             (5, "values", lambda: self.one(f"({self.field(s, 'might')})", "limit")),
             (2, "secrets", lambda: self.one("secret", f"({self.field(s, 'plan')})")),
             (1, "settings", "stake"),
+            (4, "heroes", lambda: f"({self.field(s, 'wit')})"),
             (1, "seats", lambda: self.one("(count of players)", f"({self.field(s, 'seat')})")),
             (1, "board", lambda: f"(steps from {self.place(s)} to {self.place(s)})"),
             (0.5, "board", lambda: f"(count of (neighbours of {self.place(s)}))"),
@@ -206,7 +224,7 @@ class Expressions:
                 (1, "", lambda: f"{self.maybe_card(s)} {is_()} a charm"),
                 (2, "", lambda: f"{card} is {self.one('in play', 'face up', 'spent')}"),
                 (1, "", lambda: f"{self.player(s)} can see {card}"),
-                (1, "", lambda: f"({self.one('owner', 'holder')} of {card}) is {self.player(s)}"),
+                (1, "", lambda: f"({self.one('owner', 'holder')} of {card}) is {self.actor(s)}"),
                 (0.5, "", lambda: f"(zone of {card}) is {self.one('nothing', 'deck')}"),
                 (1, "", lambda: f"{card}'s hue {is_()} {self.one('red', 'blue')}"),
                 (1, "", lambda: f"{card}'s cost {is_()} " + self.one('"X"', "ace's cost")),
@@ -237,6 +255,7 @@ class Expressions:
             (2, "values", lambda: self.field(s, "flies")),
             (4, "board", lambda: f"{self.field(s, 'spot')} {is_()} {self.place(s)}"),
             (1, "board", lambda: f"{self.place(s)} is in (exits of {self.place(s)})"),
+            (3, "heroes", lambda: f"{self.actor(s)} {is_()} {self.one('ann', 'bob')}"),
             (1, "seats", lambda: f"{self.player(s)} {is_()} {self.player(s)}"),
             (0.3, "", lambda: f"during {self.one('turn', 'setup')}"),
             (0.3, "", lambda: f"(current chapter) {is_()} nothing"),

@@ -10,6 +10,7 @@ FEATURES = {
     "cards": 0.65, "coins": 0.4, "holding": 0.25, "secrets": 0.25, "words": 0.2, "values": 0.25,
     "settings": 0.12, "seats": 0.25, "board": 0.15, "triggers": 0.45, "waits": 0.3,
     "epilogues": 0.2, "claims": 0.3, "missions": 0.15, "clock": 0.08, "ending": 0.95,
+    "heroes": 0.12, "pockets": 0.1, "holes": 0.15, "asides": 0.1, "long-deck": 0.1,
 }  # fmt: skip
 _TOP_RANK = 6  # Moments have the ranks 1 to 4, and actions 0 or 5.
 
@@ -51,11 +52,27 @@ _STRAIGHT_THROUGH = """\
 replace action try <tale: story> alone
   phase game
     set up the game
-    as first of players
+    as whoever (first of players) plays
       phase turn
         read tale's opening
         repeat while tale's next is not nothing
           go on with tale"""
+_HEROES = """\
+kind hero is a piece
+  wit: number = 1
+  variable player: player
+hero ann "Ann"
+hero bob "Bob"
+  wit: 2
+variable lead: hero = ann
+replace define whoever <someone: player> plays: thing = (lead if someone's seat == 1 else bob)"""
+_HEROES_REHEARSE = """\
+replace define whoever may read <tale: story>: list of thing = every hero
+replace action rehearse <tale: story> with <who: thing> at level <n: number>
+  phase game
+    set up the game
+    as who
+      read tale's opening"""
 _TEST = """\
 test "a test is no play of the game"
   will roll 1
@@ -78,9 +95,11 @@ class _Game(Statements):
         rng = Random(seed)
         features = {name for name, share in FEATURES.items() if rng.random() < share}
         if "cards" not in features:
-            features.discard("holding")
+            features -= {"holding", "pockets", "holes"}
         cards = ("ace", "bell", "coin")[: rng.choice((2, 2, 3))]
         super().__init__(rng, features, cards, rng.random() < 0.45)
+        self.actors = "hero" if self.has("heroes") else "player"
+        self.has_cast = self.has("heroes") and self.chance(0.6)
         self.tales = ["tale", "yarn"][: self.one(1, 1, 1, 2)]
         self.turn = Scope(rank=_TOP_RANK, phases=("turn",))
 
@@ -88,6 +107,8 @@ class _Game(Statements):
         rules = [*self.heading(), *self.fields(), *self.phrases(), *self.things(), *self.rules()]
         files = {"rules.quest": rules}
         files |= {f"{name}.quest": self.story(name) for name in self.tales}
+        if self.has("asides"):
+            files["aside.quest"] = self.aside()
         for name in self.missions:
             files[f"{name}/{name}.quest"] = self.mission(name)
             if self.chance(0.25):
@@ -101,7 +122,8 @@ class _Game(Statements):
         self.missions = ["dusk", "noon"][: self.one(1, 1, 2)] if self.has("missions") else []
         seats = self.one("1 to 2", "1 to 2", "2 to 2") if self.has("seats") else "1 to 1"
         default = self.part(self.missions and self.chance(0.3), "default-mission: dusk")
-        return under("ruleset random", [f"players: {seats}", *default])
+        actor = self.part("heroes", "you: hero")
+        return under("ruleset random", [f"players: {seats}", *default, *actor])
 
     def fields(self):
         hand = f"{self.one('private ', 'private ', '')}zone hand of card{self.one('', ' in play')}"
@@ -128,7 +150,10 @@ class _Game(Statements):
             *self.part("settings", "setting hard: yes or no = no\nsetting stake: number = 1"),
             *self.part("settings", "setting pace: one of slow, fast = slow"),
             *self.part("settings cards", "setting mascot: card = ace"),
-            *(under("extend kind player", own) if own else []),
+            *self.part("heroes", _HEROES),
+            *self.part("pockets", "extend kind charm\n  zone pocket of card in play"),
+            *self.part("holes", "variable source: zone of card"),
+            *(under(f"extend kind {self.actors}", own) if own else []),
             *self.part("triggers", "moment the bell rings <n: number>\nmoment your day dawns"),
             *self.part("triggers cards", "moment you gain <prize: card>\nmoment it is tapped"),
             *self.part("waits", _WAITS),
@@ -156,6 +181,11 @@ class _Game(Statements):
             answer = f"answer {self.luck()} + {self.number(s, 1)} > n"
             lines += under("action dare <n: number>: yes or no", [*body, answer])
             self.trials.append((0, lambda s: f"dare {self.one(1, 2, 2, 3, 5)}"))
+        if self.has("holes"):
+            holes = holed._replace(names=(("pile", "some"), ("zone", "there")))
+            body = [*self.card_change(holes), *self.block(holes, 1)]
+            lines += under("action tidy <some: list of card> near <there: zone of card>", body)
+            self.actions.append((0, lambda s: f"tidy {self.pile(s)} near {self.zone(s)}"))
         if self.chance(0.3):
             lines += under("action make a fuss", self.block(Scope(rank=5, depth=1, may_stop=True)))
             self.actions.append((5, lambda s: "make a fuss"))
@@ -180,7 +210,10 @@ class _Game(Statements):
             (
                 1,
                 rank == 4 and self.has("seats"),
-                ["as player after you", "  announce your day dawns"],
+                [
+                    f"as {'bob' if self.has('heroes') else 'player after you'}",
+                    "  announce your day dawns",
+                ],
             ),
             (2, self.careless, lambda: self.announcement(s._replace(rank=rank + 1))),
         )
@@ -212,6 +245,7 @@ class _Game(Statements):
             *self.part(self.chance(0.4), "bonus: 1"),
             *self.part(self.chance(0.4), "hue: blue"),
             *self.part(len(self.cards) == 2 and name == "ace" and self.chance(0.5), "copies: 2"),
+            *self.part(self.has("long-deck") and name == "bell", "copies: 2"),
             *self.behaviour(Scope(names=(("card", "this"),)), 0.5),
         ]
         return under(f'{kind} {name} "{name.title()}"', lines)
@@ -230,7 +264,11 @@ class _Game(Statements):
 
     def setup(self):
         s = Scope(you=False, depth=2)
-        lines = self.part("secrets", "secret = d2")
+        lines = self.part("secrets", "secret = d2") + self.part("holes", "source = deck")
+        lines += self.part(
+            "heroes", "ann's player = first of players\nbob's player = last of players"
+        )
+        lines += self.part(self.has("heroes") and self.chance(0.5), "lead = random every hero")
         if self.has("cards"):
             lines += self.one(
                 *[["shuffle every card into deck"]] * 4,
@@ -238,11 +276,13 @@ class _Game(Statements):
                 ["shuffle ((every card) - bell) into deck"],
                 ["shuffle ((every card) - bell) into deck", "move bell to shelf"],
             )
-            deal = under("for each someone in players", ["move top of deck to someone's hand"])
+            deal = under(
+                f"for each someone in every {self.actors}", ["move top of deck to someone's hand"]
+            )
             lines += deal if self.chance(0.3) else []
         lines += self.part(self.has("waits") and self.chance(0.7), "move every story to library")
         if self.chance(0.15):
-            lines += under("as first of players", self.block(s._replace(you=True)))
+            lines += under(f"as first of every {self.actors}", self.block(s._replace(you=True)))
         return lines + (self.block(s, 1) if self.chance(0.25) or not lines else [])
 
     def reading(self, name):
@@ -283,7 +323,7 @@ class _Game(Statements):
         wins = self.any_of(
             (4, "", ["winners = players"]),
             (2, "", lambda: under(f"if {self.condition(s)}", ["winners = players"])),
-            (1, "coins", ["winners = players where its coins >= 2"]),
+            (1, "coins", ["winners = players where (whoever it plays)'s coins >= 2"]),
             (1, "", []),
         )
         wins = [*wins, "end the game"]
@@ -320,7 +360,9 @@ class _Game(Statements):
             lines += under(
                 "replace action end <how: ending>", ["if how is completed", "  heat += 1"]
             )
-        if self.chance(0.1):
+        if self.has("heroes"):
+            lines += self.part(self.has_cast, _HEROES_REHEARSE)
+        elif self.chance(0.1):
             head = "replace action rehearse <tale: story> with <who: thing> at level <n: number>"
             lines += ["replace define the top level: number = 1"]
             lines += under(head, ["heat += n", "try tale alone"])
@@ -347,10 +389,16 @@ class _Game(Statements):
             lines += under(f"chapter {label}", self.chapter(s._replace(chapter=index)))
         return ["use random", *under(f"story {name}", lines)]
 
+    def aside(self):
+        """A story that triggers and the chapters of other stories read."""
+        s = Scope(chapters=("a",), rank=1)
+        return ["use random", *under("story aside", under("chapter a", self.chapter(s)))]
+
     def odds_claim(self):
         bound = self.one("1 in 2", "1 in 2", "1 in 3", "2 in 3", "25%", "100%", "0%")
         player = self.one("", "", " with worst play", " with random play")
-        return f"chance of {self.one(*ENDINGS)} at {self.one('least', 'most')} {bound}{player}"
+        side, who = self.one("least", "most"), " for bob" if self.has_cast else ""
+        return f"chance of {self.one(*ENDINGS)} at {side} {bound}{who}{player}"
 
     def mission(self, name):
         lines = ["use random", f'mission {name} "{name.title()}"']

@@ -122,7 +122,11 @@ class Recorder(Observer):
         depths = [depth for name, depth, _ in s.phases if name == phase]
         for frame in s.frames[depths[-1] :] if depths and phase != "game" else ():
             if chapter := frame[0].routine.chapter if frame[0] else None:
-                self.marks.append(at("abandoned", chapter.origin))
+                # One that waits in its `end`, while an epilogue is read, has had its say.
+                ways_on = {n.origin for n in walk(chapter) if isinstance(n, g.Goto | g.End)}
+                waits_at = s.machine.program.callers([None, frame, None])
+                if frame is s.frames[-1] or ways_on.isdisjoint(waits_at):
+                    self.marks.append(at("abandoned", chapter.origin))
 
     def chapter_opened(self, s, chapter, you):
         self.marks.append(at("chapter", chapter.origin))

@@ -16,6 +16,7 @@ class Statements(Expressions):
         super().__init__(*arguments)
         self.actions = []  # of (rank, a maker of the phrase)
         self.trials = []  # the same, of actions that answer yes or no
+        self.your_seat = "your player" if self.has("heroes") else "you"
         self._numbers = count(1)
 
     def fresh(self, stem):
@@ -39,7 +40,11 @@ class Statements(Expressions):
             (0.3, self.slips(), ["end the turn"]),
             (4, s.looping, ["stop repeating"]),
             (1, s.may_stop, ["stop"]),
-            (0.7, s.you and self.has("ending"), ["winners += you", "end the game"]),
+            (
+                0.7,
+                s.you and self.has("ending"),
+                [f"winners += {self.your_seat}", "end the game"],
+            ),
         )
 
     def statement(self, s):
@@ -56,7 +61,8 @@ class Statements(Expressions):
             (1.5, nests and s.you, lambda: self.pick(s)),
             (1, nests, lambda: self.let(s)),
             (1.2, nests, lambda: self.loop(s)),
-            (1, nests and self.has("seats"), lambda: self.acting(s)),
+            (1, nests and (self.has("seats") or self.has("heroes")), lambda: self.acting(s)),
+            (2, self.has("asides") and s.you and s.rank > 1, ["read aside's opening"]),
             (0.4, nests, lambda: self.phase(s)),
             (0.1, not s.chapters, ["cite R-1"]),
             (2, s.chapters and self.has("claims"), lambda: [self.claim(s)]),
@@ -128,6 +134,7 @@ class Statements(Expressions):
             (0.5, "", lambda: f"move ({self.zone(s)} in random order) to {self.zone(s)}"),
             (3, "holding", lambda: f"held = {self.one(self.maybe_card(s), 'random deck')}"),
             (1, "holding", lambda: f"kept = {self.one(self.pile(s), 'empty list of card')}"),
+            (1, "holes", lambda: f"source = {self.zone(s)}"),
             (1, "holding", lambda: f"kept -= {self.card(s)}"),
         )
         return [line]
@@ -260,7 +267,7 @@ class Statements(Expressions):
 
     def acting(self, s):
         inner = s._replace(you=True, chapters=())
-        return under(f"as {self.player(s)}", self.block(inner))
+        return under(f"as {self.actor(s)}", self.block(inner))
 
     def phase(self, s):
         inner = s._replace(phases=(*s.phases, "bout"))
@@ -297,14 +304,14 @@ class Statements(Expressions):
 
     def wager(self, s):
         """Lines whose odds depend on what the player has seen."""
-        name = self.fresh("x")
+        name, peek = self.fresh("x"), f"show (top of deck) to {self.your_seat}"
         hints = self.any_of(
             (3, "", []),
             (1, "secrets", ["> It is {secret}."]),
             (2, "secrets", ["check d3 > secret", "  success", "    > A draught."]),
             (1, "secrets", ["heat = secret - 1"]),
             (1, "secrets", ["your plan = secret"]),
-            (1, "cards", ["show (top of deck) to you"]),
+            (1, "cards", [peek]),
             (1, "cards", ["turn (bottom of deck) face up"]),
             (1, "cards", ["move (bottom of deck) to your hand"]),
             (
@@ -316,7 +323,7 @@ class Statements(Expressions):
                 1,
                 "cards",
                 [
-                    "show (top of deck) to you",
+                    peek,
                     "> It is {top of deck}.",
                     "move (top of deck) to top of deck",
                 ],

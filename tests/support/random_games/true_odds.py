@@ -25,9 +25,9 @@ class RehearsalFails(Exception):
     """Some play of it stops with an error, so it has no odds."""
 
 
-def true_odds(graph, story, mission=None, level=0):
+def true_odds(graph, story, mission, character, level):
     """For each ending, its (best, worst, random) chance."""
-    beliefs = _Beliefs(Machine(graph, mission=mission), story, level)
+    beliefs = _Beliefs(Machine(graph, mission=mission), story, character, level)
     picks = (max, min, None)
     return {end: tuple(_solve(beliefs.moves, end, pick) for pick in picks) for end in ENDINGS}
 
@@ -38,14 +38,15 @@ class _Beliefs:
     A belief is over pairs of a position's number and the lines that are still to be read.
     """
 
-    def __init__(self, machine, story, level):
+    def __init__(self, machine, story, character, level):
         self.allowance = Allowance(MOST_WORK)
         self.states, self.numbers, self.sights, self.after = [], {}, {}, {}
         self.moves, self.beliefs, self.pending = {}, {}, []
         start = State(machine, 0, (), True)
         start.story = story
         action = machine.program.actions["rehearse <story> with <thing> at level <number>"]
-        arguments = (machine.world.things[f"story:{story.id}"], None, level)
+        things = machine.world.things
+        arguments = (things[f"story:{story.id}"], things.get(character), level)
         self.moves[0] = [self.split(self.play(start, lambda s: s.begin(action, arguments)))]
         while self.pending:
             number, belief, options = self.pending.pop()

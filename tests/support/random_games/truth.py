@@ -102,7 +102,8 @@ class Reading:
         leaves = any(mark[0] == "outside" for marks in inside for mark in marks)
         chapters |= {state.chapter.origin[:2] for state in states if state.chapter}
         if chapters and not leaves:
-            return Loop(frozenset({min(chapters)}), bool(choices))
+            firsts = {self.story_of[each].id: each for each in sorted(chapters, reverse=True)}
+            return Loop(frozenset(firsts.values()), bool(choices))
         return Loop(frozenset(choices), bool(choices))
 
     def abandoned(self, plays):
