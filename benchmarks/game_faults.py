@@ -72,7 +72,7 @@ def short_decks() -> Iterator[Fault]:
     for old, rule in (("top 3 of left-out", "DUN-01"), ("top 4 of left-out", "DUN-0[13]")):
         edit = (DEALING, old, "top 60 of left-out")
         yield _edited("ooo", f"60 in place of the {old}", code, f"rule {rule}", edit)
-    edit = (f"{FLOOD}mission.quest", "top 2 of enemies", "top 9 of enemies")
+    edit = (f"{FLOOD}mission.quest", "top crowd of enemies", "top 9 of enemies")
     yield _edited("ooo", "9 enemies to a square", code, "rule SYR-01", edit)
     for file, card in cards("ooo", "citizen"):
         edit = (file, card[0], re.sub(r"copies: \d+", "copies: 1", card[0]))
