@@ -197,3 +197,9 @@ def test_what_may_lie_where():
 def test_nothing_is_reported_when_the_work_runs_out(monkeypatch):
     monkeypatch.setattr(findings, "reach", lambda graph, mission: Reach(graph, mission, work=3))
     assert faults(KEY)[0] == []
+
+
+def test_a_card_that_a_setting_may_hold_is_used():
+    spare = 'kind flag-pole\nflag-pole tall "Tall"\nflag-pole short "Short"\n'
+    assert [each.code for each in findings.game_faults(compiled(spare))] == ["unused-card"] * 2
+    assert not list(findings.game_faults(compiled(spare + "setting pole: flag-pole = tall\n")))

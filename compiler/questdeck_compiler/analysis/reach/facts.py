@@ -68,6 +68,7 @@ class Facts:
             elif field.role != "value":
                 chosen = atoms.anything(field.type) if field.role == "setting" else 0
                 self.variables[field.id] = atoms.constant(field.initial, field.type) | chosen
+                self.handled |= self.variables[field.id] if field.type.name == "thing" else 0
         for declarations in atoms.members.values():
             for field, _ in declarations:
                 if field.role == "zone":
