@@ -55,7 +55,7 @@ class Exploration(Struct, frozen=True):
     empty_choices: Sequence[Fault]
     traps: Sequence[Trap]
     doubts: Sequence[Fault] = ()
-    reasons: Mapping[Expression, Sequence[str]] = {}  # what the rules settle about a condition
+    reasons: Callable[[Expression], Sequence[str]] | None = None  # what the rules settle about it
 
     @property
     def complete(self) -> bool:

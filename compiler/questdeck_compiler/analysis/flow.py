@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import assert_never
 
@@ -97,15 +98,21 @@ class Flow(Struct, frozen=True):
         return tuple(dict.fromkeys(names))
 
 
-_NO_INPUTS = Inputs()
+NO_INPUTS = Inputs()
+# The statements whose steps depend on whether the story uses a ruleset.
+Other = g.Assign | g.Goto | g.End | RulesetStatement
 
 
 def lower(story: g.Story) -> Flow:
     """The story must stand alone, and have no faults."""
-    steps = _Lowering(story).steps
-    order = list(components([0], lambda index: steps[index].exits))
-    depth = {index: rank for rank, members in enumerate(reversed(order)) for index in members}
-    return Flow(story, {field.id: _variable(field) for field in story.variables}, steps, depth)
+    variables = {field.id: _variable(field) for field in story.variables}
+    steps = _LoneStory(story).build()
+    return Flow(story, variables, steps, depths(steps, [0]))
+
+
+def depths(steps: list[Step], starts: list[int]) -> dict[int, int]:
+    order = list(components(starts, lambda index: steps[index].exits))
+    return {index: rank for rank, members in enumerate(reversed(order)) for index in members}
 
 
 def inputs_of(expressions: Iterable[g.Expression | None]) -> Inputs:
@@ -140,52 +147,55 @@ def _variable(field: g.Field) -> Variable:
     return Variable(field.name, is_flag, low, high, int(initial))
 
 
-class _Lowering:
-    """Works backwards through each block, so that a step's exits exist before it does."""
+class Builder(ABC):
+    """Works backwards through each block, so that a step's exits exist before it does.
+
+    It lowers what is the same in every story, and leaves the rest to a subclass.
+    """
 
     def __init__(self, story: g.Story) -> None:
-        self._entries = {chapter.label: index for index, chapter in enumerate(story.chapters)}
-        self.steps: list[Step] = [Step((), _NO_INPUTS)] * len(story.chapters)
-        self._endings = {ending: self._add(Finish((), _NO_INPUTS, ending)) for ending in g.ENDINGS}
-        for index, chapter in enumerate(story.chapters):
-            first = self._block(chapter.body, self._add(FallOff((), _NO_INPUTS, chapter)))
-            self.steps[index] = Enter((first,), _NO_INPUTS, chapter)
+        self.story = story
+        self.entries = {chapter.label: index for index, chapter in enumerate(story.chapters)}
+        self.steps: list[Step] = [Step((), NO_INPUTS)] * len(story.chapters)
 
-    def _add(self, step: Step) -> int:
+    def build(self) -> list[Step]:
+        for index, chapter in enumerate(self.story.chapters):
+            self.steps[index] = Enter((self.chapter(chapter),), NO_INPUTS, chapter)
+        return self.steps
+
+    def add(self, step: Step) -> int:
         self.steps.append(step)
         return len(self.steps) - 1
 
-    def _block(self, body: g.Block, after: int) -> int:
+    def chapter(self, chapter: g.Chapter) -> int:
+        return self.block(chapter.body, self.add(FallOff((), NO_INPUTS, chapter)))
+
+    def block(self, body: g.Block, after: int) -> int:
         for statement in reversed(body):
-            after = self._statement(statement, after)
+            after = self.statement(statement, after)
         return after
 
-    def _statement(self, node: g.Statement, after: int) -> int:
+    def statement(self, node: g.Statement, after: int) -> int:
         if type(node) is g.Prose:
             return after
-        if type(node) is g.Goto:
-            return self._entries[node.chapter]
-        if type(node) is g.End:
-            return self._endings[node.ending]
-        if type(node) is g.Assign:
-            target, value = node.target, node.value
-            assert type(target) is g.Variable
-            if node.operator != "=":
-                value = g.Binary("+" if node.operator == "+=" else "-", target, value)
-            return self._add(Update((after,), inputs_of([value]), target.id, value))
+        if type(node) is g.Goto and node.gate is None:
+            return self.entries[node.chapter]
         if type(node) is g.Choice:
-            exits = tuple([self._block(option.body, after) for option in node.options])
-            inputs = inputs_of([option.condition for option in node.options])
-            return self._add(Ask(exits, inputs, node))
+            exits = tuple([self.option(option, after) for option in node.options])
+            return self.add(Ask(exits, inputs_of([each.condition for each in node.options]), node))
         if type(node) is g.If:
             conditions = tuple([b.condition for b in node.branches if b.condition is not None])
             branches = (*node.branches, None)[: len(conditions) + 1]
             return self._fork(node, conditions, branches, after)
         if type(node) is g.Check:
             return self._fork(node, (node.condition,), (node.success, node.failure), after)
-        if isinstance(node, RulesetStatement):
-            raise OutsideStoryCore(node)
-        assert_never(node)
+        return self.other(node, after)
+
+    def option(self, option: g.Option, after: int) -> int:
+        return self.block(option.body, after)
+
+    @abstractmethod
+    def other(self, node: Other, after: int) -> int: ...
 
     def _fork(
         self,
@@ -194,5 +204,29 @@ class _Lowering:
         branches: tuple[g.Branch | None, ...],
         after: int,
     ) -> int:
-        exits = tuple([self._block(each.body, after) if each else after for each in branches])
-        return self._add(Fork(exits, inputs_of(conditions), node, conditions, branches))
+        exits = tuple([self.block(each.body, after) if each else after for each in branches])
+        return self.add(Fork(exits, inputs_of(conditions), node, conditions, branches))
+
+
+def assigned(node: g.Assign) -> g.Expression:
+    """The new value, with `+=` and `-=` written out."""
+    if node.operator == "=":
+        return node.value
+    return g.Binary("+" if node.operator == "+=" else "-", node.target, node.value)
+
+
+class _LoneStory(Builder):
+    def __init__(self, story: g.Story) -> None:
+        super().__init__(story)
+        self._endings = {ending: self.add(Finish((), NO_INPUTS, ending)) for ending in g.ENDINGS}
+
+    def other(self, node: Other, after: int) -> int:
+        if type(node) is g.End:
+            return self._endings[node.ending]
+        if type(node) is g.Assign:
+            assert type(node.target) is g.Variable
+            value = assigned(node)
+            return self.add(Update((after,), inputs_of([value]), node.target.id, value))
+        if isinstance(node, g.Goto | RulesetStatement):
+            raise OutsideStoryCore(node)
+        assert_never(node)

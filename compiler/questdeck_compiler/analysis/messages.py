@@ -33,7 +33,8 @@ def missing_witness(evidence: Evidence) -> str:
 def values_there(seen: Exploration, step: int, conditions: Iterable[g.Expression | None]) -> str:
     """Sentences, each with a space before it, on what the conditions meet at a step."""
     written = [each for each in conditions if each is not None]
-    reasons = dict.fromkeys(reason for each in written for reason in seen.reasons.get(each, ()))
+    explain = seen.reasons or (lambda _: ())
+    reasons = dict.fromkeys(reason for each in written for reason in explain(each))
     return "".join(f" {reason}" for reason in reasons) + _values(seen, step, written)
 
 

@@ -55,9 +55,9 @@ def compiled(text, **files):
 
 
 def faults(text, **files):
-    """Each code with the line that it points at, and the messages."""
+    """Each code with its line, and the messages. Dead blocks are left out."""
     compilation = compiled(text, **files)
-    found = list(findings.game_faults(compilation))
+    found = [each for each in findings.game_faults(compilation) if each.code != "dead-branch"]
     lines = [compilation.sources[f.span.file].text.split("\n")[f.span.line - 1] for f in found]
     places = [(fault.code, line.strip()) for fault, line in zip(found, lines, strict=True)]
     return places, " ".join(fault.message for fault in found)
@@ -195,7 +195,7 @@ def test_what_may_lie_where():
 
 
 def test_nothing_is_reported_when_the_work_runs_out(monkeypatch):
-    monkeypatch.setattr(findings, "reach", lambda graph, mission: Reach(graph, mission, work=3))
+    monkeypatch.setattr(findings, "reach", lambda *game, alone: Reach(*game, work=3))
     assert faults(KEY)[0] == []
 
 

@@ -45,7 +45,7 @@ def assert_within_reach(graph, mission, seeds):
     routines |= {f"chapter:{c.id}": c for s in edition.stories.values() for c in s.chapters}
     ran = touched & routines.keys()
     assert ran
-    assert [name for name in ran if id(routines[name]) not in possible.flow.started] == []
+    assert [name for name in ran if not possible.runs(routines[name])] == []
 
 
 @pytest.mark.parametrize("game", ["neverland", "ooo"])

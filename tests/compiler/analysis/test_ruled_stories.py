@@ -86,7 +86,8 @@ def test_complete_cases_are_no_fault(chapter):
         ("your health == 0", "", True),
         ("your health == 0", "earn 1 coins", True),
         ("your health == 0", "lose 3 health", False),
-        ("your might == 8", "train", False),
+        ("your might == 7", "train", False),
+        ("your might == 8", "train", True),
         ("rope's weight == 1", "", True),
         ("your coins < 2", "your coins += 2", True),
         ("your cursed", "clear your cursed", True),
@@ -277,7 +278,7 @@ def random_story(chance):
 
 
 def check_against_play(seed, monkeypatch):
-    monkeypatch.setattr("questdeck_runtime.vm.state.STEP_BUDGET", 300)
+    monkeypatch.setattr("questdeck_runtime.vm.position.STEP_BUDGET", 300)
     chance = random.Random(seed)
     compilation = compiled(random_story(chance))
     found = check_compilation(compilation)

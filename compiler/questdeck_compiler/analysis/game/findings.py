@@ -1,4 +1,4 @@
-"""`unused-card`, `locked-key`, `no-victory`, `dead-trigger` and `trigger-loop`."""
+"""What a whole game can never do: bring in a card, fire a trigger, run a block, or be won."""
 
 from __future__ import annotations
 
@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis.blame import blame, in_mission
+from questdeck_compiler.analysis.game.dead_blocks import dead_blocks
 from questdeck_compiler.analysis.game.loops import trigger_loops
-from questdeck_compiler.analysis.reach.atoms import PLAYER, YES, union
+from questdeck_compiler.analysis.reach.atoms import YES
 from questdeck_compiler.analysis.reach.whole_game import Reach, reach
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
 
 if TYPE_CHECKING:
-    from questdeck_compiler.analysis.reach.reasons import Site, Step
+    from questdeck_compiler.analysis.reach.reasons import Step
+    from questdeck_compiler.analysis.reach.sites import Site
     from questdeck_compiler.lower.compilation import Compilation
 
 # Proving a lock means working the whole game out again.
@@ -28,10 +30,10 @@ def game_faults(compilation: Compilation) -> Iterator[Diagnostic]:
     own = [layer for layer in compilation.own_layers if layer.role != "tests"]
     if not any(layer.role != "mission" and _adds_to_play(layer) for layer in own):
         missions = [layer.id for layer in own if layer.role == "mission"]
-    elif not missions:
-        missions = [None]
-    games = [reach(graph, mission) for mission in missions if _has_turns(graph, mission)]
-    if games:
+    elif graph.default_mission is None:
+        missions.append(None)
+    if any(_has_turns(graph, mission) for mission in missions):
+        games = [reach(graph, mission, alone=True) for mission in missions]
         yield from _Findings(compilation, own, games).all()
 
 
@@ -63,9 +65,11 @@ class _Findings:
                 yield from self._cards(layer, games)
                 yield from self._flags(layer, games)
                 yield from self._triggers(layer, games)
+                yield from dead_blocks(layer, games)
         once: dict[tuple[str, Span], Diagnostic] = {}
         for game in self.games:
-            for fault in (*self._victory(game), *self._loops(game)) if game.complete else ():
+            is_game = game.complete and _has_turns(game.graph, game.mission)
+            for fault in (*self._victory(game), *self._loops(game)) if is_game else ():
                 once.setdefault((fault.code, fault.span), fault)
         yield from once.values()
 
@@ -94,8 +98,7 @@ class _Findings:
         fields += [f for story in layer.stories if not story.stands_alone for f in story.variables]
         for flag in fields:
             if (flag.role, flag.type.name) != ("state", "flag") or any(
-                (game.flow.variables.get(flag.id, 0) | union(game.flow.fields.get(flag.id, ())))
-                & YES
+                (game.flow.held((False, flag.id)) | game.flow.held((True, flag.id))) & YES
                 for game in games
             ):
                 continue
@@ -132,7 +135,7 @@ class _Findings:
             if having:
                 from questdeck_compiler.analysis.reach.reasons import told
 
-                game = max(having, key=lambda game: id(trigger) in game.flow.heard)
+                game = max(having, key=lambda game: id(trigger) in game.flow.notes.heard)
                 message = f"This trigger can never fire. {told(game.reasons.of_trigger(trigger))}"
                 fix = "Wait for a moment that does reach it, loosen its condition, or remove it."
                 yield Diagnostic.warning("dead-trigger", Span(*trigger.origin), message, fix)
@@ -155,7 +158,7 @@ class _Findings:
             yield Diagnostic.error("no-victory", span, message, fix)
 
     def _loops(self, game: Reach) -> Iterator[Diagnostic]:
-        for ring in trigger_loops(game):
+        for ring, is_sure in trigger_loops(game):
             from questdeck_compiler.analysis.reach.reasons import line, wording
 
             moments = game.edition.moments
@@ -166,24 +169,25 @@ class _Findings:
                 message = f"These triggers fire each other for ever: {'; '.join(each)}."
             span = blame(self.compilation, game.mission, *(one.origin for one in ring))
             fix = "Give one of them an `if` that stops holding, such as a flag that it sets."
-            yield Diagnostic.error("trigger-loop", span, message, fix)
+            if is_sure:
+                yield Diagnostic.error("trigger-loop", span, message, fix)
+            else:
+                doubt = "That takes their cards to be in play together, which is undecided."
+                yield Diagnostic.warning("unknown", span, f"{message} {doubt}", fix)
 
 
 def why_no_victory(game: Reach) -> str:
     if found := _obstacle_to_victory(game):
         return found[0]
-    return "" if _may_win(game) and game.flow.ends else "No rule ends the game with a winner."
-
-
-def _may_win(game: Reach) -> bool:
-    return bool(game.flow.variables["winners"] & game.atoms.things[PLAYER])
+    return "" if game.may_be_won and game.ends else "No rule ends the game with a winner."
 
 
 def _obstacle_to_victory(game: Reach) -> tuple[str, list[g.Origin]] | None:
     """The problem in words, and the lines that may be to blame."""
-    can_win = _may_win(game)
-    if can_win and game.flow.ends:
+    can_win = game.may_be_won
+    if can_win and game.ends:
         return None
+    game = reach(game.graph, game.mission)
     from questdeck_compiler.analysis.reach.reasons import Step, line, told
 
     reasons, prelude = game.reasons, game.edition.layers[0].procedures
@@ -192,7 +196,7 @@ def _obstacle_to_victory(game: Reach) -> tuple[str, list[g.Origin]] | None:
     ends = [site for site in ends if not any(site.holder is each for each in prelude)]
     if wins and not can_win:
         problem, sites = "Nobody can ever win.", wins
-    elif (wins or ends) and not game.flow.ends:
+    elif (wins or ends) and not game.ends:
         problem, sites = "The game can never end.", ends
     else:
         return None  # A game that says nothing of winning or ending is not meant to have them.
@@ -201,7 +205,7 @@ def _obstacle_to_victory(game: Reach) -> tuple[str, list[g.Origin]] | None:
     else:
         site = min(sites, key=reasons.is_replaced)
         origin = site.statement.origin
-        if id(site.statement) in game.flow.reached:
+        if game.runs(site.statement):
             steps = [Step(f"The list of winners on {line(origin)} is always empty.")]
         else:
             steps = [Step(f"That takes {line(origin)}, which never runs.")]
@@ -215,8 +219,6 @@ def _origins(steps: list[Step]) -> list[g.Origin]:
 
 def _is_used(trigger: g.Trigger, game: Reach) -> bool:
     """A moment that is only ever asked about with `responds to` marks cards, and need not fire."""
-    flow = game.flow
-    is_mark = trigger.moment in flow.asked_about and trigger.moment not in flow.announced
-    return id(trigger) in flow.started or (
-        is_mark and not game.reasons.sites["moment", trigger.moment]
-    )
+    notes = game.flow.notes
+    is_mark = trigger.moment in notes.asked_about and not notes.announcements[trigger.moment]
+    return game.runs(trigger) or (is_mark and not game.reasons.sites["moment", trigger.moment])

@@ -1,4 +1,4 @@
-"""Triggers that surely fire each other for ever: no decision, guard or move lies between them."""
+"""Triggers that fire each other for ever: no decision, guard or move lies between them."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ _DEEPEST = 20
 _MOVES = frozenset({"move", "move-top", "move-at", "remove", "shuffle-into", "read"})
 
 
-def trigger_loops(possible: Reach) -> Iterator[list[g.Trigger]]:
+def trigger_loops(possible: Reach) -> Iterator[tuple[list[g.Trigger], bool]]:
+    """Each ring, and whether it is sure. One that takes several cards needs them together."""
     loops = _Loops(possible)
     fired: dict[int, Iterable[int]] = {n: loops.fired_by(n) for n in range(len(loops.triggers))}
     if not any(fired.values()):
@@ -24,7 +25,8 @@ def trigger_loops(possible: Reach) -> Iterator[list[g.Trigger]]:
         if len(members) > 1 or members[0] in fired[members[0]]:
             ring = [loops.triggers[index] for index in members]
             if loops.is_unbroken(ring):
-                yield sorted((trigger for trigger, _ in ring), key=lambda each: each.origin)
+                triggers = sorted((trigger for trigger, _ in ring), key=lambda each: each.origin)
+                yield triggers, loops.is_sure(ring)
 
 
 class _Loops:
@@ -34,12 +36,23 @@ class _Loops:
             (trigger, bearers)
             for each in possible.atoms.triggers.values()
             for trigger, bearers in each
-            if id(trigger) in possible.flow.started and trigger.condition is None
+            if possible.runs(trigger) and trigger.condition is None
         ]
         self._sure: dict[int, list[tuple[g.Announce, list[g.Statement]]]] = {}
 
     def fired_by(self, index: int) -> list[int]:
         return [other for other, _ in self._firings(*self.triggers[index])]
+
+    def is_sure(self, ring: list[tuple[g.Trigger, int]]) -> bool:
+        """Whether any card that the ring needs in play is the one that has just heard a moment."""
+        announced = self.possible.flow.notes.announcements
+        cards = {bearers for _, bearers in ring if bearers}
+        ways = {
+            each.to is None
+            for trigger, bearers in ring
+            for each in (announced[trigger.moment].values() if bearers else ())
+        }
+        return True not in ways or (len(cards) == 1 and len(ways) == 1)
 
     def is_unbroken(self, ring: list[tuple[g.Trigger, int]]) -> bool:
         """Nothing on the way round may stop to ask, leave a phase or move a card."""

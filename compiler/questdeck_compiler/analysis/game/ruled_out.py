@@ -30,11 +30,15 @@ def ruled_out(graph: g.Graph, mission: str | None, node: Part) -> str:
         return ""
     if isinstance(node, g.Card):
         return game.why_not(node.id)
-    if id(node) in game.flow.started or id(node) in game.flow.reached:
+    if game.runs(node):
         if game not in _in_stories:
             _in_stories[game] = _dead_in_stories(game)
         return _in_stories[game].get(id(node), "")
     return _why_not(game, node)
+
+
+def is_never_read(graph: g.Graph, mission: str | None, story: g.Story) -> bool:
+    return not any(map(reach(graph, mission).runs, story.chapters))
 
 
 def victory_ruled_out(graph: g.Graph, mission: str | None) -> str:
@@ -51,7 +55,7 @@ def _why_not(game: Reach, node: g.Branch | g.Option | g.Trigger | g.Chapter | g.
         return told(reasons.of_trigger(node))
     if isinstance(node, g.Chapter):
         return told(reasons.of_chapter(node)) if f"chapter:{node.id}" in game.atoms.things else ""
-    site = reasons.site_of.get(id(node))
+    site = game.sites.get(id(node))
     if site is None:
         return ""
     steps = reasons.of_site(site) if isinstance(node, g.End) else reasons.of_block(node)

@@ -1,23 +1,31 @@
-"""Sets of values as bit masks: one bit for each card, word, zone and range of numbers.
+"""Sets of values as bit masks: one bit for each card, word, zone and stretch of numbers.
 
 All copies of a card share a bit, as do all players, and all zones of one name. A list is the set
-of its possible items, plus `LIST`. The empty mask says that no value is ever worked out.
+of its possible items, plus `LIST`, plus `REPEATS` if one thing may be in it twice. The empty mask
+says that no value is ever worked out.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from math import inf
 from typing import Any
 
+from questdeck_compiler.analysis.reach.numbers import Numbers
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 
-NOTHING, YES, NO, ANY_NUMBER, ANY_TEXT, LIST, NESTED = (1 << place for place in range(7))
+_FIXED = 7
+NOTHING, YES, NO, ANY_TEXT, LIST, REPEATS, NESTED = (1 << place for place in range(_FIXED))
 EITHER = YES | NO
 PLAYER = "player:"
 # A field's possible values, each with the things that may have it.
 Groups = dict[int, int]
+# A field, as whether things have it (or else the table), and its id.
+FieldKey = tuple[bool, str]
+
+
+def field_key(place: g.Variable | g.Member) -> FieldKey:
+    return (True, place.field) if isinstance(place, g.Member) else (False, place.id)
 
 
 def union(masks: Iterable[int]) -> int:
@@ -36,18 +44,27 @@ def listed(items: int) -> int:
 
 
 def items_of(mask: int) -> int:
-    return mask if mask & NESTED else mask & ~LIST
+    return mask if mask & NESTED else mask & ~(LIST | REPEATS)
+
+
+def bits(mask: int) -> Iterator[int]:
+    while mask:
+        yield (bit := mask & -mask)
+        mask ^= bit
 
 
 class Atoms:
     """The bits of one edition, and all about its things that never changes."""
 
-    def __init__(self, edition: Edition) -> None:
+    def __init__(self, edition: Edition, written: Iterable[int]) -> None:
+        """`written` has the numbers that the game mentions."""
         self.edition = edition
-        self._meanings: list[Any] = [None, True, False, (-inf, inf), None, None, None]
-        self._constants: dict[object, int] = {}
-        self.numbers, self.words = ANY_NUMBER, 0
-        self.vague = ANY_NUMBER | ANY_TEXT | LIST | NESTED  # bits that stand for several values
+        self.numbers = numbers = Numbers(written, _FIXED)
+        self._meanings: list[Any] = [None] * numbers.all.bit_length()
+        self._words: dict[str, int] = {}
+        self.words = 0
+        # The bits that stand for several values.
+        self.vague = numbers.wide | ANY_TEXT | LIST | REPEATS | NESTED
         self.things: dict[str, int] = {}
         self.copies: dict[str, int] = {}
         self.kinds: dict[str, int] = dict.fromkeys(edition.kinds, 0)
@@ -55,7 +72,7 @@ class Atoms:
         self.members: dict[str, list[tuple[g.Field, int]]] = {}  # declarations, and who has each
         self.initial: dict[str, Groups] = {}
         self.triggers: dict[str, list[tuple[g.Trigger, int]]] = {}  # no bearers on a rule
-        self.modifiers: dict[tuple[bool, str], list[tuple[g.Modifier, int]]] = {}
+        self.modifiers: dict[FieldKey, list[tuple[g.Modifier, int]]] = {}
         self._stated: dict[str, dict[int, g.Expression]] = {}
         self._exactly: dict[str, int] = {}
         self._add_things()
@@ -67,6 +84,12 @@ class Atoms:
         for kind in edition.kinds.values():
             if self.kinds[kind.id]:
                 self._add_behaviour(kind.behaviour, self.kinds[kind.id])
+        self.modified: dict[str, int] = {}  # by field, the things that a modifier may touch
+        for (is_member, name), each in self.modifiers.items():
+            if is_member:
+                yours = g.Member(g.Local(g.YOU), name)
+                only_yours = all(modifier.target == yours for modifier, _ in each)
+                self.modified[name] = self.actors if only_yours else self.all_things
 
     def new(self, meaning: object) -> int:
         self._meanings.append(meaning)
@@ -82,32 +105,34 @@ class Atoms:
         if value is None or isinstance(value, bool):
             return NOTHING if value is None else YES if value else NO
         if isinstance(value, int):
-            return self.between(value, value)
-        if value not in self._constants:
-            self._constants[value] = self.new(value)
-            self.words |= self._constants[value]
-        return self._constants[value]
+            return self.numbers.only(value)
+        if value not in self._words:
+            self._words[value] = self.new(value)
+            self.words |= self._words[value]
+        return self._words[value]
 
-    def between(self, low: float | None, high: float | None) -> int:
-        span = (-inf if low is None else low, inf if high is None else high)
-        if span not in self._constants:
-            bit = self._constants[span] = self.new(span)
-            self.numbers |= bit
-            self.vague |= bit if span[0] != span[1] else 0
-        return self._constants[span]
+    def fields_called(self, key: FieldKey) -> list[g.Field]:
+        if key[0]:
+            return [field for field, _ in self.members.get(key[1], ())]
+        return [self.variables[key[1]]] if key[1] in self.variables else []
 
-    def hull(self, mask: int) -> tuple[float, float]:
-        if mask & ANY_NUMBER or not mask & self.numbers:
-            return -inf, inf
-        lows, highs = zip(*self.meanings(mask & self.numbers), strict=True)
-        return min(lows), max(highs)
+    def thing(self, key: str) -> int:
+        """By the interpreter's key, which tells seats and copies apart."""
+        return self.things.get(PLAYER if key.startswith(PLAYER) else key.partition("#")[0], 0)
 
-    def clamped(self, mask: int, field: g.Field) -> int:
-        if field.low is None or field.high is None or not mask & self.numbers:
-            return mask
-        low, high = self.hull(mask)
-        inside = field.low <= low and high <= field.high
-        return mask if inside else self.between(field.low, field.high)
+    def first_values(self, key: FieldKey, owners: int = -1) -> int:
+        if key[0]:
+            groups = self.initial.get(key[1], {})
+            return union(value for value, things in groups.items() if things & owners)
+        return union(self.constant(each.initial, each.type) for each in self.fields_called(key))
+
+    def count(self, things: int) -> int:
+        """How many there are of these at most, with all their copies."""
+        things &= self.all_things
+        several = things & self.vague
+        return (things ^ several).bit_count() + sum(
+            map(self.copies.__getitem__, self.meanings(several))
+        )
 
     def constant(self, value: g.Expression | None, of: g.Type) -> int:
         if isinstance(value, g.Constant):
@@ -115,16 +140,17 @@ class Atoms:
         if isinstance(value, g.Named):
             return self.things.get(value.id, 0)
         if isinstance(value, g.Items):
-            return listed(union(self.constant(item, of) for item in value.items))
+            return listed(union(self.constant(item, of) for item in value.items)) | REPEATS
         return LIST if of.name == "list" else NOTHING
 
     def anything(self, of: g.Type) -> int:
-        """Whatever a setting of this type may be given."""
+        """Whatever is of this type, leaving out zones and conditions."""
         if of.name == "thing":
             return self.kinds.get(of.kind, self.all_things)
-        if of.words:
-            return union(map(self.plain, of.words))
-        return {"number": ANY_NUMBER, "flag": EITHER}.get(of.name, ANY_TEXT)
+        if of.name == "list" and of.item:
+            return listed(self.anything(of.item)) | REPEATS
+        words = union(map(self.plain, of.words))
+        return {"number": self.numbers.all | words, "flag": EITHER}.get(of.name, words or ANY_TEXT)
 
     def _add_things(self) -> None:
         edition = self.edition
@@ -176,7 +202,7 @@ class Atoms:
                 stated = self._stated.get(field.id, {})
                 values = {bit: self.constant(stated[bit], field.type) for bit in stated}
                 if field.id == "seat":
-                    values[self.things[PLAYER]] = self.between(1, self.edition.players[1])
+                    values[self.things[PLAYER]] = self.numbers.between(1, self.edition.players[1])
                 for bit, value in values.items():
                     if bit & things:
                         groups[value] = groups.get(value, 0) | bit
@@ -189,6 +215,4 @@ class Atoms:
         for trigger in behaviour.triggers:
             self.triggers.setdefault(trigger.moment, []).append((trigger, bearers))
         for modifier in behaviour.modifiers:
-            target = modifier.target
-            key = (True, target.field) if isinstance(target, g.Member) else (False, target.id)
-            self.modifiers.setdefault(key, []).append((modifier, bearers))
+            self.modifiers.setdefault(field_key(modifier.target), []).append((modifier, bearers))

@@ -6,12 +6,14 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from questdeck_compiler.analysis.reach.atoms import ANY_NUMBER, NOTHING, Atoms, Groups, union
+from questdeck_compiler.analysis.reach.atoms import NOTHING, Atoms, FieldKey, Groups, union
 from questdeck_runtime.graph import nodes as g
 
 Locals = dict[str, int]
 # Deeper than this, a routine's answer is waited for, to keep Python's stack short.
 _DEEPEST = 12
+# Numbers that still grow after this many rounds are taken to grow without end.
+_ROUNDS = 5
 _IN_PLAY = "in play"
 
 
@@ -22,13 +24,13 @@ class OutOfWork(Exception):
 class Routine:
     """An action, trigger, chapter or value, with all that it has been called with."""
 
-    __slots__ = ("given", "look", "result", "subject", "waiting")
+    __slots__ = ("given", "look", "looks", "result", "subject", "waiting")
 
     def __init__(self, look: Callable[[Any, Locals], int], subject: Any, given: Locals) -> None:
         self.look = look
         self.subject = subject
         self.given = given
-        self.result = 0
+        self.result = self.looks = 0
         self.waiting = False
 
 
@@ -47,21 +49,21 @@ class Pile:
 
 
 class Facts:
+    """Once they are `final`, routines may still be followed, but change no fact."""
+
     def __init__(self, atoms: Atoms, work: int) -> None:
         self.atoms = atoms
         self.work = work
+        self.final = False
         self.fields: dict[str, Groups] = {name: dict(each) for name, each in atoms.initial.items()}
         self.variables: dict[str, int] = {}
         self.piles: dict[int, Pile] = {}  # by the identity of their declaration
         self.in_play = 0
         self.handled = 0  # drawn, picked, addressed, put somewhere, or kept in a variable
         self.visited = 0  # gone through by a `for each`
-        self.routines: dict[Hashable, Routine] = {}
-        self.current: Routine | None = None
-        self._readers: dict[Hashable, dict[Routine | None, None]] = defaultdict(dict)
-        self._fresh: deque[Routine] = deque()
-        self._stale: deque[Routine] = deque()
-        self._depth = 0
+        self.left: set[str] = set()  # phases
+        self._growths: dict[FieldKey, int] = defaultdict(int)
+        self.forget_routines()
         for field in atoms.variables.values():
             if field.role == "zone":
                 self.piles[id(field)] = Pile(field, False, atoms)
@@ -75,10 +77,28 @@ class Facts:
                     self.piles[id(field)] = Pile(field, True, atoms)
         self.zones = union(pile.bit for pile in self.piles.values())
 
+    def forget_routines(self) -> None:
+        self.routines: dict[Hashable, Routine] = {}
+        self.current: Routine | None = None
+        self.statement: g.Statement | None = None  # in hand, if each run of it gets here once
+        self._readers: dict[Hashable, dict[Routine | None, None]] = defaultdict(dict)
+        self._fresh: deque[Routine] = deque()
+        self._stale: deque[Routine] = deque()
+        self._chapters_due: deque[Routine] = deque()
+        self._depth = 0
+
     def settle(self) -> None:
-        """New routines go first, so that each second look takes in as much as it can."""
-        while self._fresh or self._stale:
+        """New routines go first and chapters last, so that a second look takes in the most."""
+        while self._fresh or self._stale or self._chapters_due:
+            if not (self._fresh or self._stale):
+                self._fresh, self._chapters_due = self._chapters_due, self._fresh
             self._look_at((self._fresh or self._stale).popleft())
+
+    def _postpone(self, routine: Routine, queue: deque[Routine]) -> None:
+        routine.waiting = True
+        (
+            self._chapters_due if routine.looks and type(routine.subject) is g.Chapter else queue
+        ).append(routine)
 
     def enter(
         self,
@@ -95,25 +115,21 @@ class Facts:
             if answers and self._depth < _DEEPEST:
                 self._look_at(routine)
             else:
-                routine.waiting = True
-                self._fresh.append(routine)
-        elif self.widen(routine.given, given) and not routine.waiting:
-            routine.waiting = True
-            self._stale.append(routine)
+                self._postpone(routine, self._fresh)
+        elif self.widen(routine.given, given, routine.looks > _ROUNDS) and not routine.waiting:
+            self._postpone(routine, self._stale)
         if answers:
             self._readers[routine][self.current] = None
         return routine.result
 
-    def widen(self, known: Locals, more: Locals) -> bool:
-        """Add to the names that `known` has. A second number makes it any, to finish sooner."""
-        grew, numbers = False, self.atoms.numbers
+    def widen(self, known: Locals, more: Locals, boldly: bool) -> bool:
+        """Add to the names that `known` has, and say whether any grew."""
+        grew = False
         for name, value in more.items():
             old = known.get(name)
-            if old is not None and (new := value & ~old):
-                if new & numbers and old & numbers:
-                    new = (new & ~numbers | ANY_NUMBER) & ~old
-                if new:
-                    known[name], grew = old | new, True
+            if old is not None and value & ~old:
+                known[name] = self.atoms.numbers.widened(old, value) if boldly else old | value
+                grew = True
         return grew
 
     def depend_on(self, fact: Hashable) -> None:
@@ -125,15 +141,14 @@ class Facts:
     def changed(self, fact: Hashable) -> None:
         for routine in self._readers.get(fact, ()):
             if routine is not None and not routine.waiting:
-                routine.waiting = True
-                self._stale.append(routine)
+                self._postpone(routine, self._stale)
 
     def playing(self) -> int:
         self.depend_on(_IN_PLAY)
         return self.in_play
 
     def put(self, cards: int, pile: Pile) -> None:
-        if new := cards & self.atoms.all_things & ~pile.cards:
+        if (new := cards & self.atoms.all_things & ~pile.cards) and not self.final:
             pile.cards |= new
             self.changed(pile)
             self.changed(Pile)
@@ -141,8 +156,16 @@ class Facts:
                 self.in_play |= new
                 self.changed(_IN_PLAY)
 
+    def put_everywhere(self, cards: int) -> None:
+        """In every zone that is for their kind."""
+        for pile in self.piles.values():
+            kind = pile.field.type.item.kind if pile.field.type.item else ""
+            self.put(cards & self.atoms.kinds.get(kind, cards), pile)
+            owners = self.atoms.members.get(pile.field.id, ())
+            self.open(pile, union(things for field, things in owners if field is pile.field))
+
     def open(self, pile: Pile, owners: int) -> None:
-        if owners & ~pile.owners:
+        if owners & ~pile.owners and not self.final:
             pile.owners |= owners
             self.changed(pile)
             self.changed(Pile)
@@ -153,14 +176,41 @@ class Facts:
 
     def holders(self, cards: int) -> int:
         """Who may be `you` on these cards."""
+        return self.enter(("holders", cards), self._holders, cards, {}, True)
+
+    def _holders(self, cards: int, _: Locals) -> int:
         above = newest = cards
         while newest:
             newest = union(pile.owners for pile in self.piles_with(newest)) & ~above
             above |= newest
         return above & self.atoms.actors | NOTHING
 
+    def leave(self, phase: str) -> None:
+        if phase not in self.left and not self.final:
+            self.left.add(phase)
+            self.changed(("phase", phase))
+
+    def is_left(self, phase: str) -> bool:
+        self.depend_on(("phase", phase))
+        return phase in self.left
+
+    def held(self, key: FieldKey, owners: int = -1) -> int:
+        """All that a stored field may hold so far."""
+        if not key[0]:
+            return self.variables.get(key[1], 0)
+        groups = self.fields.get(key[1], {})
+        return union([value for value, things in groups.items() if things & owners])
+
+    def hastened(self, key: FieldKey, value: int) -> int:
+        """What to store for a value that is worked out, and so may grow with the field itself."""
+        if value & self.atoms.numbers.all and value & ~(old := self.held(key)):
+            self._growths[key] += 1
+            if self._growths[key] > _ROUNDS:
+                return self.atoms.numbers.widened(old, value)
+        return value
+
     def set_variable(self, name: str, value: int) -> None:
-        if value & ~self.variables[name]:
+        if value & ~self.variables[name] and not self.final:
             self.variables[name] |= value
             self.changed((False, name))
 
@@ -169,7 +219,7 @@ class Facts:
         for known, things in groups.items():
             if not value & ~known:
                 owners &= ~things
-        if owners and value:
+        if owners and value and not self.final:
             for known in [
                 k for k, things in groups.items() if not (k & ~value or things & ~owners)
             ]:
@@ -181,11 +231,16 @@ class Facts:
         if self.work < 0:
             raise OutOfWork
         self.work -= 1
-        before, self.current, routine.waiting = self.current, routine, False
+        routine.looks += 1
+        routine.waiting = False
+        before = self.current, self.statement
+        self.current, self.statement = routine, None
         self._depth += 1
         result = routine.look(routine.subject, dict(routine.given))
         self._depth -= 1
-        self.current = before
+        self.current, self.statement = before
         if result & ~routine.result:
+            if routine.looks > 2 * _ROUNDS:
+                result = self.atoms.numbers.widened(routine.result, result)
             routine.result |= result
             self.changed(routine)

@@ -4,30 +4,25 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from questdeck_compiler.analysis.blocks import BlockOwner, block_owners
-from questdeck_compiler.analysis.reach.atoms import YES, union
-from questdeck_compiler.analysis.reach.statements import Flow
+from questdeck_compiler.analysis.reach.atoms import YES, items_of
+from questdeck_compiler.analysis.reach.comparisons import parts_of, why_settled
+from questdeck_compiler.analysis.reach.facts import Locals
+from questdeck_compiler.analysis.reach.questions import Questions
+from questdeck_compiler.analysis.reach.sites import Holder, Site
+from questdeck_compiler.analysis.reach.statements import Statements
 from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import plain, spaced
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 
-Holder = g.Procedure | g.Trigger | g.Chapter
 # What a line may mention: ("card", id), ("flag", id), ("action", id), ("moment", id) and so on.
 Topic = tuple[str, str]
+_Tests = tuple[g.Expression | None, ...]
 _MOST_STEPS = 6
-
-
-class Site(NamedTuple):
-    """A statement, the one before it in its block, and the block's guard and statement."""
-
-    statement: g.Statement
-    holder: Holder
-    before: g.Statement | None
-    guard: BlockOwner | None
-    outer: Site | None
 
 
 class Step(NamedTuple):
@@ -69,35 +64,31 @@ def _topics(statement: g.Statement) -> Iterator[Topic]:
 
 
 class Reasons:
-    def __init__(self, flow: Flow, enters_play: Callable[[str], bool]) -> None:
-        self.flow, self.edition, self._enters_play = flow, flow.atoms.edition, enters_play
-        self.sites: dict[Topic, list[Site]] = defaultdict(list)
-        # By identity: the site of each statement, and for a branch or option its statement's.
-        self.site_of: dict[int, Site] = {}
-        self._bearers = {id(t): b for each in flow.atoms.triggers.values() for t, b in each}
-        holders: list[Holder] = [t for each in flow.atoms.triggers.values() for t, _ in each]
-        holders += [each for versions in self.edition.procedures.values() for each in versions]
-        stories = (story for story in self.edition.stories.values() if not story.stands_alone)
-        holders += [each for story in stories for each in story.chapters]
-        for holder in holders:
-            self._index(holder.body, holder, None, None)
-
-    def _index(
-        self, body: g.Block, holder: Holder, guard: BlockOwner | None, outer: Site | None
+    def __init__(
+        self,
+        flow: Statements,
+        sites: dict[int, Site],
+        questions: Questions,
+        enters_play: Callable[[str], bool],
     ) -> None:
-        for before, statement in zip((None, *body), body, strict=False):
-            site = self.site_of[id(statement)] = Site(statement, holder, before, guard, outer)
-            for topic in dict.fromkeys(_topics(statement)):
-                self.sites[topic].append(site)
+        self.flow, self.edition, self._enters_play = flow, flow.atoms.edition, enters_play
+        self._site_of, self._notes, self._questions = sites, flow.notes, questions
+        self._bearers = {id(t): b for each in flow.atoms.triggers.values() for t, b in each}
+
+    @cached_property
+    def sites(self) -> dict[Topic, list[Site]]:
+        found: dict[Topic, list[Site]] = defaultdict(list)
+        for key, site in self._site_of.items():
+            statement = site.statement
+            for topic in dict.fromkeys(_topics(statement)) if key == id(statement) else ():
+                found[topic].append(site)
             if isinstance(statement, g.Goto) and statement.gate is None:
-                story = holder.id.partition("/")[0]
-                self.sites["card", f"chapter:{story}/{statement.chapter}"].append(site)
-            for inner in block_owners(statement):
-                self.site_of[id(inner)] = site
-                self._index(inner.body, holder, inner, site)
+                story = site.holder.id.partition("/")[0]
+                found["card", f"chapter:{story}/{statement.chapter}"].append(site)
+        return found
 
     def never_run(self, topic: Topic) -> list[Site]:
-        return [site for site in self.sites[topic] if id(site.statement) not in self.flow.reached]
+        return [site for site in self.sites[topic] if id(site.statement) not in self._notes.reached]
 
     def of_card(self, card_id: str) -> str:
         return told(self._card(card_id, set()))
@@ -106,8 +97,8 @@ class Reasons:
         return self._site(site, set())
 
     def of_block(self, owner: g.Branch | g.Option) -> list[Step]:
-        site = self.site_of[id(owner)]
-        if id(site.statement) in self.flow.reached:
+        site = self._site_of[id(owner)]
+        if id(site.statement) in self._notes.reached:
             return self._guard(owner, site.statement, set())
         return self.of_site(site)
 
@@ -134,18 +125,18 @@ class Reasons:
         if id(site.statement) in seen or len(seen) > 4 * _MOST_STEPS:
             return []
         seen = seen | {id(site.statement)}
-        if id(site.holder) not in self.flow.started:
+        if id(site.holder) not in self._notes.started:
             return self._holder(site.holder, seen)
-        while site.outer and id(site.outer.statement) not in self.flow.reached:
+        while site.outer and id(site.outer.statement) not in self._notes.reached:
             site = site.outer
         before = site.before
-        if before is not None and id(before) not in self.flow.reached:
+        if before is not None and id(before) not in self._notes.reached:
             body = site.holder.body if site.guard is None else site.guard.body
-            before = next((s for s in reversed(body) if id(s) in self.flow.reached), None)
+            before = next((s for s in reversed(body) if id(s) in self._notes.reached), None)
         if before is not None:
             tests = tuple(getattr(guard, "condition", None) for guard in block_owners(before))
             stop = Step(f"Play never gets past {line(before.origin)}.", before.origin)
-            return [stop, *self._needs(tests, seen)]
+            return [stop, *self._needs(tests, self._notes.reached[id(before)], seen)]
         if site.guard is None or site.outer is None:
             return []
         return self._guard(site.guard, site.outer.statement, seen)
@@ -161,7 +152,11 @@ class Reasons:
             sentence = f"The block on {where} is never entered."
             condition = tuple(getattr(each, "condition", None) for each in block_owners(statement))
             source = getattr(statement, "condition", None)
-        return [Step(sentence, guard.origin), *self._needs((condition, source), seen)]
+        names = self._notes.reached.get(id(statement), {})
+        if isinstance(guard, g.Option) and source is not None:
+            names = {**names, guard.name: items_of(self._questions.answer(source, names))}
+        tests = (*condition, source) if isinstance(condition, tuple) else (condition, source)
+        return [Step(sentence, guard.origin), *self._needs(tests, names, seen)]
 
     def _holder(self, holder: Holder, seen: set[object]) -> list[Step]:
         if isinstance(holder, g.Trigger):
@@ -172,7 +167,7 @@ class Reasons:
             return [never, *self._first(("card", f"chapter:{holder.id}"), seen)]
         callers = self.sites["action", holder.id]
         latest = self.edition.procedures[holder.id][-1]
-        if id(latest) in self.flow.started:
+        if id(latest) in self._notes.started:
             return [Step(f"{wording(holder)} is replaced on {line(latest.origin)}.", latest.origin)]
         if not callers:
             return [Step(f"Nothing uses {wording(holder)}.", holder.origin)]
@@ -186,23 +181,24 @@ class Reasons:
 
     def is_replaced(self, site: Site) -> bool:
         holder = site.holder
-        if not isinstance(holder, g.Procedure) or id(holder) in self.flow.started:
+        if not isinstance(holder, g.Procedure) or id(holder) in self._notes.started:
             return False
         return self.edition.procedures[holder.id][-1] is not holder
 
     def _trigger(self, trigger: g.Trigger, seen: set[object]) -> list[Step]:
         moment, say = wording(self.edition.moments[trigger.moment]), Phrasing(self.edition)
-        if id(trigger) in self.flow.heard:
+        if id(trigger) in self._notes.heard:
             wanted = " and ".join(plain(say.of(each)) for each in trigger.filters if each)
             sentence = f"{moment} never happens"
             sentence += f" with {wanted}" if wanted else ""
             if trigger.condition is not None:
                 sentence += f" while {plain(say.condition(trigger.condition))}"
-            needs = self._needs((trigger.filters, trigger.condition), seen)
+            names = self.flow.routines[id(trigger)].given
+            needs = self._needs((*trigger.filters, trigger.condition), names, seen)
             return [Step(f"{sentence}.", trigger.origin), *needs]
         if not self.sites["moment", trigger.moment]:
             return [Step(f"Nothing announces {moment}.")]
-        if trigger.moment not in self.flow.announced:
+        if not self._notes.announcements[trigger.moment]:
             never = Step(f"No line that announces {moment} ever runs.")
             return [never, *self._first(("moment", trigger.moment), seen)]
         bearers = list(self.flow.atoms.meanings(self._bearers[id(trigger)]))
@@ -217,9 +213,9 @@ class Reasons:
             return [Step(f"{moment} reaches only what is in play, and {title} never is.")]
         return [Step(f"{moment} is announced to particular cards, and never to {title}.")]
 
-    def _needs(self, root: object, seen: set[object]) -> list[Step]:
-        """The first thing that a condition asks about and nothing provides."""
-        for node in self._mentioned(root):
+    def _needs(self, tests: _Tests, names: Locals, seen: set[object]) -> list[Step]:
+        """The first thing that the conditions ask about and nothing provides, or too little of."""
+        for node in self._mentioned(tests):
             if isinstance(node, g.Named) and node.id in self.edition.cards:
                 if not self._enters_play(node.id):
                     lacks = Step(f"That needs {self._title(node.id)}, which never enters play.")
@@ -228,18 +224,31 @@ class Reasons:
                 name = node.id if isinstance(node, g.Variable) else node.field
                 if steps := self._lacking(name, seen):
                     return steps
+        pending, opened = [(test, names) for test in tests if test], set()
+        for test, there in pending:  # grows as it goes
+            for part in parts_of(test):
+                if sentence := why_settled(self._questions, part, there):
+                    return [Step(sentence)]
+                if isinstance(part, g.Call) and part.procedure not in opened:
+                    opened.add(part.procedure)
+                    pending += self._tests_in(self.edition.procedures[part.procedure][-1])
         return []
+
+    def _tests_in(self, procedure: g.Procedure) -> Iterator[tuple[g.Expression, Locals]]:
+        for node in walk(procedure.body):
+            if isinstance(node, g.If | g.Return) and id(node) in self._notes.reached:
+                tests = [b.condition for b in node.branches] if type(node) is g.If else [node.value]
+                yield from ((test, self._notes.reached[id(node)]) for test in tests if test)
 
     def _lacking(self, name: str, seen: set[object]) -> list[Step]:
         atoms, short = self.flow.atoms, name.rpartition("/")[2]
-        fields = [field for field, _ in atoms.members.get(name, ())]
-        fields += [atoms.variables[name]] if name in atoms.variables else []
+        fields = [*atoms.fields_called((True, name)), *atoms.fields_called((False, name))]
         if fields and all(f.role == "zone" and not self.flow.piles[id(f)].cards for f in fields):
             return [Step(f"That needs a card in `{short}`, and nothing ever puts one there.")]
         if not fields or any(field.role != "state" for field in fields):
             return []
         if fields[0].type.name == "flag":
-            if (self.flow.variables.get(name, 0) | union(self.flow.fields.get(name, ()))) & YES:
+            if (self.flow.held((False, name)) | self.flow.held((True, name))) & YES:
                 return []
             lacks = Step(f"That needs the flag `{short}`, which is never set.")
         elif len(self.never_run(("field", name))) == len(self.sites["field", name]):

@@ -5,15 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import assert_never
 
+from questdeck_compiler.analysis import ranges as r
 from questdeck_compiler.analysis.reach.atoms import (
-    ANY_NUMBER,
     ANY_TEXT,
-    EITHER,
     LIST,
-    NESTED,
     NO,
     NOTHING,
-    PLAYER,
+    REPEATS,
     YES,
     Atoms,
     is_single,
@@ -22,34 +20,31 @@ from questdeck_compiler.analysis.reach.atoms import (
     union,
 )
 from questdeck_compiler.analysis.reach.facts import Facts, Locals
+from questdeck_compiler.analysis.reach.notes import Caps, Notes
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.builtins import BUILTINS
 
 # The locals if a condition holds, and if it does not; None for what cannot happen.
 Outcomes = tuple[Locals | None, Locals | None]
-JUDGED = frozenset({"empty", "any", "contains", "same-card", "in-play", "is-a"})
 CHAPTERS_READ = "#chapters read"
-_DRAWS = {"first": 0, "last": 0, "random": 0, "nth": 1}  # the place of the list
-_REORDERS = frozenset({"distinct", "reverse", "shuffled"})
-_MOVES = {"move": 1, "move-top": 1, "move-at": 2, "shuffle-into": 1}  # the place of the zone
-_BY_RESULT = {"number": ANY_NUMBER, "numbers": ANY_NUMBER | LIST, "flag": EITHER, "text": ANY_TEXT}
 
 
 class Values(Facts, ABC):
-    def __init__(self, atoms: Atoms, work: int) -> None:
+    def __init__(self, atoms: Atoms, work: int, caps: Caps) -> None:
         super().__init__(atoms, work)
-        self.asked_about: set[str] = set()  # moments in a `responds to`
-        self.variables[CHAPTERS_READ] = NOTHING
-        self._goals: dict[str, int] = {}
+        self.caps = caps
+        self.notes = Notes()
+        self._holes: dict[int, list[str]] = {}
+        self.goals: dict[str, int] = {}
+        self.handed: set[int] = set()  # by identity, what jumps give to the ruleset
+
+    @abstractmethod
+    def builtin(self, node: g.Builtin, names: Locals) -> int: ...
 
     @abstractmethod
     def judge(self, condition: g.Expression, names: Locals) -> Outcomes: ...
 
     @abstractmethod
     def call(self, node: g.Call, names: Locals) -> int: ...
-
-    @abstractmethod
-    def read(self, chapter: str, you: int) -> None: ...
 
     def value(self, node: g.Expression, names: Locals) -> int:
         if type(node) is g.Local:
@@ -58,74 +53,112 @@ class Values(Facts, ABC):
             return self.atoms.plain(node.value)
         match node:
             case g.Member():
-                return self.member(self.value(node.owner, names), node.field)
+                return self._field(node, names)
             case g.Builtin():
-                return self._builtin(node, names)
+                return self.builtin(node, names)
             case g.Call():
                 return self.call(node, names)
             case g.Variable():
-                return self._variable(node, names)
+                return self._variable(node)
             case g.Named():
-                return self.atoms.things.get(node.id, 0)
+                thing = self.atoms.things.get(node.id, 0)
+                self.notes.named_chapters |= 0 if id(node) in self.handed else thing
+                return thing
             case g.Binary():
-                return self._binary(node, names)
+                if node.operator not in ("+", "-", "*"):
+                    return self.verdict(node, names)
+                left, right = self.value(node.left, names), self.value(node.right, names)
+                return self.combined(node.operator, left, right)
             case g.Each():
                 return self._each(node, names)
             case g.OfKind():
-                return self._of_kind(node, names)
+                source = self.value(node.source, names) if node.source else ~REPEATS
+                things = self.atoms.kinds.get(node.kind, 0)
+                self.notes.named_chapters |= 0 if node.source else things
+                return LIST | source & (things | REPEATS)
             case g.Items():
-                return listed(union([self.value(item, names) for item in node.items]))
+                items = [self.value(item, names) for item in node.items]
+                return listed(union(items)) | (0 if sum(items) == union(items) else REPEATS)
             case g.Unary():
-                return self._unary(node, names)
+                if node.operator == "not":
+                    return self.verdict(node, names)
+                return self.combined("-", self.atoms.plain(0), self.value(node.operand, names))
             case g.Dice():
-                return self.atoms.between(node.count, node.count * node.sides)
+                return self.atoms.numbers.between(node.count, node.count * node.sides)
             case g.Text():
+                self.say(node, names)
                 return ANY_TEXT
             case g.Responds():
-                return self._verdict(node, names)
+                return self.verdict(node, names)
             case g.Deferred():
-                return self._deferred(node, names)
+                return self._deferred(node)
             case _:
                 assert_never(node)
 
-    def certain(self, node: g.Expression, names: Locals) -> int:
-        """The things of which a list surely holds every copy."""
-        atoms = self.atoms
-        if isinstance(node, g.Named):
-            return atoms.things.get(node.id, 0) & ~atoms.vague
-        if isinstance(node, g.OfKind) and node.source is None:
-            return atoms.kinds.get(node.kind, 0)
-        if isinstance(node, g.Items):
-            return union(self.certain(n, names) for n in node.items if isinstance(n, g.Named))
-        if isinstance(node, g.Builtin):
-            if node.name in ("just", "joined"):
-                return union(self.certain(each, names) for each in node.arguments)
-            if node.name == "copies" and isinstance(node.arguments[0], g.Named):
-                return self.value(node.arguments[0], names)
-        return 0
+    def inspected(self, node: g.Expression, names: Locals) -> int:
+        """The value of what is only compared or asked for a field, and so is not passed on."""
+        if type(node) is g.Named:
+            return self.atoms.things.get(node.id, 0)
+        if type(node) is g.Builtin and node.name == "chapter":
+            self.depend_on((False, CHAPTERS_READ))
+            return self.variables[CHAPTERS_READ]
+        return self.value(node, names)
 
-    def member(self, owners: int, name: str) -> int:
-        total = 0
+    def holes(self, phrase: g.Procedure | g.Moment) -> list[str]:
+        names = self._holes.get(id(phrase))
+        if names is None:
+            names = self._holes[id(phrase)] = [each.name for each in phrase.signature.parameters]
+        return names
+
+    def say(self, text: g.Text | None, names: Locals) -> None:
+        """A text's values matter only for the definitions that they run."""
+        for part in text.parts if text else ():
+            if not isinstance(part, str):
+                self.value(part.count if isinstance(part, g.Plural) else part, names)
+
+    def verdict(self, node: g.Expression, names: Locals) -> int:
+        holds, fails = self.judge(node, names)
+        return (0 if holds is None else YES) | (0 if fails is None else NO)
+
+    def combined(self, operator: str, left: int, right: int) -> int:
+        """Of `+`, `-` or `*`."""
+        atoms, both = self.atoms, left | right
+        others = both | REPEATS if both & LIST else 0
+        others |= ANY_TEXT if both & (ANY_TEXT | atoms.words) and operator == "+" else 0
+        one, other = atoms.numbers.range(left), atoms.numbers.range(right)
+        if not (one and other):
+            return others
+        if operator == "*":
+            return others | atoms.numbers.of(r.multiplied(one, other))
+        return others | atoms.numbers.of(r.added(one, other, 1 if operator == "+" else -1))
+
+    def context(self, value: int) -> int:
+        """What sets one use of a routine apart from others: a particular card, word or number."""
+        return value if self.final or is_single(value) else 0
+
+    def _field(self, node: g.Member, names: Locals) -> int:
+        name, notes, total = node.field, self.notes, 0
+        owners = self.inspected(node.owner, names)
+        if name == "opening":
+            stories = owners | notes.openings.get(id(node), (0,))[-1]
+            notes.openings[id(node)] = self.statement, node, stories
         for field, things in self.atoms.members.get(name, ()):
-            if not things & owners:
+            if not (these := things & owners):
                 continue
             if field.role == "zone":
                 pile = self.piles[id(field)]
-                self.open(pile, things & owners)
+                self.open(pile, these)
                 total |= pile.bit
-                continue
-            if field.role == "state":
-                self.depend_on((True, name))
-            if field.role == "value" or (True, name) in self.atoms.modifiers:
-                given = {g.THIS: things & owners}
-                key = (id(field), owners if is_single(owners) else 0)
-                total |= self.enter(key, self._worked_out, (True, field), given, True)
-        for value, things in self.fields.get(name, {}).items():
-            if things & owners:
-                total |= value
+            elif field.role == "value" or these & self.atoms.modified.get(name, 0):
+                key = (id(field), self.context(these))
+                total |= self.enter(key, self._worked_out, (True, field), {g.THIS: these}, True)
+            else:
+                if field.role == "state":
+                    self.depend_on((True, name))
+                total |= self.held((True, name), these)
         return total
 
-    def _variable(self, node: g.Variable, names: Locals) -> int:
+    def _variable(self, node: g.Variable) -> int:
         field = self.atoms.variables[node.id]
         if field.role == "zone":
             return self.piles[id(field)].bit
@@ -135,150 +168,58 @@ class Values(Facts, ABC):
         return self.variables[node.id]
 
     def _worked_out(self, subject: tuple[bool, g.Field], names: Locals) -> int:
-        is_member, field = subject
-        total = 0
-        modifiers = self.atoms.modifiers.get((is_member, field.id), ())
-        if modifiers and field.type.name == "number":
-            return self.atoms.between(field.low, field.high)
-        if field.role == "value":
-            names[g.YOU] = self.holders(names[g.THIS])
-            total = self.value(field.initial, names) if field.initial else NOTHING
-        for modifier, bearers in modifiers:
-            this = bearers & self.playing() if bearers else NOTHING | names[g.THIS]
+        """Each modifier may apply or not, once for every copy of its card."""
+        (is_member, field), numbers, owners = subject, self.atoms.numbers, names[g.THIS]
+        if field.role == "value" and field.initial:
+            total = self.value(field.initial, {**names, g.YOU: self.holders(owners)})
+        else:
+            self.depend_on((is_member, field.id))
+            total = self.held((is_member, field.id), owners) or NOTHING
+        bonus = r.ZERO
+        for modifier, bearers in self.atoms.modifiers.get((is_member, field.id), ()):
+            this = bearers & self.playing() if bearers else NOTHING | owners
+            target = modifier.target
+            is_own = isinstance(target, g.Member) and target.owner == g.Local(g.THIS)
+            this &= owners if is_own else this
             inside: Locals | None = {g.THIS: this, g.YOU: self.holders(this)} if this else None
+            if inside and isinstance(target, g.Member):
+                inside = inside if self.value(target.owner, inside) & owners else None
             if inside and modifier.condition:
                 inside = self.judge(modifier.condition, inside)[0]
-            if inside:
-                total |= self.value(modifier.value, inside)
-        return self.atoms.clamped(total, field)
-
-    def _verdict(self, node: g.Expression, names: Locals) -> int:
-        holds, fails = self.judge(node, names)
-        return (0 if holds is None else YES) | (0 if fails is None else NO)
-
-    def _unary(self, node: g.Unary, names: Locals) -> int:
-        if node.operator == "not":
-            return self._verdict(node, names)
-        self.value(node.operand, names)
-        return ANY_NUMBER
-
-    def _binary(self, node: g.Binary, names: Locals) -> int:
-        if node.operator not in ("+", "-", "*"):
-            return self._verdict(node, names)
-        both = self.value(node.left, names) | self.value(node.right, names)
-        return ANY_NUMBER | (ANY_TEXT if both & (ANY_TEXT | self.atoms.words) else 0)
+            if not inside:
+                continue
+            value = self.value(modifier.value, inside)
+            if modifier.operator == "=":
+                total |= value
+            elif amounts := numbers.range(value):
+                times = self.atoms.count(inside[g.THIS]) if bearers and not is_own else 1
+                sign = 1 if modifier.operator == "+=" else -1
+                bonus = r.added(bonus, r.repeated(amounts, times), sign)
+            else:
+                total |= self.combined("+", total, value)
+        return numbers.clamped(total | numbers.of(r.added(numbers.range(total), bonus)), field)
 
     def _each(self, node: g.Each, names: Locals) -> int:
-        items = items_of(self.value(node.source, names))
+        source = self.value(node.source, names)
+        found = listed(self.for_item(node, items_of(source), names))
+        return found | (source & REPEATS if is_filter(node) else REPEATS)
+
+    def for_item(self, node: g.Each, items: int, names: Locals) -> int:
+        """What these items may add to the list."""
         inside: Locals | None = {**names, node.name: items} if items else None
+        statement, self.statement = self.statement, None
         if inside and node.condition:
             inside = self.judge(node.condition, inside)[0]
-        return listed(self.value(node.value, inside)) if inside else LIST
+        found = self.value(node.value, inside) if inside else 0
+        self.statement = statement
+        return found
 
-    def _of_kind(self, node: g.OfKind, names: Locals) -> int:
-        things = self.atoms.kinds.get(node.kind, 0)
-        return LIST | (things & self.value(node.source, names) if node.source else things)
-
-    def _deferred(self, node: g.Deferred, names: Locals) -> int:
-        if node.id not in self._goals:
+    def _deferred(self, node: g.Deferred) -> int:
+        if node.id not in self.goals:
             story = self.atoms.things.get(f"story:{node.id.partition('/')[0]}")
-            self._goals[node.id] = self.atoms.new((node, story or self.atoms.kinds["story"]))
-        return self._goals[node.id]
+            self.goals[node.id] = self.atoms.new((node, story or self.atoms.kinds["story"]))
+        return self.goals[node.id]
 
-    def _contents(self, zone: g.Expression, names: Locals) -> int:
-        cards = LIST
-        if type(zone) is g.Member:
-            declarations = self.atoms.members.get(zone.field, ())
-            if all(field.role == "zone" for field, _ in declarations):
-                # Looking into someone's zone does not make them an owner of cards.
-                owners = self.value(zone.owner, names)
-                for field, things in declarations:
-                    if things & owners:
-                        pile = self.piles[id(field)]
-                        self.depend_on(pile)
-                        cards |= pile.cards if pile.owners & owners else 0
-                return cards
-        for pile in self.atoms.meanings(self.value(zone, names) & self.zones):
-            self.depend_on(pile)
-            cards |= pile.cards
-        return cards
 
-    def _builtin(self, node: g.Builtin, names: Locals) -> int:
-        name, atoms = node.name, self.atoms
-        if name == "contents":
-            return self._contents(node.arguments[0], names)
-        if name in JUDGED:
-            return self._verdict(node, names)
-        if name == "either":
-            sides = zip(node.arguments[1:], self.judge(node.arguments[0], names), strict=True)
-            return union([self.value(side, inside) for side, inside in sides if inside])
-        given = [self.value(each, names) for each in node.arguments]
-        if name in _MOVES:
-            for pile in atoms.meanings(given[_MOVES[name]] & self.zones):
-                self.put(given[0], pile)
-            return NOTHING
-        if name in _DRAWS:
-            items = items_of(given[_DRAWS[name]])
-            self.handled |= items
-            is_sure = name != "nth" and self.certain(node.arguments[0], names)
-            return items if is_sure else items | NOTHING
-        if name == "without" and not given[0] & NESTED:
-            return given[0] & ~self.certain(node.arguments[1], names)
-        if name in _REORDERS or name == "without":
-            return given[0]
-        return self._other_builtin(node, given, names)
-
-    def _other_builtin(self, node: g.Builtin, given: list[int], names: Locals) -> int:
-        atoms = self.atoms
-        match node.name:
-            case "just":
-                return listed(given[0] & ~NOTHING)
-            case "joined":
-                return given[0] | given[1]
-            case "firsts":
-                self.handled |= given[1]
-                return given[1]
-            case "copies":
-                return listed(given[0] & atoms.all_things)
-            case "count":
-                return atoms.between(0, self._longest(node.arguments[0], items_of(given[0])))
-            case "sum" | "highest" | "lowest" if not items_of(given[0]):
-                return atoms.plain(0)
-            case "zone":
-                return NOTHING | union(pile.bit for pile in self.piles_with(given[0]))
-            case "owner":
-                return NOTHING | union(pile.owners for pile in self.piles_with(given[0]))
-            case "holder":
-                return self.holders(given[0])
-            case "players" | "players-from":
-                return listed(atoms.things[PLAYER])
-            case "player-after" | "player-before":
-                return atoms.things[PLAYER]
-            case "exits" | "neighbours":
-                return listed(atoms.kinds.get(atoms.edition.board_kind, 0))
-            case "chapter":
-                self.depend_on((False, CHAPTERS_READ))
-                return self.variables[CHAPTERS_READ]
-            case "read":
-                for key in atoms.meanings(given[0] & atoms.kinds["chapter"]):
-                    self.read(key, names[g.YOU])
-            case "holds":
-                total = 0
-                for goal, story in atoms.meanings(given[0] & union(self._goals.values())):
-                    inside = {g.YOU: names[g.YOU], g.THIS: story}
-                    total |= self.enter(id(goal), self._verdict, goal.condition, inside, True)
-                return total
-            case "in-words":
-                return given[0] | ANY_TEXT
-        result = BUILTINS[node.name].result
-        return _BY_RESULT[result] if result else NOTHING
-
-    def _longest(self, source: g.Expression, items: int) -> int | None:
-        """A zone holds each copy once at most; any other list may repeat itself."""
-        while isinstance(source, (g.Each, g.OfKind)) and source.source is not None:
-            if isinstance(source, g.Each) and source.value != g.Local(source.name):
-                break
-            source = source.source
-        if isinstance(source, g.Builtin) and source.name == "contents":
-            return sum(map(self.atoms.copies.__getitem__, self.atoms.meanings(items)))
-        return None if items else 0
+def is_filter(node: g.Each) -> bool:
+    return type(node.value) is g.Local and node.value.name == node.name

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from questdeck_compiler.analysis.ruled import ranges as r
+from questdeck_compiler.analysis import ranges as r
+from questdeck_compiler.analysis.ranges import Range
 from questdeck_compiler.analysis.ruled.effects import key_of
 from questdeck_compiler.analysis.ruled.knowledge import Knowledge
 from questdeck_compiler.analysis.ruled.names import name_of
-from questdeck_compiler.analysis.ruled.ranges import Range
+from questdeck_compiler.analysis.ruled.outside import Place
 from questdeck_compiler.analysis.ruled.steps import Lowered
 from questdeck_compiler.analysis.ruled.terms import NOTHING
 from questdeck_dsl.diagnostics import Premise
@@ -54,7 +55,7 @@ class Table:
         quantity, now = self._known.quantities[index], self.code(index)
         if now is None or self.has(index, wanted):
             return []
-        goal, node = r.nearest(wanted, now), quantity.expression
+        node = quantity.expression
         for part, times in quantity.parts:
             held = self.code(part)
             if held is not None and held < NOTHING:
@@ -62,12 +63,15 @@ class Table:
                 allowed = r.common(allowed, self._known.quantities[part].usual)
                 if allowed and (changes := self.assume(part, allowed)):
                     return changes
-        if index in self._known.own and not self._changes_freely(node):
-            return []
         if not isinstance(node, g.Variable | g.Member):
             return self._move_cards(index, wanted)
         owner = self._value(node.owner) if isinstance(node, g.Member) else None
         field = self._field(owner, node)
+        if field.role == "state":
+            wanted = r.common(wanted, self._brought_about(index, node, now))
+            if not wanted:
+                return []
+        goal = r.nearest(wanted, now)
         for value in self._candidates(field, wanted, goal):
             if self._put(owner, field, value) and self.has(index, wanted):
                 return [f"{name_of(node, self._lowered.around)} is {_shown(value)}"]
@@ -91,20 +95,20 @@ class Table:
             raise QuestdeckError("A chapter's locals are out of reach.")
         return self._state.machine.evaluate(self._state, node, you=self._you)
 
-    def _changes_freely(self, node: g.Expression) -> bool:
-        """Whether triggers change this variable in single steps, and with no regard to others."""
-        assert isinstance(node, g.Variable)
-        writers = self._lowered.around.writers.get(key_of(node), [])
-        own = {field.id for field in self._lowered.story.variables}
-        for writer in writers:
-            change = writer.assignment
-            mentions = [n for n in walk(writer.within) if isinstance(n, g.Variable) and n.id in own]
-            simple = isinstance(change.value, g.Constant) and (
-                change.operator == "=" or change.value.value == 1
+    def _brought_about(self, index: int, place: Place, now: int) -> Range:
+        """The values that the rest of the game can give a field, whatever else holds."""
+        outside, own_lines = self._lowered.outside, self._lowered.stores.get(index, ())
+        variables = {g.Variable(field.id) for field in self._lowered.story.variables}
+        for game, write in outside.writes(place, own_lines) if place in variables else ():
+            # A story's variables must change in single steps, and with no regard to each other.
+            change, holder = write.statement, game.sites[id(write.statement)].holder
+            mentions = [n for n in walk(holder) if isinstance(n, g.Variable) and n in variables]
+            is_simple = (
+                change.value == g.Constant(1) if write.adds else type(change.value) is g.Constant
             )
-            if len(mentions) > 1 or not simple:
-                return False
-        return bool(writers)
+            if len(mentions) > 1 or not is_simple:
+                return ()
+        return outside.drift(place, own_lines).after(r.only(now))
 
     def _field(self, owner: Thing | None, node: g.Variable | g.Member) -> g.Field:
         if isinstance(node, g.Variable):
@@ -162,6 +166,8 @@ class Table:
                 continue
             kind = zone.field.type.item.kind if zone.field.type.item else ""
             cards = [card for card in named if kind in card.kinds] or self._world.of_kind(kind)
+            games = self._lowered.outside.games
+            cards = [c for c in cards if any(n.may_lie_in(c.key, zone.field.id) for n in games)]
             for adding in (True, False):
                 moved = []
                 movable = [card for card in cards if (before[card.at] is zone) != adding]

@@ -1,13 +1,10 @@
-"""What the rest of a game can read and write, under any of its missions."""
+"""Which fields and zones a piece of a game's code can read and write, under any mission."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from typing import assert_never
 
-from msgspec import Struct
-
-from questdeck_compiler.analysis.ruled.ranges import FAR
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.walk import is_code, walk
@@ -20,14 +17,6 @@ Keys = frozenset[str]
 
 _ABOUT_ZONES = {"contents", "zone", "owner", "holder", "in-play", "face-up", "knows"}
 _ABOUT_EVERYTHING = {"holds", "during", "chapter"}
-_NOTHING = g.Constant(None)
-
-
-class Writer(Struct, frozen=True):
-    """An assignment outside any chapter, and the action or trigger that holds it."""
-
-    assignment: g.Assign
-    within: g.Procedure | g.Trigger
 
 
 def key_of(place: g.Variable | g.Member | g.Local) -> str:
@@ -49,33 +38,12 @@ class Surroundings:
         self.fields: dict[str, list[g.Field]] = defaultdict(list)
         self.cards: dict[str, list[g.Card]] = defaultdict(list)
         self.modifiers: dict[str, list[g.Modifier]] = defaultdict(list)
-        self.writers: dict[str, list[Writer]] = defaultdict(list)
         self.changes: dict[g.Expression, list[g.Change]] = defaultdict(list)
-        self.assignments: dict[str, list[g.Assign]] = defaultdict(list)  # in chapters too
-        self.stated: dict[str, list[g.Expression]] = defaultdict(list)  # by the name of a field
-        # By `id`, the locals in assignments that stand for a hole: its action, and its position.
-        self.holes: dict[int, tuple[str, int]] = {}
-        self._bearers: dict[int, g.Kind | g.Card | g.Story | g.Rule] = {}  # by a modifier's `id`
-        self.named_chapters: set[str] = set()  # by anything but the jump that leads to them
-        self.lists_chapters = False
-        # All that is ever put in a field or variable, or in any local of one name.
-        self._sources: dict[str, list[g.Expression]] = defaultdict(list)
-        self._calls: list[g.Call | g.Announce] = []
         self._triggers: dict[str, list[g.Trigger]] = defaultdict(list)
         self._summaries: dict[tuple[str, str], tuple[set[str], set[str]]] = {}
         self._closures: dict[tuple[str, Keys], Keys] = {}
         for layer in graph.content:
             self._add(layer)
-        moments = {each.id: each for layer in graph.content for each in layer.moments}
-        for call in self._calls:
-            callee = (
-                self.procedures[call.procedure][-1]
-                if isinstance(call, g.Call)
-                else moments[call.moment]
-            )
-            for hole, value in zip(callee.signature.parameters, call.arguments, strict=True):
-                if hole.type.words:
-                    self._sources[f"local:{hole.name}"].append(value)
 
     def _add(self, layer: g.Layer) -> None:
         for field in (*layer.fields, *[f for story in layer.stories for f in story.variables]):
@@ -86,110 +54,22 @@ class Surroundings:
             self.changes[change.subject].append(change)
         for card in layer.cards:
             self.cards[card.id].append(card)
-            self._scan(card.properties, None)
-            for stated in card.properties:
-                self._sources[f"field:{stated.name}"].append(stated.value)
-        chapters = [chapter for story in layer.stories for chapter in story.chapters]
-        for bearers in (layer.cards, layer.stories, chapters):
-            for stated in (each for bearer in bearers for each in bearer.properties):
-                self.stated[stated.name].append(stated.value)
         for procedure in layer.procedures:
             self.procedures[procedure.id].append(procedure)
-            self._scan(procedure.body, procedure)
         for owners in (layer.kinds, layer.cards, layer.stories, layer.rules):
             for owner in owners:
                 for trigger in owner.behaviour.triggers:
                     self._triggers[trigger.moment].append(trigger)
-                    self._scan(trigger.body, trigger)
                 for modifier in owner.behaviour.modifiers:
                     self.modifiers[key_of(modifier.target)].append(modifier)
-                    self._bearers[id(modifier)] = owner
-        for story in layer.stories:
-            if not story.stands_alone:
-                self._scan((story.properties, story.chapters), None)
-
-    def _scan(self, root: object, within: g.Procedure | g.Trigger | None) -> None:
-        jumps: set[int] = set()
-        values: list[g.Local] = []
-        rebound: set[str] = set()
-        for node in walk(root):
-            if isinstance(node, g.ForEach | g.Pick | g.Option):
-                rebound.add(node.name)
-            if isinstance(node, g.Assign):
-                self.assignments[key_of(node.target)].append(node)
-                if isinstance(node.target, g.Local):
-                    rebound.add(node.target.name)
-                elif isinstance(node.value, g.Local):
-                    values.append(node.value)
-                if within is not None:
-                    self.writers[key_of(node.target)].append(Writer(node, within))
-                self._sources[key_of(node.target)].append(node.value)
-            elif isinstance(node, g.Pick) and not isinstance(node.source, g.Items):
-                self._sources[f"local:{node.name}"].append(_NOTHING)
-            elif isinstance(node, g.Call | g.Announce):
-                self._calls.append(node)
-            elif isinstance(node, g.Goto | g.End) and node.gate and within is None:
-                handed = node.gate.arguments[: 1 if isinstance(node, g.Goto) else None]
-                jumps.update(map(id, handed))
-            elif isinstance(node, g.Named):
-                if node.id.startswith("chapter:") and id(node) not in jumps:
-                    self.named_chapters.add(node.id.removeprefix("chapter:"))
-            elif isinstance(node, g.OfKind) and node.kind == "chapter":
-                self.lists_chapters = True
-        if isinstance(within, g.Procedure):
-            for position, hole in enumerate(within.signature.parameters):
-                uses = (v for v in values if v.name == hole.name and v.name not in rebound)
-                self.holes |= {id(use): (within.id, position) for use in uses}
-
-    def given(self, procedure: str, position: int) -> list[g.Expression]:
-        """All that any caller puts in one hole of an action."""
-        calls = (c for c in self._calls if isinstance(c, g.Call) and c.procedure == procedure)
-        return [call.arguments[position] for call in calls]
-
-    def most_copies(self, modifier: g.Modifier) -> int:
-        """How many times over the modifier can apply at once."""
-        bearer = self._bearers[id(modifier)]
-        if isinstance(bearer, g.Kind):
-            return FAR
-        if not isinstance(bearer, g.Card):
-            return 1
-        versions = self.cards[bearer.id]
-        stated = [p.value for card in versions for p in card.properties if p.name == "copies"]
-        stated += [f.initial for f in self.fields["field:copies"] if f.initial]
-        counts = [each.value for each in stated if isinstance(each, g.Constant)]
-        return max([1, *[count for count in counts if isinstance(count, int)]])
 
     def has_copies(self, card: str) -> bool:
-        stated = [
-            p.value for c in self.cards.get(card, ()) for p in c.properties if p.name == "copies"
-        ]
-        stated = stated or [f.initial for f in self.fields["field:copies"] if f.initial]
-        return card in self.cards and any(value != g.Constant(1) for value in stated)
-
-    def always_has(self, kind: str) -> bool:
-        shared = (layer for layer in self.graph.content if layer.role != "mission")
-        cards = (card for layer in shared for card in layer.cards if card.kind == kind)
-        return any(not self.has_copies(card.id) for card in cards)
-
-    def may_be_nothing(self, key: str) -> bool:
-        """Whether a field or variable that holds a word can be without one."""
-        keys = [key]
-        for each in keys:  # grows as it goes
-            values = [*self._sources[each], *[m.value for m in self.modifiers[each]]]
-            values += [f.initial or _NOTHING for f in self.fields[each] if not f.required]
-            for value in values:  # and so does this
-                if isinstance(value, g.Builtin) and value.name == "either":
-                    values += value.arguments[1:]
-                elif isinstance(value, g.Variable | g.Member | g.Local):
-                    if key_of(value) not in keys:
-                        keys.append(key_of(value))
-                elif not isinstance(value, g.Constant) or value.value is None:
-                    return True
-        return False
-
-    def answers(self, procedure: str) -> list[g.Expression | None]:
-        nodes = walk(tuple(each.body for each in self.procedures[procedure]))
-        return [node.value for node in nodes if isinstance(node, g.Return)]
+        versions = self.cards.get(card, ())
+        stated = [[p.value for p in each.properties if p.name == "copies"] for each in versions]
+        counts = [count for each in stated for count in each]
+        if not all(stated):
+            counts += [field.initial for field in self.fields["field:copies"] if field.initial]
+        return any(count != g.Constant(1) for count in counts)
 
     def printed(self, owner: str, field: str) -> g.Expression | None:
         """What a named card says in a field, if nothing can ever change that."""

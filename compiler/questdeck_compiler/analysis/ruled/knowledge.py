@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from questdeck_compiler.analysis import ranges as r
 from questdeck_compiler.analysis.flow import Ask, Enter
 from questdeck_compiler.analysis.limits import Budget
-from questdeck_compiler.analysis.ruled import ranges as r
-from questdeck_compiler.analysis.ruled.effects import EVERYTHING, Keys, disturbs, key_of
-from questdeck_compiler.analysis.ruled.ranges import Range
+from questdeck_compiler.analysis.ranges import Range
+from questdeck_compiler.analysis.ruled.effects import EVERYTHING, Keys, disturbs
+from questdeck_compiler.analysis.ruled.outside import Drift, Place
 from questdeck_compiler.analysis.ruled.steps import Act, Lowered, Store, Wait
-from questdeck_compiler.analysis.ruled.terms import NOTHING, All, Formula, Not, Sum, Test
-from questdeck_runtime.graph import nodes as g
+from questdeck_compiler.analysis.ruled.terms import All, Formula, Not, Sum, Test
+from questdeck_compiler.analysis.ruled.too_early import asked_too_early
 
 # The values that each quantity may have. One that is missing may have any within its bounds.
 Facts = dict[int, Range]
@@ -22,22 +23,24 @@ _TEST_COST = 20  # in the units of `Limits.work`
 
 
 class Knowledge:
-    """`own` has the story's variables, which only it and their `drift` can change."""
+    """`own` has the fields that only the story and their drift can change, whoever reads on."""
 
     def __init__(self, lowered: Lowered, budget: Budget) -> None:
         self._lowered, self._budget = lowered, budget
-        self._terms = terms = lowered.terms
+        terms, outside = lowered.terms, lowered.outside
         self.quantities = terms.quantities
-        fields = [f for f in lowered.story.variables if f.role == "state"]
-        self.own = {terms.quantity(g.Variable(field.id)): field for field in fields}
+        self.own: dict[int, Drift] = {}
+        self._start: Facts = {}
+        for index, quantity in enumerate(self.quantities):
+            place = quantity.expression
+            if isinstance(place, Place) and outside.is_one_field(place):
+                self.own[index] = outside.drift(place, lowered.stores.get(index, ()))
+                self._start[index] = outside.first_values(place)
+        self.early = list(asked_too_early(lowered))
         self._forgotten: dict[int, frozenset[int]] = {}
 
     def at_start(self) -> Facts:
-        return {
-            index: r.clamped(r.only(self._terms.code(field.initial)), self.quantities[index].bounds)
-            for index, field in self.own.items()
-            if isinstance(field.initial, g.Constant)
-        }
+        return self._start
 
     def range_of(self, index: int, facts: Facts) -> Range:
         return facts.get(index) or self.quantities[index].bounds
@@ -53,7 +56,7 @@ class Knowledge:
             elif isinstance(step, Act | Store | Enter):
                 writes: Keys = frozenset() if isinstance(step, Enter) else step.writes
                 lost.update(i for i in everyone if disturbs(writes, self.quantities[i].reads))
-            if not isinstance(step, Store) and not self._lowered.side_doors:
+            if not isinstance(step, Store) and not self._lowered.shared:
                 lost.difference_update(self.own)
             self._forgotten[at] = frozenset(lost)
         return self._forgotten[at]
@@ -61,6 +64,7 @@ class Knowledge:
     def moves(self, at: int, facts: Facts) -> Iterator[tuple[int, Facts]]:
         """Each exit that may be taken, by position, with what is then known."""
         step, formulas = self._lowered.steps[at], self._lowered.formulas.get(at, ())
+        facts = facts if isinstance(step, Wait) else self._so_early(at, facts)
         if isinstance(step, Ask):
             for position, formula in enumerate(formulas):
                 yield from ((position, each) for each in self.split(formula, facts)[0])
@@ -81,14 +85,31 @@ class Knowledge:
         elif isinstance(step, Wait):
             self._drift(after, frozenset([EVERYTHING]))
             for index, quantity in enumerate(self.quantities):
-                if quantity.usual != quantity.bounds and index not in self.own:
-                    after[index] = quantity.usual
-            yield from ((0, each) for each in self.split(step.goal, after)[0])
+                if quantity.usual != quantity.bounds:
+                    after[index] = (
+                        r.common(self.range_of(index, after), quantity.usual) or quantity.usual
+                    )
+            yield from ((0, each) for each in self.split(step.goal, self._so_early(at, after))[0])
             return
         yield from ((position, after) for position in range(len(step.exits)))
 
     def without_options(self, at: int, facts: Facts) -> list[Facts]:
-        return self.split(All(tuple(map(Not, self._lowered.formulas[at]))), facts)[0]
+        none = All(tuple(map(Not, self._lowered.formulas[at])))
+        return self.split(none, self._so_early(at, facts))[0]
+
+    def with_fewest_options(self, at: int, position: int, facts: Facts) -> Facts:
+        """One case of the facts in which this option is on offer, and few others are."""
+        for other, formula in enumerate(self._lowered.formulas[at]):
+            if other != position:
+                facts = next(iter(self.split(formula, facts)[1]), facts)
+        return facts
+
+    def _so_early(self, at: int, facts: Facts) -> Facts:
+        for each in self.early:
+            if each.step == at:
+                known = r.common(self.range_of(each.quantity, facts), each.values)
+                facts = {**facts, each.quantity: known or each.values}
+        return facts
 
     def split(self, formula: Formula, facts: Facts) -> tuple[list[Facts], list[Facts]]:
         """The cases in which it may hold, and those in which it may not."""
@@ -137,42 +158,21 @@ class Knowledge:
         return [facts]
 
     def _stored(self, step: Store, facts: Facts) -> Range:
-        values, bounds = self._total(step.value, facts), self.quantities[step.target].bounds
-        if bounds[0][0] >= NOTHING:
-            return values
-        if bounds == r.ANYTHING and step.target in dict(step.value.terms):
-            low, high = values[0][0], values[-1][1]
-            return r.between(
+        values, quantity = self._total(step.value, facts), self.quantities[step.target]
+        fields = self._lowered.around.fields[next(iter(step.writes))]
+        limits = r.union(r.between(field.low, field.high) for field in fields) or r.ANYTHING
+        if limits == r.ANYTHING and step.target in dict(step.value.terms):
+            low, high = r.ends(values)
+            values = r.between(
                 None if low < -_COUNTED else min(low, _COUNTED),
                 None if high > _COUNTED else max(high, -_COUNTED),
             )
-        return r.clamped(values, bounds)
+        values = r.clamped(values, limits)
+        return r.common(values, quantity.bounds) or values
 
     def _drift(self, facts: Facts, writes: Keys) -> None:
-        """Let the story's variables change in each way that code outside its chapters has."""
-        for index, field in self.own.items():
-            key = key_of(g.Variable(field.id))
-            writers = self._lowered.around.writers.get(key)
-            if not writers or index not in facts or not disturbs(writes, frozenset([key])):
-                continue
-            bounds, reached = self.quantities[index].bounds, [facts[index]]
-            rises = falls = False
-            for writer in writers:
-                value, operator = writer.assignment.value, writer.assignment.operator
-                if not isinstance(value, g.Constant | g.Dice):
-                    reached.append(bounds)
-                    continue
-                amount = self._terms.sum(value).rest
-                if operator == "=":
-                    reached.append(r.clamped(amount, bounds))
-                elif (amount[0][0] >= 0) == (operator == "+="):
-                    rises = True
-                else:
-                    falls = True
-            values = r.union(reached)
-            if rises or falls:
-                extent = r.between(
-                    None if falls else values[0][0], None if rises else values[-1][1]
-                )
-                values = r.common(extent, bounds)
-            facts[index] = values
+        """Let each field of the story's own change in the ways that other code may change it."""
+        for index, drift in self.own.items():
+            quantity = self.quantities[index]
+            if index in facts and any(drift) and disturbs(writes, quantity.reads):
+                facts[index] = r.common(drift.after(facts[index]), quantity.bounds) or facts[index]

@@ -6,11 +6,10 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from questdeck_compiler.analysis.components import components
+from questdeck_compiler.analysis import ranges as r
 from questdeck_compiler.analysis.exploration import Exploration, Fault, Route, Trap
-from questdeck_compiler.analysis.flow import Ask, FallOff, Flow, Variable
+from questdeck_compiler.analysis.flow import Ask, FallOff, Flow, Variable, depths
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.analysis.ruled import ranges as r
 from questdeck_compiler.analysis.ruled.effects import Surroundings, key_of
 from questdeck_compiler.analysis.ruled.names import name_of
 from questdeck_compiler.analysis.ruled.search import Leg, Search
@@ -40,9 +39,7 @@ class RuledProofs:
         steps = lowered.steps
         stops = [fault for at in list(search.stops) if (fault := self._stop(at))]
         traps = self._traps()
-        roots = [lowered.start, *lowered.side_doors]
-        order = list(components(roots, lambda at: steps[at].exits))
-        depth = {at: rank for rank, members in enumerate(reversed(order)) for at in members}
+        depth = depths(steps, [lowered.start, *lowered.side_doors])
         named = {
             condition: tuple(dict.fromkeys(map(str, quantities_in(formula))))
             for condition, formula in lowered.written.items()
@@ -57,7 +54,7 @@ class RuledProofs:
             empty_choices=[stop for stop in stops if isinstance(steps[stop.step], Ask)],
             traps=traps,
             doubts=self._doubts,
-            reasons=lowered.reasons,
+            reasons=self._reasons,
         )
 
     def evidence(self, fault: Fault) -> Evidence:
@@ -72,6 +69,11 @@ class RuledProofs:
             return Replay(self._search, self._mission)
         except (QuestdeckError, KeyError):
             return None  # Errors elsewhere in the project can leave no game to play.
+
+    def _reasons(self, condition: g.Expression) -> list[str]:
+        from questdeck_compiler.analysis.ruled.reasons import reasons
+
+        return list(reasons(self._lowered, self._search.knowledge.early, condition))
 
     def _wordable(self) -> dict[str, Variable]:
         """The flags and bounded numbers among the quantities, by their index."""

@@ -13,8 +13,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from questdeck_compiler.analysis import ranges as r
 from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Fork
-from questdeck_compiler.analysis.ruled import ranges as r
 from questdeck_compiler.analysis.ruled.assumptions import Reprints, Table
 from questdeck_compiler.analysis.ruled.effects import disturbs
 from questdeck_compiler.analysis.ruled.knowledge import Facts

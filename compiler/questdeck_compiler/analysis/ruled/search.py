@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from questdeck_compiler.analysis.components import components
@@ -13,6 +14,7 @@ from questdeck_compiler.analysis.ruled.effects import LEAVES
 from questdeck_compiler.analysis.ruled.knowledge import Facts, Knowledge
 from questdeck_compiler.analysis.ruled.steps import Act, Lowered, Store, Wait
 from questdeck_compiler.analysis.ruled.terms import quantities_in
+from questdeck_runtime.graph import nodes as g
 
 # A state here costs about as much as this many of a story that stands alone.
 _STATE_COST = 8
@@ -43,6 +45,8 @@ class Search:
         self._arrivals: list[tuple[int, Leg] | None] = []
         self._successors: list[list[int]] = []
         self._numbers: dict[object, int] = {}
+        self._open_exits = cache(self._exits_that_may_run)
+        self._loops = self._loops_without_waits()
         try:
             self._live = self._liveness()
             self._run()
@@ -90,21 +94,55 @@ class Search:
             self._arrivals.append(arrival)
         return number
 
+    def _moves(self, at: int, facts: Facts) -> Iterator[tuple[int, Facts]]:
+        step, known = self.lowered.steps[at], self.knowledge
+        for position, after in known.moves(at, facts):
+            if position in self._open_exits(at):
+                yield position, after
+                # A loop may be closed for just some of the values that lie outside the story.
+                if isinstance(step, Ask) and step.exits[position] in self._loops.get(at, ()):
+                    yield position, known.with_fewest_options(at, position, after)
+
+    def _exits_that_may_run(self, at: int) -> list[int]:
+        step = self.lowered.steps[at]
+        parts: Sequence[g.Node | None] = ()
+        if isinstance(step, Ask | Fork):
+            parts = step.choice.options if isinstance(step, Ask) else step.branches
+        elif isinstance(step, Wait):
+            parts = (self.lowered.story.chapters[step.exits[0]],)
+        dead = [
+            n for n, part in enumerate(parts) if part and not self.lowered.outside.may_run(part)
+        ]
+        return [position for position in range(len(step.exits)) if position not in dead]
+
+    def _loops_without_waits(self) -> dict[int, set[int]]:
+        steps = self.lowered.steps
+
+        def onward(at: int) -> tuple[int, ...]:
+            return () if isinstance(steps[at], Wait) else steps[at].exits
+
+        loops = map(set, components(range(len(self.lowered.story.chapters)), onward))
+        return {at: loop for loop in loops for at in loop if len(loop) > 1}
+
     def _run(self) -> None:
+        outside = self.lowered.outside
         self._reach(self.lowered.start, self.knowledge.at_start(), None)
         for door in self.lowered.side_doors:
             self._reach(door, {}, None)
         for state, (at, facts) in enumerate(self.states):  # grows as it goes
             step, onward = self.lowered.steps[at], []
-            taken = self.taken.setdefault(at, set()) if isinstance(step, Fork | Ask) else set()
-            if isinstance(step, FallOff):
+            taken: set[int] = set()
+            if isinstance(step, FallOff) and outside.may_run_out(step.chapter):
                 self.stops[at].append((state, facts))
-            elif isinstance(step, Ask):
+            elif isinstance(step, Ask) and outside.may_run(step.choice):
+                self.taken.setdefault(at, set())
                 self.stops[at] += [(state, f) for f in self.knowledge.without_options(at, facts)]
-            for position, after in self.knowledge.moves(at, facts):
+            for position, after in self._moves(at, facts):
                 taken.add(position)
                 arrival = (state, Leg(at, position, after))
                 onward.append(self._reach(step.exits[position], after, arrival))
+            if taken and isinstance(step, Fork | Ask):
+                self.taken.setdefault(at, set()).update(taken)
             if isinstance(step, Wait) and not onward and not step.optional:
                 onward.append(state)
             self._successors.append(onward)
@@ -118,8 +156,6 @@ class Search:
 
     def closed_loops(self) -> Iterator[list[int]]:
         """Sets of states that lead to each other and nowhere else, whatever the game does."""
-        if self.lowered.side_doors:
-            return
         followed = self._successors
 
         def successors(state: int) -> list[int]:
@@ -135,5 +171,6 @@ class Search:
         waits = [step for step in steps if isinstance(step, Wait)]
         acts = [step for step in steps if isinstance(step, Act)]
         if waits:  # The game goes on meanwhile, so a card that ends a turn frees nobody.
-            return any(wait.optional for wait in waits) or any(act.leaves for act in acts)
+            may_give_up = self.lowered.shared or any(wait.optional for wait in waits)
+            return may_give_up or any(act.leaves for act in acts)
         return any(LEAVES in act.writes for act in acts)

@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Fork, Inputs, Step
-from questdeck_compiler.analysis.ruled import ranges as r
-from questdeck_compiler.analysis.ruled.effects import LEAVES, Keys, Surroundings, key_of
+from questdeck_compiler.analysis import ranges as r
+from questdeck_compiler.analysis.flow import (
+    NO_INPUTS,
+    Ask,
+    Builder,
+    FallOff,
+    Fork,
+    Other,
+    Step,
+    assigned,
+)
+from questdeck_compiler.analysis.ruled.effects import EVERYTHING, LEAVES, Keys, Surroundings, key_of
 from questdeck_compiler.analysis.ruled.normal_form import Names, exactly, simplified
+from questdeck_compiler.analysis.ruled.outside import Outside
 from questdeck_compiler.analysis.ruled.terms import (
     ALWAYS,
-    NOTHING,
     Formula,
     Sum,
     Terms,
@@ -22,8 +33,8 @@ from questdeck_compiler.analysis.ruled.terms import (
     is_condition,
 )
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
-_NONE = Inputs()
 # After these words in a gate, a condition is what the chapter waits for.
 _WAITING_WORDS = ("once", "when")
 
@@ -59,157 +70,175 @@ class _Scope(Struct, frozen=True):
     phases: tuple[tuple[str, int], ...] = ()
 
 
-class Lowered:
+class Lowered(Builder):
     """Step `n` enters chapter `n`. Play begins at `start`, with a wait.
 
     `formulas` has the conditions of each fork, split and choice. `marks` has the first step of a
     statement and `ends` the last of a chapter, by `id`. `home` has the chapter of each step.
     `side_doors` are waits for the chapters that other code may open at any time.
+
+    A story that may be read again leads back to its opening. If one reading may also begin before
+    another is over, it is `shared`: nothing is known of its variables after a wait.
     """
 
     def __init__(self, story: g.Story, around: Surroundings) -> None:
-        self.story, self.around, self.terms = story, around, Terms(around, story)
-        self.steps: list[Step] = [Step((), _NONE)] * len(story.chapters)
+        super().__init__(story)
+        self.around, self.outside = around, Outside(around.graph, story)
+        self.terms = Terms(around, self.outside)
         self.home = list(range(len(story.chapters)))
         self.formulas: dict[int, tuple[Formula, ...]] = {}
         self.written: dict[g.Expression, Formula] = {}
-        self.reasons: dict[g.Expression, tuple[str, ...]] = {}
+        self.simple: dict[g.Expression, g.Expression] = {}
+        self.stores: dict[int, set[int]] = {}  # by quantity, the `id` of each assignment to it
+        self.deeds: list[g.Do] = []
         self.marks: dict[int, int] = {}
         self.ends: dict[int, int] = {}
-        self._entries = {chapter.label: index for index, chapter in enumerate(story.chapters)}
         self._chapter = 0
-        self._stop = self._add(Step((), _NONE))
-        self.start = self._add(Wait((0,), _NONE))
+        self._scope = _Scope({g.THIS: g.Named(f"story:{story.id}")})
+        self.start = self.add(Wait((0,), NO_INPUTS))
         self.side_doors = [
-            self._add(Wait((index,), _NONE))
+            self.add(Wait((index,), NO_INPUTS))
             for index, chapter in enumerate(story.chapters)
-            if around.lists_chapters or chapter.id in around.named_chapters
+            if self.outside.is_loose(chapter)
         ]
-        scope = _Scope({g.THIS: g.Named(f"story:{story.id}")})
-        for index, chapter in enumerate(story.chapters):
-            self._chapter = index
-            end = self.ends[id(chapter)] = self._add(FallOff((), _NONE, chapter))
-            self.steps[index] = Enter((self._block(chapter.body, end, scope),), _NONE, chapter)
+        is_read_again = not self.outside.is_read_once
+        self.shared = is_read_again and (bool(self.side_doors) or self._may_overlap())
+        self._restarts = is_read_again and not self.shared
+        again = Wait((0,), NO_INPUTS, optional=True) if self._restarts else Step((), NO_INPUTS)
+        self._stop = self.add(again)
+        self.build()
 
-    def _add(self, step: Step, *formulas: Formula) -> int:
-        self.steps.append(step)
+    def _may_overlap(self) -> bool:
+        return EVERYTHING in self.around.writes(self.story.chapters) or any(
+            (isinstance(node, g.Goto) and node.gate) or (isinstance(node, g.End) and node.epilogue)
+            for node in walk(self.story.chapters)
+        )
+
+    def add(self, step: Step, *formulas: Formula) -> int:
+        if isinstance(step, Ask):
+            formulas = tuple(map(self._offer, step.choice.options))
+        elif isinstance(step, Fork):
+            formulas = tuple(map(self._formula, step.conditions))
+        elif isinstance(step, FallOff):
+            self.ends[id(step.chapter)] = len(self.steps)
         self.home.append(self._chapter)
         if formulas:
-            self.formulas[len(self.steps) - 1] = formulas
-        return len(self.steps) - 1
+            self.formulas[len(self.steps)] = formulas
+        return super().add(step)
 
-    def _block(self, body: g.Block, after: int, scope: _Scope) -> int:
-        for statement in reversed(body):
-            known = len(self.steps)
-            after = self._statement(statement, after, scope)
-            if after >= known:
-                self.marks[id(statement)] = after
-        return after
+    def chapter(self, chapter: g.Chapter) -> int:
+        self._chapter = self.entries[chapter.label]
+        return super().chapter(chapter)
 
-    def _simple(self, node: g.Expression, scope: _Scope) -> g.Expression:
-        self.terms.shifting = self.around.writes(node) - {LEAVES}
-        return simplified(self.around, node, scope.names)
+    def statement(self, node: g.Statement, after: int) -> int:
+        known, first = len(self.steps), super().statement(node, after)
+        if isinstance(node, g.Check):
+            first = self._acting(node.condition, first)
+        if first >= known:
+            self.marks[id(node)] = first
+            self.deeds += [node] if isinstance(node, g.Do) else []
+        return first
 
-    def _formula(self, node: g.Expression, scope: _Scope) -> Formula:
-        self.terms.reasons.clear()
-        formula = self.written[node] = self.terms.formula(self._simple(node, scope))
-        self.reasons[node] = tuple(self.terms.reasons)
-        return formula
+    def option(self, option: g.Option, after: int) -> int:
+        first = super().option(option, after)
+        return self._take_one(option.name, option.source, first) if option.source else first
 
-    def _statement(self, node: g.Statement, after: int, scope: _Scope) -> int:
+    def other(self, node: Other, after: int) -> int:
+        scope = self._scope
         match node:
-            case g.Goto(gate=None):
-                return self._entries[node.chapter]
             case g.Goto():
-                return self._wait(node.chapter, node.gate, scope, optional=False)
+                return self._wait(node.chapter, node.gate, optional=False)
             case g.End(epilogue=str(label)):
-                return self._wait(label, node.gate, scope, optional=True)
+                return self._wait(label, node.gate, optional=True)
             case g.End() | g.Return():
                 return self._stop
             case g.Assign():
-                value = node.value
-                if node.operator != "=":
-                    value = g.Binary("+" if node.operator == "+=" else "-", node.target, value)
-                stored = self._assign(node.target, value, after, scope)
-                return self._acting((node.value, node.target), stored, scope)
-            case g.Choice():
-                exits = tuple([self._option(option, after, scope) for option in node.options])
-                offers = [self._offer(option, scope) for option in node.options]
-                return self._add(Ask(exits, _NONE, node), *offers)
-            case g.If():
-                conditions = tuple([b.condition for b in node.branches if b.condition is not None])
-                branches = (*node.branches, None)[: len(conditions) + 1]
-                return self._fork(node, conditions, branches, after, scope)
-            case g.Check():
-                outcomes = (node.success, node.failure)
-                fork = self._fork(node, (node.condition,), outcomes, after, scope)
-                return self._acting(node.condition, fork, scope)
+                stored = self._assign(node.target, assigned(node), after, node)
+                return self._acting((node.value, node.target), stored)
             case g.Do() if self.around.always_leaves(node.action):
-                return self._acting(node, self._stop, scope)
+                return self._acting(node, self._stop)
             case g.Do() | g.Announce():
-                return self._acting(node, after, scope)
+                return self._acting(node, after)
             case g.Pick():
-                source = self._simple(node.source, scope)
-                items = self.terms.item_of(source)
-                return self._store(g.Local(node.name), Sum((), items), after)
+                return self._take_one(node.name, node.source, after)
             case g.Repeat() | g.ForEach():
-                return self._loop(node, after, scope)
+                return self._loop(node, after)
             case g.Break():
                 assert scope.loop_exit is not None
                 return scope.loop_exit
             case g.As():
                 who = g.Local(f"#as{node.origin[1]}")
-                inside = replace(scope, names={**scope.names, g.YOU: who})
-                first = self._store(who, Sum((), r.ANYTHING), self._block(node.body, after, inside))
-                return self._acting(node.who, first, scope)
+                with self._within(replace(scope, names={**scope.names, g.YOU: who})):
+                    first = self.block(node.body, after)
+                return self._acting(node.who, self._store(who, Sum((), r.ANYTHING), first))
             case g.Phase():
                 # Steps that write nothing, but `during` must be asked afresh after them.
-                done = self._add(Act((after,), _NONE, frozenset()))
-                inside = replace(scope, phases=(*scope.phases, (node.name, done)))
-                return self._add(Act((self._block(node.body, done, inside),), _NONE, frozenset()))
+                done = self.add(Act((after,), NO_INPUTS, frozenset()))
+                with self._within(replace(scope, phases=(*scope.phases, (node.name, done)))):
+                    first = self.block(node.body, done)
+                return self.add(Act((first,), NO_INPUTS, frozenset()))
             case g.Leave():
                 return dict(scope.phases).get(node.name, self._stop)
-            case g.Prose() | g.Cite() | g.Expect():
+            case g.Cite() | g.Expect():
                 return after
             case _:
                 assert_never(node)
 
-    def _acting(self, code: object, after: int, scope: _Scope) -> int:
+    @contextmanager
+    def _within(self, scope: _Scope) -> Iterator[None]:
+        outer, self._scope = self._scope, scope
+        yield
+        self._scope = outer
+
+    def _simple(self, node: g.Expression) -> g.Expression:
+        self.terms.shifting = self.around.writes(node) - {LEAVES}
+        return simplified(self.around, node, self._scope.names)
+
+    def _formula(self, node: g.Expression) -> Formula:
+        simple = self.simple[node] = self._simple(node)
+        formula = self.written[node] = self.terms.formula(simple)
+        return formula
+
+    def _acting(self, code: object, after: int) -> int:
         writes = self.around.writes(code)
         if not writes:
             return after
-        exits = (after, *[done for _, done in scope.phases if LEAVES in writes])
+        exits = [after]
+        if LEAVES in writes:
+            exits += [done for _, done in self._scope.phases] + [self._stop] * self._restarts
         leaves = LEAVES in self.around.writes(code, triggers=False)
-        return self._add(Act(exits, _NONE, writes, leaves))
+        return self.add(Act(tuple(exits), NO_INPUTS, writes, leaves))
 
-    def _wait(self, label: str, gate: g.Call | None, scope: _Scope, *, optional: bool) -> int:
+    def _wait(self, label: str, gate: g.Call | None, *, optional: bool) -> int:
         assert gate is not None
         signature = self.around.procedures[gate.procedure][-1].signature
         given = dict(zip(signature.parameters, gate.arguments, strict=True))
-        wait = Wait((self._entries[label],), _NONE, optional=optional)
+        wait = Wait((self.entries[label],), NO_INPUTS, optional=optional)
         for word, hole in pairwise(signature.parts):
             goal = given[hole] if isinstance(hole, g.Parameter) else None
             if isinstance(goal, g.Deferred) and word in _WAITING_WORDS:
-                opener = _Scope({g.THIS: scope.names[g.THIS]})
-                wait = replace(
-                    wait, goal=self._formula(goal.condition, opener), wording=goal.wording
-                )
-        return self._add(wait)
+                with self._within(_Scope({g.THIS: self._scope.names[g.THIS]})):
+                    wait = replace(wait, goal=self._formula(goal.condition), wording=goal.wording)
+        return self.add(wait)
 
     def _store(self, target: g.Variable | g.Member | g.Local, value: Sum, after: int) -> int:
         writes = frozenset([key_of(target)])
-        return self._add(Store((after,), _NONE, self.terms.quantity(target), value, writes))
+        return self.add(Store((after,), NO_INPUTS, self.terms.quantity(target), value, writes))
+
+    def _take_one(self, name: str, source: g.Expression, after: int) -> int:
+        items = self.terms.item_of(self._simple(source))
+        return self._store(g.Local(name), Sum((), items), after)
 
     def _assign(
         self,
         target: g.Variable | g.Member | g.Local,
         value: g.Expression,
         after: int,
-        scope: _Scope,
+        statement: g.Statement,
     ) -> int:
         key = key_of(target)
         if isinstance(target, g.Member):
-            target = g.Member(self._simple(target.owner, scope), target.field)
+            target = g.Member(self._simple(target.owner), target.field)
             bounds = {(field.low, field.high) for field in self.around.fields[key]}
             # What is read back may differ from what was written.
             if (
@@ -218,62 +247,46 @@ class Lowered:
                 or key in self.around.reads(target.owner)
                 or not self.around.is_repeatable(target)
             ):
-                return self._add(Act((after,), _NONE, frozenset([key])))
-        value = exactly(self.around, self._simple(value, scope))
+                return self.add(Act((after,), NO_INPUTS, frozenset([key])))
+        self.stores.setdefault(self.terms.quantity(target), set()).add(id(statement))
+        value = exactly(self.around, self._simple(value))
         if not is_condition(value):
             return self._store(target, self.terms.sum(value), after)
         exits = tuple([self._store(target, Sum((), r.only(held)), after) for held in (1, 0)])
-        return self._add(Split(exits, _NONE), self.terms.formula(value))
+        return self.add(Split(exits, NO_INPUTS), self.terms.formula(value))
 
-    def _option(self, option: g.Option, after: int, scope: _Scope) -> int:
-        first = self._block(option.body, after, scope)
-        if option.source is None:
-            return first
-        items = self.terms.item_of(self._simple(option.source, scope))
-        return self._store(g.Local(option.name), Sum((), items), first)
-
-    def _offer(self, option: g.Option, scope: _Scope) -> Formula:
+    def _offer(self, option: g.Option) -> Formula:
         condition = option.condition
         if option.source is None:
-            return self._formula(condition, scope) if condition else ALWAYS
-        source = self._simple(option.source, scope)
-        if isinstance(source, g.Items) and condition is not None:
-            items = [exactly(self.around, item) for item in source.items]
-            scopes = [_Scope({**scope.names, option.name: item}) for item in items]
-            return any_of(*[self.terms.formula(self._simple(condition, each)) for each in scopes])
-        offered = g.Each(option.name, option.source, condition, g.Local(option.name))
-        return self._formula(g.Builtin("any", (offered,)), scope)
+            return self._formula(condition) if condition else ALWAYS
+        source = self._simple(option.source)
+        if not isinstance(source, g.Items) or condition is None:
+            offered = g.Each(option.name, option.source, condition, g.Local(option.name))
+            return self._formula(g.Builtin("any", (offered,)))
+        formulas = []
+        for item in source.items:
+            names = {**self._scope.names, option.name: exactly(self.around, item)}
+            with self._within(_Scope(names)):
+                formulas.append(self.terms.formula(self._simple(condition)))
+        return any_of(*formulas)
 
-    def _fork(
-        self,
-        node: g.If | g.Check,
-        conditions: tuple[g.Expression, ...],
-        branches: tuple[g.Branch | None, ...],
-        after: int,
-        scope: _Scope,
-    ) -> int:
-        exits = tuple([self._block(b.body, after, scope) if b else after for b in branches])
-        formulas = [self._formula(condition, scope) for condition in conditions]
-        return self._add(Fork(exits, _NONE, node, conditions, branches), *formulas)
-
-    def _loop(self, node: g.Repeat | g.ForEach, after: int, scope: _Scope) -> int:
-        top = self._add(Step((), _NONE))
-        body = self._block(node.body, top, replace(scope, loop_exit=after))
+    def _loop(self, node: g.Repeat | g.ForEach, after: int) -> int:
+        top = self.add(Step((), NO_INPUTS))
+        with self._within(replace(self._scope, loop_exit=after)):
+            body = self.block(node.body, top)
         times: g.Expression | None
         if isinstance(node, g.ForEach):
-            times = g.Builtin("count", (node.source,))
-            items = self.terms.item_of(self._simple(node.source, scope))
-            body = self._store(g.Local(node.name), Sum((), items or r.only(NOTHING)), body)
-            condition = None
+            times, condition = g.Builtin("count", (node.source,)), None
+            body = self._take_one(node.name, node.source, body)
         else:
             times, condition = node.times, node.condition
         if times is None:
-            first = self._add(Act((top,), _NONE, frozenset()))
+            first = self.add(Act((top,), NO_INPUTS, frozenset()))
         else:
             left = g.Local(f"#left{node.origin[1]}")
             condition = g.Binary(">", left, g.Constant(0))
-            body = self._assign(left, g.Binary("-", left, g.Constant(1)), body, scope)
-            first = self._acting(times, self._assign(left, times, top, scope), scope)
-        self.steps[top] = Split((body, after), _NONE)
-        self.formulas[top] = (self._formula(condition, scope) if condition else ALWAYS,)
+            body = self._assign(left, g.Binary("-", left, g.Constant(1)), body, node)
+            first = self._acting(times, self._assign(left, times, top, node))
+        self.steps[top] = Split((body, after), NO_INPUTS)
+        self.formulas[top] = (self._formula(condition) if condition else ALWAYS,)
         return first

@@ -1,26 +1,21 @@
 """Turns expressions into sums of quantities, and conditions into tests on those sums.
 
-Whatever cannot be taken apart is a quantity of its own. Words, cards and `nothing` have codes, far
-from any number that a game uses, so that one sort of set serves them all.
+Whatever cannot be taken apart is a quantity of its own, which `outside` gives its bounds.
 """
 
 from __future__ import annotations
 
-from typing import assert_never
-
 from msgspec import Struct
+from msgspec.structs import replace
 
-from questdeck_compiler.analysis.ruled import ranges as r
-from questdeck_compiler.analysis.ruled.answers import Answer, Answers
-from questdeck_compiler.analysis.ruled.cast import readers
-from questdeck_compiler.analysis.ruled.effects import Keys, Surroundings, disturbs, key_of
-from questdeck_compiler.analysis.ruled.obtainable import why_never
-from questdeck_compiler.analysis.ruled.ranges import COMPARISONS, Range
+from questdeck_compiler.analysis import ranges as r
+from questdeck_compiler.analysis.ranges import COMPARISONS, Range
+from questdeck_compiler.analysis.ruled.effects import Keys, Surroundings, disturbs
+from questdeck_compiler.analysis.ruled.outside import Outside
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.walk import walk
 
 NOTHING = r.NOTHING
-_TRUE = COMPARISONS["!="]
+_TRUE = r.opposite(r.union([r.ZERO, r.only(NOTHING)]))
 _MOST_TARGETS = 64  # values of an action's one open hole that are each tried
 
 
@@ -82,19 +77,11 @@ def is_condition(node: g.Expression) -> bool:
 class Terms:
     """Expressions must be simplified first. `shifting` is what the one in hand may itself write."""
 
-    def __init__(self, around: Surroundings, story: g.Story) -> None:
-        self.around, self._story = around, story
-        self.answers = Answers(around, story, self.code, lambda: readers(around.graph, story))
-        self.reasons: list[str] = []  # why parts of the conditions so far have only one answer
+    def __init__(self, around: Surroundings, outside: Outside) -> None:
+        self.around, self._outside, self.code = around, outside, outside.code
         self.quantities: list[Quantity] = []
-        self.codes: dict[g.Expression, int] = {g.Constant(None): NOTHING}
         self.shifting: Keys = frozenset()
         self._numbers: dict[object, int] = {}
-
-    def code(self, value: g.Constant | g.Named) -> int:
-        if isinstance(value, g.Constant) and isinstance(value.value, int):
-            return int(value.value)
-        return self.codes.setdefault(value, NOTHING + len(self.codes))
 
     def quantity(self, node: g.Expression) -> int:
         if node not in self._numbers:
@@ -106,9 +93,6 @@ class Terms:
         return self._numbers[node]
 
     def formula(self, node: g.Expression) -> Formula:
-        if reason := why_never(self.around, self._story, node):
-            self.reasons.append(reason)
-            return Not(ALWAYS)
         match node:
             case g.Call() if not self.around.is_repeatable(node):
                 return self._attempt(node)
@@ -139,48 +123,27 @@ class Terms:
 
     def _attempt(self, call: g.Call) -> Formula:
         """An action that answers yes or no, judged for each value of its one open number."""
-        sums = [self.sum(argument) for argument in call.arguments]
-        given = [self._given(node, each) for node, each in zip(call.arguments, sums, strict=True)]
-        chance = Test(Sum((), r.YES_OR_NO), _TRUE)
-        open_holes = [at for at, values in enumerate(given) if r.single(values) is None]
-        low, high = r.ends(given[open_holes[0]]) if len(open_holes) == 1 else (0, r.FAR)
-        answer = self.answers.of(call, tuple(given))
-        passes = r.tested(answer.values, _TRUE)
-        if passes != r.YES_OR_NO or high - low > _MOST_TARGETS:
-            self._explain([answer])
-            return Test(Sum((), passes), _TRUE)
-        (hole,) = open_holes
-        each = {
-            value: self.answers.of(call, (*given[:hole], r.only(value), *given[hole + 1 :]))
-            for value in range(low, high + 1)
-        }
-        verdicts = {value: r.tested(answer.values, _TRUE) for value, answer in each.items()}
+        passes = r.tested(self._bounds(call), _TRUE)
+        chance = Test(Sum((), passes), _TRUE)
+        holes = self.around.procedures[call.procedure][-1].signature.parameters
+        numbers = [at for at, hole in enumerate(holes) if hole.type.name == "number"]
+        open_holes = [at for at in numbers if not isinstance(call.arguments[at], g.Constant)]
+        if passes != r.YES_OR_NO or len(open_holes) != 1:
+            return chance
+        before, (target, *after) = call.arguments[: open_holes[0]], call.arguments[open_holes[0] :]
+        low, high = r.ends(self._bounds(target))
+        if high - low > _MOST_TARGETS or high >= NOTHING:
+            return chance
+        each = (
+            replace(call, arguments=(*before, g.Constant(n), *after)) for n in range(low, high + 1)
+        )
+        verdicts = dict(enumerate((r.tested(self._bounds(one), _TRUE) for one in each), low))
         if set(verdicts.values()) == {r.YES_OR_NO}:
             return chance
-        self._explain(list(each.values()))
-        sure = r.union(r.only(value) for value in each if verdicts[value] == r.only(1))
-        open_to = r.union(r.only(value) for value in each if verdicts[value] == r.YES_OR_NO)
-        return any_of(self._test(sums[hole], sure), All((self._test(sums[hole], open_to), chance)))
-
-    def _given(self, node: g.Expression, value: Sum) -> Range:
-        if any(isinstance(part, g.Named) for part in walk(node)) and not value.terms:
-            return r.ANYTHING  # A card's name may stand for any of its copies.
-        total = value.rest
-        for index, times in value.terms:
-            total = r.added(total, self.quantities[index].bounds, times)
-        return total
-
-    def _explain(self, answers: list[Answer]) -> None:
-        settled = [each for each in answers if r.single(r.tested(each.values, _TRUE)) is not None]
-        if not settled or settled[0].total is None:
-            return
-        low, high = r.ends(settled[0].total[0])
-        ends = [("worst", low), ("best", high)]
-        totals = [f"the {word} total is {end}" for word, end in ends if abs(end) < NOTHING]
-        cast = sorted(self.answers.readers)
-        titles = [self.around.cards[card][0].title for card in cast if card in self.around.cards]
-        who = titles[0] if len(cast) == len(titles) == 1 else "anyone who can read this"
-        self.reasons.append(f"For {who}, with all that the game can give, {' and '.join(totals)}.")
+        sure = r.union(r.only(n) for n, verdict in verdicts.items() if verdict == r.only(1))
+        open_to = r.union(r.only(n) for n, verdict in verdicts.items() if verdict == r.YES_OR_NO)
+        value = self.sum(target)
+        return any_of(self._test(value, sure), All((self._test(value, open_to), chance)))
 
     def sum(self, node: g.Expression) -> Sum:
         match node:
@@ -191,7 +154,9 @@ class Terms:
             case g.Unary("-", operand):
                 return _plus(_ZERO, self.sum(operand), -1)
             case g.Binary("+" | "-", left, right):
-                return _plus(self.sum(left), self.sum(right), 1 if node.operator == "+" else -1)
+                one, other = self.sum(left), self.sum(right)
+                if not (self._is_text(one) or self._is_text(other)):
+                    return _plus(one, other, 1 if node.operator == "+" else -1)
             case g.Binary("*", left, right):
                 pair = self.sum(left), self.sum(right)
                 for factor, other in (pair, pair[::-1]):
@@ -199,15 +164,15 @@ class Terms:
                         return _plus(_ZERO, other, times)
             case g.Builtin("count", (g.Items(items),)):
                 return Sum((), r.only(len(items)))
-            case g.Builtin("count", (g.Builtin("contents", (zone,)),)):
-                return self.sum(g.Builtin("count", (zone,)))
         return self._opaque(node)
 
     def item_of(self, source: g.Expression) -> Range:
-        if not isinstance(source, g.Items):
-            return r.ANYTHING
-        items = [self.sum(item) for item in source.items]
-        return r.union(r.ANYTHING if each.terms else each.rest for each in items) or r.only(NOTHING)
+        """One item, or nothing if the list may be empty."""
+        return self._bounds(g.Builtin("first", (source,)))
+
+    def _is_text(self, value: Sum) -> bool:
+        parts = [value.rest, *[self.quantities[index].bounds for index, _ in value.terms]]
+        return any(part[0][0] >= NOTHING for part in parts)
 
     def _is_any_copy(self, node: g.Expression) -> bool:
         return isinstance(node, g.Named) and self.around.has_copies(node.id)
@@ -236,60 +201,11 @@ class Terms:
         return Test(value, wanted, self._numbers[value.terms])
 
     def _bounds(self, node: g.Expression) -> Range:
-        match node:
-            case g.Variable() | g.Member():
-                key = key_of(node)
-                return (
-                    r.union(self._of_field(f, key) for f in self.around.fields[key]) or r.ANYTHING
-                )
-            case g.Builtin("count", (g.Builtin("players"),)):
-                return r.between(1, None)
-            case g.Builtin("count", (g.OfKind(kind, None),)):
-                return r.between(int(self.around.always_has(kind)), None)
-            case g.Builtin("count" | "position" | "steps"):
-                return r.between(0, None)
-            case g.Builtin("random", (source,)):
-                return self.item_of(source)
-            case g.Builtin("either", (_, *values)):
-                return self.item_of(g.Items(tuple(values)))
-            case g.Call():
-                result = self.around.procedures[node.procedure][-1].result
-                if result is not None and result.words:
-                    answers = self.around.answers(node.procedure)
-                    always = all(isinstance(a, g.Constant) and a.value is not None for a in answers)
-                    return r.union([self._words(result), () if always else r.only(NOTHING)])
-                if result and result.name == "number" and not self.around.is_repeatable(node):
-                    given = [self._given(each, self.sum(each)) for each in node.arguments]
-                    return self.answers.of(node, tuple(given)).values
-                return r.YES_OR_NO if result and result.name == "flag" else r.ANYTHING
-            case g.Unary() | g.Binary() | g.Builtin():
-                return r.YES_OR_NO if is_condition(node) else r.ANYTHING
-            case (
-                g.Constant()
-                | g.Dice()
-                | g.Local()
-                | g.Named()
-                | g.Items()
-                | g.Each()
-                | g.OfKind()
-                | g.Responds()
-                | g.Deferred()
-                | g.Text()
-            ):
-                return r.ANYTHING
-            case _:
-                assert_never(node)
-
-    def _words(self, of: g.Type) -> Range:
-        return r.union(r.only(self.code(g.Constant(word))) for word in of.words)
-
-    def _of_field(self, field: g.Field, key: str) -> Range:
-        if field.type.name == "flag":
-            return r.YES_OR_NO
-        if not field.type.words:
-            return r.between(field.low, field.high)
-        nothing = r.only(NOTHING) if self.around.may_be_nothing(key) else ()
-        return r.union([self._words(field.type), nothing])
+        return (
+            r.ANYTHING
+            if isinstance(node, g.Local) and node.name != g.YOU
+            else self._outside.values(node)
+        )
 
 
 _ZERO = Sum((), r.only(0))

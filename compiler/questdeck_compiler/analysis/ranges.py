@@ -8,6 +8,7 @@ Range = tuple[tuple[int, int], ...]
 
 FAR = 10**40  # stands for no bound at all
 ANYTHING: Range = ((-FAR, FAR),)
+ZERO: Range = ((0, 0),)
 YES_OR_NO: Range = ((0, 1),)
 NOTHING = 10**30  # the first of the codes for what is not a number
 # What each comparison wants of its left side less its right.
@@ -70,6 +71,26 @@ def added(one: Range, other: Range, times: int = 1) -> Range:
                 (-FAR if -FAR in (a, low) else a + low, FAR if FAR in (b, high) else b + high)
             )
     return clamped(tuple(sums), ANYTHING)
+
+
+def multiplied(one: Range, other: Range) -> Range:
+    corners = [a * b for a in ends(one) for b in ends(other)]
+    return clamped(((min(corners), max(corners)),), ANYTHING)
+
+
+def divided(one: Range, other: Range) -> Range:
+    """At least every quotient, rounded either way."""
+    (low, high), (least, most) = ends(one), ends(other)
+    if least <= 0 or low == -FAR:
+        return ANYTHING
+    up = FAR if high == FAR else max(-(-high // least), -(-high // most))
+    return between(min(low // least, low // most), up)
+
+
+def repeated(amounts: Range, times: int) -> Range:
+    """At least every total of up to so many of the amounts."""
+    low, high = ends(amounts)
+    return between(min(low, 0) * times, max(high, 0) * times)
 
 
 def solved(wanted: Range, offset: int, times: int) -> Range:
