@@ -17,7 +17,7 @@ from pathlib import Path
 import stormpy
 from peers.storm_exact import PLAYERS, exact_odds
 
-from questdeck_compiler.analysis.odds import story_odds
+from questdeck_compiler.analysis.odds.standalone import story_odds
 from questdeck_runtime.graph import nodes as g
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from questdeck.options import format_option, paths_argument
+from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, MOST_EFFORT, Limits
 from questdeck_compiler.gc_pause import collector_paused
 from questdeck_runtime.errors import QuestdeckError
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from questdeck_runtime.graph.nodes import Graph, Story
 
 _MANY = 5  # stories that use a ruleset
+_SURVEY_SHARE = 8  # Asked for every table of that many stories, each gets this part of the work.
 
 
 @click.command("odds")
@@ -25,6 +27,13 @@ _MANY = 5  # stories that use a ruleset
 @click.option("--character", metavar="ID", help="Only this character, in a ruleset's stories.")
 @click.option("--level", type=int, metavar="N", help="Only this level.  [default: 0 and the top]")
 @click.option("--mission", metavar="ID", help="Under this mission's rules.")
+@click.option(
+    "--effort",
+    type=click.IntRange(1, MOST_EFFORT),
+    default=1,
+    metavar="N",
+    help="Go N times further than usual for exact odds.",
+)
 @format_option("A table, or JSON with every fraction in full.", "text", "json")
 @collector_paused()
 def command(
@@ -33,15 +42,19 @@ def command(
     character: str | None,
     level: int | None,
     mission: str | None,
+    effort: int,
     output_format: str,
 ) -> None:
-    """Work out the exact chance of each ending.
+    """Work out the chance of each ending.
 
     PATH is a file, a project or a built graph; the default is the current folder. Each chance is
     given for a player who seeks that ending (best), one who avoids it (worst), and one who picks
     evenly among the options on offer (random). Play that gets stuck reaches no ending.
+    Where a chance cannot be had exactly, it has proved bounds and an estimate, marked as such.
     A story that uses a ruleset has odds for each character who can play it, and for each level.
     """
+    from msgspec.structs import replace
+
     from questdeck.output.odds import show_json, show_tables
     from questdeck_compiler.load import open_paths, real_paths
 
@@ -61,12 +74,24 @@ def command(
         stories = [each for each in stories if each.stands_alone]
     if story is None and (character or mission):
         stories = _narrowed(graph, stories, character, mission)
+    limits = ruled_limits = DEFAULT_LIMITS.times(effort)
     if level is None and sum(not each.stands_alone for each in stories) > _MANY:
         click.echo("This may take minutes. --story, --character or --level shortens it.", err=True)
+        if character is None:
+            ruled_limits = replace(limits, work=limits.work // _SURVEY_SHARE)
     if stories:
         with real_paths(opened.files):
             results = [
-                row for each in stories for row in _rows(graph, each, character, level, mission)
+                row
+                for each in stories
+                for row in _rows(
+                    graph,
+                    each,
+                    character,
+                    level,
+                    mission,
+                    limits if each.stands_alone else ruled_limits,
+                )
             ]
         # An exact fraction can have more digits than Python will print unasked.
         sys.set_int_max_str_digits(0)
@@ -81,8 +106,8 @@ def _narrowed(
     graph: Graph, stories: list[Story], character: str | None, mission: str | None
 ) -> list[Story]:
     """Those that the mission has and the character can play; or else one, to say why not."""
+    from questdeck_compiler.analysis.odds.rehearsal import characters
     from questdeck_compiler.analysis.ruled.cast import home_mission
-    from questdeck_compiler.analysis.ruled.odds import characters
 
     kept = [each for each in stories if not mission or home_mission(graph, each) in (None, mission)]
     kept = [each for each in kept if not character or character in characters(graph, each, mission)]
@@ -90,20 +115,25 @@ def _narrowed(
 
 
 def _rows(
-    graph: Graph, story: Story, character: str | None, level: int | None, mission: str | None
+    graph: Graph,
+    story: Story,
+    character: str | None,
+    level: int | None,
+    mission: str | None,
+    limits: Limits,
 ) -> Iterator[Result]:
     from questdeck.output.odds import Result
-    from questdeck_compiler.analysis.odds import story_odds
+    from questdeck_compiler.analysis.odds.standalone import story_odds
 
     if story.stands_alone:
-        yield Result(story, story_odds(story))
+        yield Result(story, story_odds(story, limits, estimate=True))
         return
-    from questdeck_compiler.analysis.ruled.odds import characters, ruled_odds, top_level
+    from questdeck_compiler.analysis.odds.rehearsal import characters, ruled_odds, top_level
 
     cast = characters(graph, story, mission)
     levels = sorted({0, top_level(graph, story, mission)}) if level is None else [level]
     named: list[str | None] = [character] if character or not cast else [*cast]
     for who in named:
         for each in levels:
-            odds, assumptions = ruled_odds(graph, story, who, each, mission)
+            odds, assumptions = ruled_odds(graph, story, who, each, mission, limits, estimate=True)
             yield Result(story, odds, who, cast.get(who or "", ""), each, assumptions)

@@ -64,6 +64,9 @@ class Observer:
     def cards_moving(self, s: Any, things: tuple[Thing, ...], zone: Zone) -> None:
         """Before they are moved or shuffled into the zone."""
 
+    def cards_leaving(self, s: Any, things: tuple[Thing, ...]) -> None:
+        """Before they are removed from every zone."""
+
     def cards_turning_up(self, s: Any, things: tuple[Thing, ...]) -> None:
         """Before they are turned face up."""
 

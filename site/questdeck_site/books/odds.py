@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.analysis.odds import Odds, story_odds
-from questdeck_compiler.analysis.ruled.odds import characters, ruled_odds
+from questdeck_compiler.analysis.odds.figures import Odds, inexact
+from questdeck_compiler.analysis.odds.rehearsal import characters, ruled_odds
+from questdeck_compiler.analysis.odds.standalone import story_odds
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 
@@ -24,7 +25,7 @@ class Table(Struct, frozen=True):
 
 
 class Chances(Struct, frozen=True):
-    """`whole` is false if a table was left out, for its cost or for a fault in play."""
+    """`whole` is false if a table was left out, for not being exact or for a fault in play."""
 
     tables: tuple[Table, ...]
     assumptions: tuple[str, ...]
@@ -36,10 +37,14 @@ def chances(graph: g.Graph, story: g.Story, limits: Limits = LIMITS) -> Chances:
     assumptions: dict[str, None] = {}
     try:
         if story.stands_alone:
-            return Chances((Table("", story_odds(story, limits)),), (), True)
+            odds = story_odds(story, limits)
+            is_exact = not any(inexact(odds))
+            return Chances((Table("", odds),) if is_exact else (), (), is_exact)
         cast = characters(graph, story) or {"": ""}
         for who in list(cast)[: max(1, _MOST_READINGS // len(story.chapters))]:
             odds, assumed = ruled_odds(graph, story, who or None, limits=limits)
+            if any(inexact(odds)):
+                break
             tables.append(Table(cast[who], odds))
             assumptions |= dict.fromkeys(assumed)
         whole = len(tables) == len(cast)

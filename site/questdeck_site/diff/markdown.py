@@ -5,12 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
-from fractions import Fraction
 
-from questdeck_compiler.analysis.odds import Odds
+from questdeck_compiler.analysis.odds.figures import (
+    Bounds,
+    Figure,
+    Odds,
+    describe_figure,
+    highest,
+    lowest,
+)
 from questdeck_runtime.graph.nodes import ENDINGS, Ending
 from questdeck_runtime.markdown import code_block, code_span, table
-from questdeck_runtime.text import counted, describe_chance
+from questdeck_runtime.text import counted
 from questdeck_site.diff.changes import Change, Comparison, StoryPair
 from questdeck_site.diff.odds import AllOdds, OddsChange
 
@@ -57,7 +63,7 @@ def _summary(found: Comparison, odds: AllOdds) -> Iterator[str]:
     for topic, verbs in topics.items():
         if verbs:
             yield f"- {topic}: " + ", ".join(f"{verbs[v]:,} {v}" for v in _VERBS if verbs[v])
-    if moved := sum(bool(o.before) and o.before != o.after for o in odds.by_story.values()):
+    if moved := sum(o.has_changed for o in odds.by_story.values()):
         yield f"- Odds: changed in {counted(moved, 'story', 'stories')}"
     if found.project:
         yield "- The project file has changed."
@@ -123,7 +129,7 @@ def _marked(old: list[str], new: list[str]) -> list[str]:
 def _odds(chances: OddsChange) -> Iterator[Block]:
     if chances.problem:
         yield [f"The odds were not compared. {code_span(chances.problem)}"]
-    if chances.after and chances.before == chances.after:
+    if chances.after and chances.before == chances.after and chances.is_exact:
         yield ["The odds are the same."]
         return
     has_players = {*chances.before, *chances.after} != {("", 0)}
@@ -147,15 +153,19 @@ def _rows(
         return
     for ending in ENDINGS:
         was, now = (old or new)[ending], new[ending]
-        if was != now or (old is None and now.best):
-            lost = " (**can no longer be reached**)" if was.best and not now.best else ""
+        is_loose = any(isinstance(figure, Bounds) for figure in now.by_player().values())
+        if was != now or is_loose or (old is None and now.best):
+            is_lost = lowest(was.best) and not highest(now.best)
+            lost = " (**can no longer be reached**)" if is_lost else ""
             yield ending + lost, [_shift(getattr(was, p), getattr(now, p)) for p in _PLAYERS]
 
 
-def _shift(old: Fraction, new: Fraction) -> str:
-    was, now = describe_chance(old), describe_chance(new)
+def _shift(old: Figure, new: Figure) -> str:
+    was, now = describe_figure(old), describe_figure(new)
     if old == new:
         return now
+    if isinstance(old, Bounds) or isinstance(new, Bounds):
+        return f"{now} (was {was})"
     if was == now:
         return f"{now}, **slightly {'up' if new > old else 'down'}**"
     return f"{was} to **{now}**"

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from questdeck_compiler.analysis.odds import Odds, story_odds
-from questdeck_compiler.analysis.ruled.odds import characters, ruled_odds, top_level
+from questdeck_compiler.analysis.odds.figures import Odds, highest, inexact, lowest
+from questdeck_compiler.analysis.odds.rehearsal import characters, ruled_odds, top_level
+from questdeck_compiler.analysis.odds.standalone import story_odds
 from questdeck_compiler.load import Opened
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
@@ -26,6 +27,26 @@ class OddsChange(Struct, frozen=True):
     before: Table = {}
     after: Table = {}
     problem: str = ""
+
+    @property
+    def is_exact(self) -> bool:
+        return not any(any(inexact(odds)) for odds in (*self.before.values(), *self.after.values()))
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether that is proved. Bounds that overlap leave it open."""
+        if self.before.keys() != self.after.keys():
+            return bool(self.before)
+        return any(
+            highest(was) < lowest(now) or highest(now) < lowest(was)
+            for player, odds in self.after.items()
+            for ending in g.ENDINGS
+            for was, now in zip(
+                self.before[player][ending].by_player().values(),
+                odds[ending].by_player().values(),
+                strict=True,
+            )
+        )
 
 
 class AllOdds(Struct, frozen=True):

@@ -9,7 +9,7 @@ from analysed import compiled, places
 from random_stories import BruteForce, RandomStory
 
 from questdeck_compiler.analysis import packing
-from questdeck_compiler.analysis.odds import story_odds
+from questdeck_compiler.analysis.odds.standalone import story_odds
 from questdeck_compiler.analysis.symbolic import engine, transitions
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.vm.machine import Machine

@@ -6,8 +6,8 @@ import pytest
 from analysed import story_of
 
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.analysis.odds import Odds, story_odds
-from questdeck_runtime.errors import QuestdeckError
+from questdeck_compiler.analysis.odds.figures import Odds
+from questdeck_compiler.analysis.odds.standalone import story_odds
 
 RUIN = """
     story ruin
@@ -38,10 +38,14 @@ def test_the_gamblers_ruin_matches_its_formula():
 
 
 @pytest.mark.parametrize("limit", ["states", "arithmetic"])
-def test_past_a_limit_there_are_no_odds(limit):
-    wider = RUIN.replace("40", "400")
-    with pytest.raises(QuestdeckError, match="too big for exact odds"):
-        story_odds(story_of(wider), Limits(**{limit: 10}))
+def test_past_a_limit_the_odds_are_bounded(limit):
+    story = story_of(RUIN.replace("40", "400"))
+    exact, found = (
+        story_odds(story, each)["completed"] for each in (Limits(), Limits(**{limit: 10}))
+    )
+    for player, bounds in found.by_player().items():
+        assert bounds.low < bounds.high
+        assert bounds.low <= getattr(exact, player) <= bounds.high
 
 
 def reaching(matrix, goal):
@@ -58,7 +62,7 @@ def reaching(matrix, goal):
 
 @pytest.mark.parametrize("estimates", [0, 12])
 def test_tangled_loops_match_trying_every_strategy(estimates, monkeypatch):
-    monkeypatch.setattr("questdeck_compiler.analysis.loop_odds._ESTIMATES", estimates)
+    monkeypatch.setattr("questdeck_compiler.analysis.odds.loops._ESTIMATES", estimates)
     exits = [*(f"goto {n}" for n in range(4)), "end completed", "end failed"]
     for seed in range(40):
         rng, lines, options = random.Random(seed), ["story tangle"], []

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from rulesets import compile_files
 
 from questdeck.commands.odds import command as odds_command
-from questdeck_compiler.analysis.ruled.odds import ruled_odds
+from questdeck_compiler.analysis.odds.rehearsal import ruled_odds
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.errors import QuestdeckError
 

@@ -6,7 +6,7 @@ import pytest
 from analysed import compiled, story_of
 from exported import COUNTING, awkward_story, random_story
 
-from questdeck_compiler.analysis.odds import story_odds
+from questdeck_compiler.analysis.odds.standalone import story_odds
 from questdeck_compiler.interop.twee_writer import TweeSource
 from questdeck_compiler.interop.twine.reader import convert
 from questdeck_dsl.source import SourceFile

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from rulesets import compile_files
 
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
-from questdeck_compiler.analysis.ruled.odds import ruled_odds
+from questdeck_compiler.analysis.odds.rehearsal import ruled_odds
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.graph import nodes as g

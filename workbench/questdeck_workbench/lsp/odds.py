@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from questdeck_compiler.analysis.dice import Roller
 from questdeck_compiler.analysis.limits import Budget, LimitReached, Limits
+from questdeck_compiler.analysis.odds.figures import describe_figure
+from questdeck_compiler.analysis.odds.rehearsal import characters, ruled_odds, top_level
 from questdeck_compiler.analysis.queries.probes import Setting
 from questdeck_compiler.analysis.ruled.cast import home_mission
-from questdeck_compiler.analysis.ruled.odds import characters, ruled_odds, top_level
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -92,7 +93,7 @@ def _by_character(graph: g.Graph, story: g.Story, check: g.Check, reads_story: b
     rows, assumed = [], [""]
     for key, title in list(cast.items())[:_MOST_ROWS]:
         found = [ruled_odds(graph, story, key or None, n, mission, _LIMITS) for n in levels]
-        rows.append([title, *(describe_chance(odds["completed"].best) for odds, _ in found)])
+        rows.append([title, *(describe_figure(odds["completed"].best) for odds, _ in found)])
         assumed = list(found[0][1])
     assumed += ["The story's flags and counters are as it starts."] * reads_story
     heads = [f"level {level}" for level in levels] if len(levels) > 1 else ["success"]

@@ -13,7 +13,7 @@ from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.narration import Spliced
 from questdeck_runtime.vm.state import State
-from questdeck_runtime.vm.things import Thing
+from questdeck_runtime.vm.things import Thing, Values
 from questdeck_runtime.vm.world import World
 
 # Read by the interpreter itself: who won, and whose secrets a character's are.
@@ -21,6 +21,7 @@ _ALWAYS_READ = ("winners", "player")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 # A count with a bound this high, such as the number of the turn, is taken never to reach it.
 _ENDLESS = 100_000
+_MOST_REMEMBERED = 500
 
 
 class Reads:
@@ -82,6 +83,8 @@ class Positions:
         self._ranks = {thing: rank for rank, thing in enumerate(world.things.values())}
         self._labels = {t: self._ranks[t.copies[0] if t in self._alike else t] for t in self._ranks}
         self._faces = list(self._ranks) if reads.sees_faces else []
+        self._seen_slots = [thing.seen for thing in self._faces]
+        self._known: dict[Hashable, dict[Hashable, Hashable]] = {}
         self._zones = [(zone.slot, order.matters_in(zone.field)) for zone in world.zones.values()]
         self._plain: list[int] = []
         self._holders: list[int] = []  # those that may hold a card
@@ -132,17 +135,37 @@ class Positions:
     def _piles(
         self, state: State, unsettled: frozenset[Thing], singled_out: dict[Thing, int]
     ) -> Hashable:
-        v, labels, piles = state.v, self._labels, []
+        v = state.v
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known.clear()
+        # Most piles are the same from one position to the next.
+        faces = tuple(map(v.__getitem__, self._seen_slots))
+        known = self._known.setdefault((unsettled, faces, *singled_out), {})
+        piles: list[Hashable] = []
         for slot, is_ordered in self._zones:
-            things = v[slot]
-            cards: list[Any] = [labels[thing] for thing in things]
-            if singled_out or self._faces:
-                seen = [v[t.seen] if self._faces and v[t.seen] is not None else -2 for t in things]
-                cards = list(zip(cards, [singled_out.get(t, 0) for t in things], seen, strict=True))
-            if not is_ordered:
-                cards.sort()
-            elif unsettled and not unsettled.isdisjoint(things):
-                loose = [index for index, thing in enumerate(things) if thing in unsettled]
-                cards[loose[0] : loose[-1] + 1] = [(None, *sorted([cards[i] for i in loose]))]
-            piles.append(tuple(cards))
+            if things := v[slot]:
+                if (pile := known.get((things, is_ordered))) is None:
+                    if len(known) > _MOST_REMEMBERED:
+                        known.clear()
+                    pile = self._pile(v, things, is_ordered, unsettled, singled_out)
+                    known[things, is_ordered] = pile
+                piles += slot, pile
         return tuple(piles)
+
+    def _pile(
+        self,
+        v: Values,
+        things: tuple[Thing, ...],
+        is_ordered: bool,
+        unsettled: frozenset[Thing],
+        singled_out: dict[Thing, int],
+    ) -> Hashable:
+        cards: list[Any] = [self._labels[thing] for thing in things]
+        if singled_out or self._faces:
+            seen = [v[t.seen] if self._faces and v[t.seen] is not None else -2 for t in things]
+            cards = list(zip(cards, [singled_out.get(t, 0) for t in things], seen, strict=True))
+        if not is_ordered:
+            return tuple(sorted(cards))
+        marked = list(zip(cards, map(unsettled.__contains__, things), strict=True))
+        loose = sorted([card for card, is_loose in marked if is_loose])
+        return *[None if is_loose else card for card, is_loose in marked], *loose, len(loose)

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis.blocks import BlockOwner
 from questdeck_compiler.analysis.flow import inputs_of
 from questdeck_compiler.analysis.messages import missing_witness, when
+from questdeck_compiler.analysis.odds.figures import (
+    Bounds,
+    Figure,
+    Table,
+    describe_bounds,
+    highest,
+    lowest,
+)
 from questdeck_compiler.analysis.queries.probes import Answer, Setting, probe, rewritten, search
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
-
-if TYPE_CHECKING:
-    from questdeck_compiler.analysis.odds import Odds
 
 _PLAYERS = {
     "best": "seeks that ending",
@@ -92,7 +96,7 @@ def _refutation(claim: g.Claim, answer: Answer) -> Diagnostic:
 
 
 def _bounds(story: g.Story, claims: list[g.OddsClaim], setting: Setting) -> Iterator[Diagnostic]:
-    known: dict[tuple[str | None, int], tuple[dict[g.Ending, Odds], Sequence[str]] | str] = {}
+    known: dict[tuple[str | None, int], tuple[Table, Sequence[str]] | str] = {}
     for claim in claims:
         who, span = (claim.character, claim.level), Span(*claim.origin)
         if who not in known:
@@ -106,33 +110,52 @@ def _bounds(story: g.Story, claims: list[g.OddsClaim], setting: Setting) -> Iter
             yield Diagnostic.warning("unknown", span, message, found)
             continue
         odds, assumptions = found
-        chance, bound = getattr(odds[claim.ending], claim.player), Fraction(claim.part, claim.whole)
-        if chance < bound if claim.at_least else chance > bound:
-            yield Diagnostic.error(
-                "false-claim",
-                span,
-                f"This claim is false: for a player who {_PLAYERS[claim.player]}, the chance of"
-                f" `end {claim.ending}` is {_figure(chance)}."
-                + "".join(f" {each.rstrip('.')}." for each in assumptions),
-                "Change the story's checks, or the claim. `questdeck odds` shows every chance.",
-            )
+        yield from _judged(claim, odds[claim.ending].by_player()[claim.player], assumptions)
 
 
-def _odds(
-    story: g.Story, claim: g.OddsClaim, setting: Setting
-) -> tuple[dict[g.Ending, Odds], Sequence[str]]:
+def _judged(claim: g.OddsClaim, chance: Figure, assumptions: Sequence[str]) -> Iterator[Diagnostic]:
+    """By what is proved alone. An estimate decides nothing."""
+    span, bound = Span(*claim.origin), Fraction(claim.part, claim.whole)
+    ends = (lowest(chance), highest(chance))
+    holds = [end >= bound if claim.at_least else end <= bound for end in ends]
+    found = (
+        f"for a player who {_PLAYERS[claim.player]}, the chance of `end {claim.ending}` is"
+        f" {_figure(chance)}"
+    )
+    if not any(holds):
+        yield Diagnostic.error(
+            "false-claim",
+            span,
+            f"This claim is false: {found}."
+            + "".join(f" {each.rstrip('.')}." for each in assumptions),
+            "Change the story's checks, or the claim. `questdeck odds` shows every chance.",
+        )
+    elif isinstance(chance, Bounds) and not all(holds):
+        yield Diagnostic.warning(
+            "unknown",
+            span,
+            f"It is undecided whether this claim is true: {found}. That is all that is proved,"
+            f" because {chance.reason}.",
+            "Narrow the range of its counters, or draw fewer cards. `questdeck odds` gives an"
+            " estimate.",
+        )
+
+
+def _odds(story: g.Story, claim: g.OddsClaim, setting: Setting) -> tuple[Table, Sequence[str]]:
     if story.stands_alone:
-        from questdeck_compiler.analysis.odds import story_odds
+        from questdeck_compiler.analysis.odds.standalone import story_odds
 
         return story_odds(story, setting.limits), ()
-    from questdeck_compiler.analysis.ruled.odds import ruled_odds
+    from questdeck_compiler.analysis.odds.rehearsal import ruled_odds
 
     return ruled_odds(
         setting.graph, story, claim.character, claim.level, setting.mission, setting.limits
     )
 
 
-def _figure(chance: Fraction) -> str:
+def _figure(chance: Figure) -> str:
+    if isinstance(chance, Bounds):
+        return f"from {describe_bounds(chance)}"
     percent = chance * 100
     if percent.denominator == 1:
         return f"exactly {percent}%"

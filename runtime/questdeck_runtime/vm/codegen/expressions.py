@@ -25,6 +25,7 @@ _SCANS = {
 }
 _CARD_EVENTS = {
     **dict.fromkeys(("move", "move-top", "move-at", "shuffle-into"), "cards_moving"),
+    "remove": "cards_leaving",
     "turn-up": "cards_turning_up",
 }
 # The phrases that take from a list, as they are written when the observer hears of shortages.

@@ -8,24 +8,13 @@ from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from gmpy2 import mpq
-from msgspec import Struct
 
 from questdeck_compiler.analysis.components import components
-from questdeck_compiler.analysis.equations import ONE, ZERO, Row, add, cost
-from questdeck_compiler.analysis.flow import Ask, Finish, lower
-from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, Budget, LimitReached, Limits
-from questdeck_compiler.analysis.loop_odds import Loop, Shares
-from questdeck_compiler.analysis.state_space import StateSpace
-from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.graph.nodes import ENDINGS, Ending, Story
-
-
-class Odds(Struct, frozen=True):
-    """For a player who seeks the ending, one who avoids it, and one who picks evenly."""
-
-    best: Fraction
-    worst: Fraction
-    random: Fraction
+from questdeck_compiler.analysis.limits import Budget
+from questdeck_compiler.analysis.odds.equations import ONE, ZERO, Row, add, cost
+from questdeck_compiler.analysis.odds.figures import Odds, Table
+from questdeck_compiler.analysis.odds.loops import Loop, Shares
+from questdeck_runtime.graph.nodes import ENDINGS, Ending
 
 
 class _Odds(NamedTuple):
@@ -45,51 +34,18 @@ class Plays(Protocol):
     def successors(self) -> Sequence[Sequence[int]]: ...
     def weights(self, state: int) -> Sequence[int]: ...
     def is_choice(self, state: int) -> bool: ...
-    def ending(self, state: int) -> Ending | None: ...
-
-
-class _StoryPlays:
-    def __init__(self, space: StateSpace) -> None:
-        self._space, self.successors = space, space.successors
-
-    def weights(self, state: int) -> list[int]:
-        return [move[4] for move in self._space.moves_from(state)]
-
-    def is_choice(self, state: int) -> bool:
-        return isinstance(self._space.flow.steps[self._space.step[state]], Ask)
-
-    def ending(self, state: int) -> Ending | None:
-        step = self._space.flow.steps[self._space.step[state]]
-        return step.ending if isinstance(step, Finish) else None
+    def endings(self, state: int) -> tuple[Ending, ...]:
+        """Those that a state with no successors counts towards."""
 
 
 _MERGE_COST = 4  # of looking at one state, in the units of `cost`
 _NEVER, _ALWAYS = _Odds(ZERO, ZERO, ZERO), _Odds(ONE, ONE, ONE)
 
 
-def story_odds(story: Story, limits: Limits = DEFAULT_LIMITS) -> dict[Ending, Odds]:
+def solved(plays: Plays, steps: int) -> Table:
     """Play that is stuck, or never ends, reaches no ending."""
-    if story.faulty:
-        raise QuestdeckError(f"The story `{story.id}` has errors; `questdeck check` lists them.")
-    if not story.stands_alone:
-        raise QuestdeckError(
-            f"The story `{story.id}` uses a ruleset. Odds are for stories that stand alone."
-        )
-    try:
-        space = StateSpace(lower(story), limits, weighted=True)
-        if space.limit:
-            raise LimitReached(space.limit)
-        return solved(_StoryPlays(space), limits)
-    except LimitReached as reached:
-        raise QuestdeckError(
-            f"The story `{story.id}` is too big for exact odds, because {reached}. Narrow the"
-            " range of its counters, or roll smaller dice."
-        ) from None
-
-
-def solved(plays: Plays, limits: Limits) -> dict[Ending, Odds]:
-    reason = f"its fractions take more than {limits.arithmetic:,} steps to work out"
-    prospects = _Solver(plays, Budget(limits.arithmetic, reason)).from_start()
+    reason = f"its fractions take more than {steps:,} steps to work out"
+    prospects = _Solver(plays, Budget(steps, reason)).from_start()
     return {
         ending: Odds(*[Fraction(int(chance.numerator), int(chance.denominator)) for chance in odds])
         for ending, odds in zip(ENDINGS, prospects, strict=True)
@@ -140,14 +96,14 @@ class _Solver:
         weights = self._weights(state, [self._entry[each] for each in space.successors[state]])
         if len(weights) == 1:
             return next(iter(weights))
-        ending, chosen = space.ending(state), space.is_choice(state)
-        shape = (ending, chosen, *sorted(weights.items()))
+        endings, chosen = () if weights else space.endings(state), space.is_choice(state)
+        shape = (endings, chosen, *sorted(weights.items()))
         if shape not in self._by_shape:
             if weights:
                 onward = zip(*[self._distinct[entry] for entry in weights], strict=True)
                 prospects = [self._mix(each, list(weights.values()), chosen) for each in onward]
             else:
-                prospects = [_ALWAYS if each == ending else _NEVER for each in ENDINGS]
+                prospects = [_ALWAYS if each in endings else _NEVER for each in ENDINGS]
             self._by_shape[shape] = self._add(tuple(prospects))
         return self._by_shape[shape]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from gmpy2 import mpq
 
-from questdeck_compiler.analysis.equations import ONE, ZERO, Row, add, cost, solve
 from questdeck_compiler.analysis.limits import Budget
+from questdeck_compiler.analysis.odds.equations import ONE, ZERO, Row, add, cost, solve
 
 # Where a state leads, and how likely each is if the dice or a random player decide.
 Shares = Mapping[int, mpq]
