@@ -25,7 +25,9 @@ class RuleError(QuestdeckError):
         super().__init__(f"{origin[0]}:{origin[1]}: {message}" if origin else message)
         self.message = message
         self.origin = origin
-        self.callers = callers  # what led there, outermost first
+        self.every_caller = callers  # what led there, outermost first
+        # For showing. However deep it went, the outermost line says what began it.
+        self.callers = callers[:1] + callers[1:][-6:]
 
 
 class ExpectationFailed(RuleError):

@@ -7,7 +7,7 @@ from questdeck_runtime.testing import runner as testing
 from questdeck_runtime.testing.runner import Runner, cases_of
 
 ASK = 'option "Rest well"\noption "Rest"\n  your coins += 1\noption "Run"\n  your coins += 2'
-ACTIONS = f"action decide\n{indent(ASK, '  ')}\naction split\n  decide\n  your coins = 1 divided by 0 rounded up\n"  # noqa: E501
+ACTIONS = f"action decide\n{indent(ASK, '  ')}\naction split\n  decide\n  your coins = 1 divided by 0 rounded up\n"
 
 
 def failures(compilation):

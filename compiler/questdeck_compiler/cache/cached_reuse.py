@@ -12,7 +12,7 @@ from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.cache import digests, summaries
 from questdeck_compiler.cache.outlines import OUTLINE, Parsed, declarations
 from questdeck_compiler.cache.results import Codec, Results
-from questdeck_compiler.cache.reuse import CheckReuse, Findings
+from questdeck_compiler.cache.reuse import CheckReuse, Findings, GameResult
 from questdeck_compiler.lower.compilation import Compilation
 from questdeck_compiler.lower.reuse import L, N
 from questdeck_compiler.lower.scope import Scope
@@ -24,6 +24,7 @@ from questdeck_runtime.graph import nodes as g
 
 T = TypeVar("T")
 _FINDINGS = Codec(tuple[Diagnostic, ...])
+_GAME = Codec(GameResult)
 _WORDS = Codec(tuple[str, ...])
 _STORY = Codec(g.Story)
 
@@ -121,22 +122,42 @@ class CachedReuse(CheckReuse):
     def of_play(self, compilation: Compilation, check: str, work: Findings) -> Iterable[Diagnostic]:
         if not compilation.graph.has_rules:
             return work()
-        # This key ignores line numbers, which findings hold, so only an empty result goes under it.
-        self._play = self._play or digests.of_play(compilation)
-        key = f"{self._play} {check} {self._effort}"
-        if self._results.get(key, _FINDINGS) is not None:
-            return ()
-        found = self.of_sources(compilation, check, work)
-        if not found:
-            self._results.put(key, _FINDINGS, ())
+        return self._of_play(compilation, check, _FINDINGS, lambda: tuple(work()), bool)
+
+    def of_game(self, compilation: Compilation, work: Callable[[], GameResult]) -> GameResult:
+        return self._of_play(compilation, "game", _GAME, work, lambda each: bool(each.findings))
+
+    def _of_play(
+        self,
+        compilation: Compilation,
+        check: str,
+        codec: Codec,
+        work: Callable[[], T],
+        has_findings: Callable[[T], bool],
+    ) -> T:
+        # This key ignores line numbers, which findings hold, so a result with any cannot have it.
+        key = f"{self._play_key(compilation)} {check}"
+        found: T | None = self._results.get(key, codec)
+        if found is None:
+            found = self._get_or_put(self._sources_key(compilation, check), codec, work)
+            if not has_findings(found):
+                self._results.put(key, codec, found)
         return found
+
+    def _play_key(self, compilation: Compilation) -> str:
+        self._play = self._play or digests.of_play(compilation)
+        return f"{self._play} {self._effort}"
 
     def of_sources(
         self, compilation: Compilation, check: str, work: Findings
     ) -> tuple[Diagnostic, ...]:
+        key = self._sources_key(compilation, check)
+        return self._get_or_put(key, _FINDINGS, lambda: tuple(work()))
+
+    def _sources_key(self, compilation: Compilation, check: str) -> str:
         if (count := len(compilation.sources)) not in self._sources:
             self._sources[count] = digests.of_sources(compilation)
-        return self._findings(f"{self._sources[count]} {digests.of_parts(check)}", work)
+        return f"{self._sources[count]} {digests.of_parts(check)} {self._effort}"
 
     def of_picture(
         self, content: bytes, is_svg: bool, work: Callable[[], tuple[str, ...]]

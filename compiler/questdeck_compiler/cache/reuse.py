@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from questdeck_compiler.lower.compilation import Compilation
 from questdeck_compiler.lower.reuse import Reuse
@@ -10,6 +11,14 @@ from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph import nodes as g
 
 Findings = Callable[[], Iterable[Diagnostic]]
+
+
+class GameResult(NamedTuple):
+    """What was found in the play of a game, and how many of its parts were decided."""
+
+    findings: tuple[Diagnostic, ...]
+    decided: int
+    parts: int
 
 
 class CheckReuse(Reuse):
@@ -21,6 +30,10 @@ class CheckReuse(Reuse):
 
     def of_play(self, compilation: Compilation, check: str, work: Findings) -> Iterable[Diagnostic]:
         """Whether it finds anything depends on the game, but not on tests, prose or lines."""
+        return work()
+
+    def of_game(self, compilation: Compilation, work: Callable[[], GameResult]) -> GameResult:
+        """As `of_play`."""
         return work()
 
     def of_sources(

@@ -3,30 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis.blocks import blocks_of
-from questdeck_compiler.analysis.checks.dead_branch import dead_branches
-from questdeck_compiler.analysis.checks.dead_end import dead_ends
-from questdeck_compiler.analysis.checks.dead_option import dead_options
 from questdeck_compiler.analysis.checks.duplicate_number import duplicate_numbers
 from questdeck_compiler.analysis.checks.lone_option import lone_options
 from questdeck_compiler.analysis.checks.no_dice import checks_without_dice
-from questdeck_compiler.analysis.checks.no_option import empty_choices
+from questdeck_compiler.analysis.checks.proofs import proved, ruled_findings
 from questdeck_compiler.analysis.checks.requirement import broken_requirements
-from questdeck_compiler.analysis.checks.trap import traps
-from questdeck_compiler.analysis.checks.unknown import undecided
-from questdeck_compiler.analysis.checks.unreachable_chapter import unreachable_chapters
 from questdeck_compiler.analysis.checks.unreachable_statement import unreachable_statements
 from questdeck_compiler.analysis.checks.unset_flag import unset_flags
 from questdeck_compiler.analysis.checks.unused_variable import unused_variables
-from questdeck_compiler.analysis.exploration import Exploration
 from questdeck_compiler.analysis.explorer import explore
 from questdeck_compiler.analysis.flow import lower
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, Limits
-from questdeck_compiler.analysis.witnesses import Replayer, Witnesses
-from questdeck_compiler.cache.reuse import NO_CACHE, CheckReuse
+from questdeck_compiler.analysis.witnesses import Replayer
+from questdeck_compiler.cache.reuse import NO_CACHE, CheckReuse, GameResult
 from questdeck_compiler.check.art import art_faults
 from questdeck_compiler.check.silencing import sift
 from questdeck_compiler.check.slips import game_slips, lone_story_slips
@@ -34,7 +27,6 @@ from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph.nodes import Block, Graph, Story
 
 if TYPE_CHECKING:
-    from questdeck_compiler.analysis.ruled.effects import Surroundings
     from questdeck_compiler.lower.compilation import Compilation
 
 
@@ -45,9 +37,26 @@ def check_compilation(
     return sift(all_findings(compilation, limits), compilation).reported
 
 
+def game_result(compilation: Compilation, limits: Limits, reuse: CheckReuse) -> GameResult | None:
+    """None if there is no game that can be played."""
+    if compilation.failed or not compilation.graph.has_rules:
+        return None
+
+    def work() -> GameResult:
+        from questdeck_compiler.check.game import GameCheck
+
+        return GameCheck(compilation, limits).result()
+
+    return reuse.of_game(compilation, work)
+
+
 def all_findings(
-    compilation: Compilation, limits: Limits = DEFAULT_LIMITS, reuse: CheckReuse = NO_CACHE
+    compilation: Compilation,
+    limits: Limits = DEFAULT_LIMITS,
+    reuse: CheckReuse = NO_CACHE,
+    game: GameResult | None = None,
 ) -> list[Diagnostic]:
+    """`game` is its `game_result`, if that is known already."""
     found = [*compilation.diagnostics]
     found += reuse.of_play(compilation, "requirements", partial(broken_requirements, compilation))
     found += _table_faults(compilation, reuse)
@@ -59,7 +68,10 @@ def all_findings(
             found += reuse.of_story(story, "play", partial(_lone_findings, story, blocks, limits))
         else:
             found += _slips(story, blocks, compilation.graph)
-    found += _ruled_proofs(compilation, limits, reuse)
+    of_setup = {each.span for each in found if each.code == "setup-fails"}
+    game = game or game_result(compilation, limits, reuse)
+    ruled = _ruled_findings(compilation, limits, reuse, game)
+    found += (each for each in ruled if each.span not in of_setup or each.severity != "error")
     earlier = tuple(found)
     for story, blocks in stories:
         if story.stands_alone or not compilation.failed:
@@ -92,9 +104,8 @@ def _table_faults(compilation: Compilation, reuse: CheckReuse) -> Iterator[Diagn
     if compilation.graph.has_rules and not compilation.failed:
         from questdeck_compiler.analysis.checks.places import cut_off_places
         from questdeck_compiler.analysis.checks.setup import setup_faults
-        from questdeck_compiler.analysis.game.findings import game_faults
 
-        for check in (setup_faults, cut_off_places, game_faults):
+        for check in (setup_faults, cut_off_places):
             yield from reuse.of_play(compilation, check.__name__, partial(check, compilation))
 
 
@@ -102,40 +113,33 @@ def story_findings(story: Story, graph: Graph, limits: Limits = DEFAULT_LIMITS) 
     """The faults in play of one of a sound graph's stories, silenced or not."""
     if story.stands_alone:
         seen = explore(lower(story), limits)
-        return list(_proofs(seen, Replayer(seen.flow, limits)))
-    from questdeck_compiler.analysis.ruled.effects import Surroundings
+        return list(proved(seen, Replayer(seen.flow, limits)))
+    from questdeck_compiler.check.game import ruled_story_findings
 
-    mission = next((layer.id for layer in graph.missions if story in layer.stories), None)
-    return list(_ruled_findings(story, Surroundings(graph), mission, limits))
+    return ruled_story_findings(story, graph, limits)
 
 
 def _ruled_findings(
-    story: Story, around: Surroundings, mission: str | None, limits: Limits
-) -> Iterator[Diagnostic]:
-    from questdeck_compiler.analysis.ruled.proofs import RuledProofs
-
-    proofs = RuledProofs(story, around, mission, limits)
-    return _proofs(proofs.seen, proofs)
-
-
-def _ruled_proofs(
-    compilation: Compilation, limits: Limits, reuse: CheckReuse
+    compilation: Compilation, limits: Limits, reuse: CheckReuse, game: GameResult | None
 ) -> Iterator[Diagnostic]:
     stories = [each for each in _sound_stories(compilation) if not each[0].stands_alone]
-    if not stories or _has_faulty_rules(compilation):
-        return
-    from questdeck_compiler.analysis.ruled.demands import Errands
-    from questdeck_compiler.analysis.ruled.effects import Surroundings
+    if game is not None:
+        from questdeck_compiler.analysis.ruled.demands import Errands
 
-    around, errands = cache(lambda: Surroundings(compilation.graph)), Errands(compilation.graph)
+        errands = Errands(compilation.graph)
+        found = (each for story, _ in stories for each in errands.findings(story))
+        yield from reuse.of_play(compilation, "demands", lambda: list(found))
+        yield from game.findings
+    elif stories and not _has_faulty_rules(compilation):
+        # A game with errors cannot be played, but its sound stories can be judged from above.
+        from questdeck_compiler.analysis.ruled.effects import Surroundings
 
-    def findings(story: Story, mission: str | None) -> Iterator[Diagnostic]:
-        if not compilation.failed:
-            yield from errands.findings(story)
-        yield from _ruled_findings(story, around(), mission, limits)
+        def of_all() -> Iterator[Diagnostic]:
+            around = Surroundings(compilation.graph)
+            for story, mission in stories:
+                yield from ruled_findings(story, around, mission, limits)
 
-    for index, (story, mission) in enumerate(stories):
-        yield from reuse.of_play(compilation, f"story {index}", partial(findings, story, mission))
+        yield from reuse.of_play(compilation, "stories", of_all)
 
 
 def _false_claims(
@@ -164,16 +168,6 @@ def _has_faulty_rules(compilation: Compilation) -> bool:
         for declared in (layer.kinds, layer.procedures, layer.rules, layer.stories)
         for each in declared
     )
-
-
-def _proofs(seen: Exploration, replayer: Witnesses) -> Iterator[Diagnostic]:
-    yield from traps(seen, replayer)
-    yield from empty_choices(seen, replayer)
-    yield from dead_ends(seen, replayer)
-    yield from unreachable_chapters(seen)
-    yield from dead_options(seen)
-    yield from dead_branches(seen)
-    yield from undecided(seen)
 
 
 def _slips(story: Story, blocks: list[Block], graph: Graph) -> Iterator[Diagnostic]:

@@ -31,6 +31,8 @@ class Report(Struct):
     elsewhere: int = 0  # findings left out, because their files were not among the paths
     silenced: int = 0
     windows_1252: list[str] = []  # the paths of the files that were read in that encoding
+    parts: int = 0  # chapters, options, branches, endings, cards, triggers and victories
+    decided: int = 0
 
     def count(self, severity: str) -> int:
         return sum(diagnostic.severity == severity for diagnostic in self.diagnostics)
@@ -87,7 +89,7 @@ def _has_translations(project: Project) -> bool:
 
 
 def _report(project: Project, limits: Limits, reuse: CheckReuse) -> Report:
-    from questdeck_compiler.check.findings import all_findings
+    from questdeck_compiler.check.findings import all_findings, game_result
     from questdeck_compiler.check.silencing import sift
     from questdeck_compiler.lower.compilation import compile_project
 
@@ -95,7 +97,8 @@ def _report(project: Project, limits: Limits, reuse: CheckReuse) -> Report:
     unnamed = {source.name for source in project.files} - project.selected
     blocking = set(compilation.errors)
     codes = explained_codes() if compilation.silencers else ()
-    findings = all_findings(compilation, limits, reuse)
+    game = game_result(compilation, limits, reuse)
+    findings = all_findings(compilation, limits, reuse, game)
     if _has_translations(project):
         from questdeck_compiler.i18n.findings import translation_findings
 
@@ -111,6 +114,8 @@ def _report(project: Project, limits: Limits, reuse: CheckReuse) -> Report:
         elsewhere=len(found) - len(shown),
         silenced=sum(fault.span.file not in unnamed for fault in silenced),
         windows_1252=_read_as_windows_1252(project, compilation),
+        parts=game.parts if game else 0,
+        decided=game.decided if game else 0,
     )
 
 

@@ -12,6 +12,8 @@ FOUND_NOTHING = (
     "This line needs a card, a player or a number, and found nothing, or a card of"
     " a kind that lacks the field. Test for that first, with `if`."
 )
+RECURS = "This rule uses itself without end. Give it a way to stop."
+DIVIDES_BY_ZERO = "This divides by zero. Test for zero first."
 _MISSING = (AttributeError, TypeError, KeyError, ValueError)
 # Only a damaged graph leads to these: not all that the compiler promises is checked on loading.
 _UNSOUND = (NameError, IndexError, SyntaxError, AssertionError, OverflowError)
@@ -24,9 +26,9 @@ def explain(program: Program, frames: list[Frame], error: Exception) -> NoReturn
         case RuleError(origin=None):
             message = error.message
         case RecursionError():
-            message = "This rule uses itself without end. Give it a way to stop."
+            message = RECURS
         case ZeroDivisionError():
-            message = "This divides by zero. Test for zero first."
+            message = DIVIDES_BY_ZERO
         case _ if isinstance(error, _MISSING) and program.origins(error.__traceback__):
             raise _located(program, frames, error, FOUND_NOTHING) from error
         case _ if isinstance(error, _UNSOUND):
@@ -40,6 +42,4 @@ def _located(program: Program, frames: list[Frame], error: Exception, message: s
     origins = program.origins(error.__traceback__)
     resting = getattr(frames[-1][0], "routine", None)
     origins = program.callers(frames) + (origins or ([resting.origin] if resting else []))
-    # However deep it went, the outermost line says what began it.
-    callers = origins[:-1][:1] + origins[1:-1][-6:]
-    return RuleError(message, origins[-1] if origins else None, tuple(callers))
+    return RuleError(message, origins[-1] if origins else None, tuple(origins[:-1]))

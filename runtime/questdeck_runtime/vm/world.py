@@ -53,7 +53,7 @@ class World:
         for field in self.variables.values():
             self._lay_out(field.id, field, None)
         for name, value in settings.items():
-            self._apply_setting(name, value)
+            slot, self.initial[slot] = self.setting(name, value)
 
     def attribute(self, field_id: str) -> str:
         """Numbered, so that no name from the content is ever part of generated code."""
@@ -106,7 +106,8 @@ class World:
         self.handles[made.key] = made
         return made
 
-    def _apply_setting(self, name: str, value: Any) -> None:
+    def setting(self, name: str, value: Any) -> tuple[int, Any]:
+        """The slot of a setting, and what it holds for this value as a user would type it."""
         settings = {f.name: f for f in self.edition.fields.values() if f.role == "setting"}
         if name not in settings:
             known = f"The settings are: {', '.join(settings)}." if settings else "It has none."
@@ -126,7 +127,7 @@ class World:
             allowed = {word: word for word in field.type.words or (text,)}
         if text not in allowed:
             raise PlayError(f"The setting `{name}` may be {', '.join(allowed)}; not `{text}`.")
-        self.initial[self.slots[field.id]] = allowed[text]
+        return self.slots[field.id], allowed[text]
 
     def _thing(self, key: str, title: str, kind: str, origin: g.Origin) -> Thing:
         if len(self.things) >= MOST_THINGS:

@@ -105,11 +105,11 @@ def local_cluster(size):
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(plan):
     with local_cluster(2) as local:
-        victims = [local.workers[0].pid]
+        victims = [local.workers[0]]
 
         def report(done):
             if 40 < done < 300 and victims:
-                os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
+                os.kill(victims.pop().pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 
         totals = workers.run(plan, 600, report, scheduler=local.scheduler_address)
     assert not victims

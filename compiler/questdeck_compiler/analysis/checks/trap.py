@@ -15,6 +15,8 @@ from questdeck_compiler.analysis.witnesses import Witnesses
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.text import listed
 
+LOOSEN_THE_GOAL = "Loosen the goal, or add a `when` block to the story that brings it about."
+
 
 def traps(seen: Exploration, replayer: Witnesses) -> Iterator[Diagnostic]:
     for trap in seen.traps:
@@ -31,7 +33,7 @@ def traps(seen: Exploration, replayer: Witnesses) -> Iterator[Diagnostic]:
                 Span(*chapters[0].origin),
                 f"A player can be left waiting for ever after {place}: by then nothing can make"
                 f" `{trap.waits_for}` come true.",
-                "Loosen the goal, or add a `when` block to the story that brings it about.",
+                LOOSEN_THE_GOAL,
                 evidence.witness,
             )
             continue

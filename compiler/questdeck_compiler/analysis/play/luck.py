@@ -33,6 +33,7 @@ class Picked(NamedTuple):
 
 class Shuffled(NamedTuple):
     pile: tuple[Any, ...]
+    is_zone: bool = False
 
 
 class Swapped(NamedTuple):
@@ -83,6 +84,10 @@ class Luck(Chance, Observer):
             luck = self._ways, self._out_of, tuple(self._rolls), tuple(self._draws)
             yield Outcome(state, self._unsettled, *luck, error)
 
+    def forget(self) -> None:
+        """Before a play whose luck comes from elsewhere, in which no card is unsettled."""
+        self._begin(frozenset())
+
     def _begin(self, unsettled: frozenset[Thing]) -> None:
         self._unsettled, self._ways, self._out_of = unsettled, 1, 1
         self._rolls: list[int] = []
@@ -124,7 +129,7 @@ class Luck(Chance, Observer):
 
     def shuffle_zone(self, s: Position, zone: Zone, pile: list[Any]) -> None:
         self._unsettled = self._unsettled.union(pile)
-        self._draws.append(Shuffled(tuple(pile)))
+        self._draws.append(Shuffled(tuple(pile), is_zone=True))
 
     def cards_moving(self, s: State, things: tuple[Thing, ...], zone: Zone) -> None:
         if self._unsettled:

@@ -1,0 +1,201 @@
+"""The parts of a project that `--coverage` accounts for, and the variants that its game has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from questdeck_compiler.analysis.blocks import block_owners
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.machine import MAIN
+
+Kind = Literal["chapter", "option", "branch", "ending", "card", "trigger", "victory"]
+Variant = str | None  # a mission, or the game without one
+Holder = g.Chapter | g.Trigger | g.Procedure
+_TURN = frozenset({MAIN, "start the next turn", "take a turn"})
+
+
+class Part(NamedTuple):
+    """`fork` is the choice, `if` or `check` that an option or branch belongs to.
+
+    A victory's `node` is a line that names winners.
+    """
+
+    kind: Kind
+    node: g.Chapter | g.Option | g.Branch | g.End | g.Card | g.Trigger | g.Assign
+    variants: tuple[Variant, ...]
+    story: g.Story | None = None
+    holder: Holder | None = None
+    fork: g.Statement | None = None
+
+
+class Game:
+    """A graph, of which `own` are the layers in the project's files.
+
+    With a `focus`, only that story or card has parts.
+    """
+
+    def __init__(
+        self, graph: g.Graph, own: Sequence[g.Layer], focus: g.Story | g.Card | None = None
+    ) -> None:
+        self.graph, self._focus = graph, focus
+        self.own = [layer for layer in own if layer.role != "tests"]
+        names = {layer.id for layer in own}
+        self._borrowed = tuple(f"{each.id}:" for each in graph.layers if each.id not in names)
+
+    @staticmethod
+    def around(graph: g.Graph, focus: g.Story | g.Card) -> Game:
+        holds = (x for x in graph.content if any(each is focus for each in (*x.stories, *x.cards)))
+        return Game(graph, list(holds), focus)
+
+    def is_own(self, origin: g.Origin) -> bool:
+        return bool(origin[0]) and not origin[0].startswith(self._borrowed)
+
+    def layers(self, variant: Variant) -> list[g.Layer]:
+        return [each for each in self.graph.content if each.role != "mission" or each.id == variant]
+
+    @cached_property
+    def variants(self) -> tuple[Variant, ...]:
+        """Those that `play` can start, and that the project's files have a part in."""
+        graph = self.graph
+        if not graph.has_rules:
+            return ()
+        if not any(layer.role != "mission" and _adds_to_play(layer) for layer in self.own):
+            return tuple(layer.id for layer in self.own if layer.role == "mission")
+        missions = tuple(layer.id for layer in graph.missions)
+        return missions if graph.default_mission else (None, *missions)
+
+    def has_turns(self, variant: Variant) -> bool:
+        """Rules without a turn of their own are a vocabulary or a base, not yet a game."""
+        return any(p.id in _TURN for layer in self.layers(variant)[1:] for p in layer.procedures)
+
+    def home(self, story: g.Story) -> Variant:
+        """The variant in which a story is played alone."""
+        holders = (x.id for x in self.graph.missions if any(each is story for each in x.stories))
+        return next(holders, self.graph.default_mission)
+
+    @cached_property
+    def stories(self) -> list[g.Story]:
+        """Those that have parts and use the ruleset."""
+        stories = (part.story for part in self.parts if part.story and not part.story.stands_alone)
+        return list({id(story): story for story in stories}.values())
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        found = [part for layer in self.own for part in self._parts_of(layer)]
+        if self._focus is not None:
+            return [part for part in found if part.story is self._focus or part.node is self._focus]
+        return found + [part for variant in self.variants for part in self._victory(variant)]
+
+    def _parts_of(self, layer: g.Layer) -> Iterator[Part]:
+        variants = (layer.id,) if layer.role == "mission" else self.variants
+        for story in layer.stories:
+            if not story.faulty:
+                yield from parts_of_story(story, () if story.stands_alone else variants)
+        if not self.graph.has_rules:
+            return
+        for card in layer.cards:
+            if self._first_cards.get(card.id, card) is card and not self._is_piece(card.kind):
+                yield Part("card", card, variants)
+        bearers: list[g.Rule | g.Kind | g.Card] = [*layer.rules, *layer.kinds, *layer.cards]
+        for bearer in bearers:
+            for trigger in bearer.behaviour.triggers:
+                yield Part("trigger", trigger, variants)
+                yield from _parts_in(trigger, variants, None)
+        for procedure in layer.procedures:
+            if procedure.id not in self._for_tools:
+                yield from _parts_in(procedure, variants, None)
+
+    def _victory(self, variant: Variant) -> Iterator[Part]:
+        is_own = any(
+            layer.id == variant if layer.role == "mission" else layer.role == "ruleset"
+            for layer in self.own
+        )
+        # Beside missions, the game without one is often only their common base.
+        if not (is_own and self.has_turns(variant)) or (variant is None and self.graph.missions):
+            return
+        winners = g.Variable("winners")
+        for layer in reversed(self.layers(variant)):
+            for node in walk(
+                (layer.procedures, layer.rules, layer.kinds, layer.cards, layer.stories)
+            ):
+                if type(node) is g.Assign and node.target == winners:
+                    yield Part("victory", node, (variant,))
+                    return
+
+    def is_a_mark(self, moment: str) -> bool:
+        """A moment that is asked about with `responds to`, and never announced, only marks cards."""
+        uses = {type(n) for n in walk(self.graph.content) if getattr(n, "moment", "") == moment}
+        return g.Responds in uses and g.Announce not in uses
+
+    @cached_property
+    def _first_cards(self) -> dict[str, g.Card]:
+        """A later card with the same id only changes the first."""
+        shared = [layer for layer in self.graph.content if layer.role != "mission"]
+        return {card.id: card for layer in reversed(shared) for card in reversed(layer.cards)}
+
+    @cached_property
+    def _parents(self) -> dict[str, str]:
+        kinds = (kind for layer in self.graph.content for kind in layer.kinds)
+        return {kind.id: kind.parent for kind in kinds if kind.parent}
+
+    def _is_piece(self, kind: str) -> bool:
+        while kind not in ("", "piece"):
+            kind = self._parents.get(kind, "")
+        return kind == "piece"
+
+    @cached_property
+    def _for_tools(self) -> set[str]:
+        """The procedures that only bots, odds, `--story` and requirements run, and no game does."""
+        layers = self.graph.content
+        calls: dict[str, set[str]] = {}
+        for procedure in (each for layer in layers for each in layer.procedures):
+            calls.setdefault(procedure.id, set()).update(_called(procedure.body))
+
+        def closure(names: set[str]) -> set[str]:
+            pending = list(names)
+            while pending:
+                pending += (more := calls.get(pending.pop(), set()) - names)
+                names |= more
+            return names
+
+        in_game = tuple((x.rules, x.kinds, x.cards, x.stories, x.fields) for x in layers)
+        hooks = {each.id for each in layers[0].procedures if not each.says} - {"end the game"}
+        demands = tuple((x.requirements, *(p.requirements for p in x.procedures)) for x in layers)
+        return closure(hooks | _called(demands)) - closure({MAIN} | _called(in_game))
+
+
+def parts_of_story(story: g.Story, variants: tuple[Variant, ...]) -> Iterator[Part]:
+    for chapter in story.chapters:
+        yield Part("chapter", chapter, variants, story)
+        yield from _parts_in(chapter, variants, story)
+    for trigger in story.behaviour.triggers:
+        yield Part("trigger", trigger, variants, story)
+        yield from _parts_in(trigger, variants, story)
+
+
+def _parts_in(
+    holder: Holder, variants: tuple[Variant, ...], story: g.Story | None
+) -> Iterator[Part]:
+    blocks = [holder.body]
+    for block in blocks:  # grows as it goes
+        for statement in block:
+            if type(statement) is g.End:
+                yield Part("ending", statement, variants, story, holder)
+            for owner in block_owners(statement):
+                blocks.append(owner.body)
+                if isinstance(owner, g.Option):
+                    yield Part("option", owner, variants, story, holder, statement)
+                elif isinstance(owner, g.Branch):
+                    yield Part("branch", owner, variants, story, holder, statement)
+
+
+def _called(root: object) -> set[str]:
+    return {node.procedure for node in walk(root) if type(node) is g.Call}
+
+
+def _adds_to_play(layer: g.Layer) -> bool:
+    declared = (layer.cards, layer.kinds, layer.rules, layer.procedures, layer.fields)
+    return any(declared) or any(not story.stands_alone for story in layer.stories)

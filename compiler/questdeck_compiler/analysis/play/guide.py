@@ -1,0 +1,195 @@
+"""Works backwards from a part of the content to the lines, values and cards that lead to it."""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from questdeck_compiler.analysis.blocks import block_owners
+from questdeck_compiler.analysis.parts import Game, Holder, Part
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import children, walk
+
+_MOST_SIGNS = 80  # outside the target's own story
+_MOST_WRITERS = 8  # A field that more lines write says little about where to go.
+_DEEPEST_DEFINITION = 3
+Bearer = g.Card | g.Kind | g.Rule | g.Story
+
+
+class Index:
+    """Who contains, calls, opens, announces and writes what, in all of a game's layers."""
+
+    def __init__(self, game: Game) -> None:
+        self.parent: dict[int, g.Node] = {}
+        self.leading_to: dict[str, list[g.Node]] = defaultdict(list)  # statements
+        self.procedures: dict[str, list[g.Procedure]] = defaultdict(list)
+        self.values: dict[str, list[g.Node]] = defaultdict(list)  # formulas and modifiers
+        self.cards: dict[str, g.Card] = {}
+        for layer in game.graph.content:
+            self.cards = {card.id: card for card in layer.cards} | self.cards
+            for field in (*layer.fields, *(f for kind in layer.kinds for f in kind.fields)):
+                if field.role == "value":
+                    self.values[field.id].append(field)
+            for procedure in layer.procedures:
+                self.procedures[procedure.id].append(procedure)
+                self._add(procedure, "")
+            bearers: list[Bearer] = [*layer.rules, *layer.kinds, *layer.cards, *layer.stories]
+            for bearer in bearers:
+                self._add_bearer(bearer)
+
+    def _add_bearer(self, bearer: Bearer) -> None:
+        chapters = bearer.chapters if isinstance(bearer, g.Story) else ()
+        holders: list[Holder] = [*bearer.behaviour.triggers, *chapters]
+        for holder in holders:
+            self.parent[id(holder)] = bearer
+            self._add(holder, bearer.id)
+        for modifier in bearer.behaviour.modifiers:
+            self.parent[id(modifier)] = bearer
+            self.values[_field_of(modifier.target)].append(modifier)
+
+    def _add(self, holder: Holder, story: str) -> None:
+        owners: list[tuple[g.Node, g.Block]] = [(holder, holder.body)]
+        for owner, body in owners:  # grows as it goes
+            for line in body:
+                self.parent[id(line)] = owner
+                for inner in block_owners(line):
+                    self.parent.setdefault(id(inner), line)
+                    owners.append((inner, inner.body))
+                for topic in _topics(line, story):
+                    self.leading_to[topic].append(line)
+
+
+def _field_of(target: g.Variable | g.Member) -> str:
+    return target.id if isinstance(target, g.Variable) else target.field
+
+
+def _expressions(node: g.Node) -> list[g.Node]:
+    """What a line works out itself, and not in a block under it."""
+    if isinstance(node, g.Choice):
+        return [each for option in node.options for each in _expressions(option)]
+    if isinstance(node, g.If):
+        return [branch.condition for branch in node.branches if branch.condition]
+    return [child for child in children(node) if isinstance(child, g.Expression)]
+
+
+def _topics(line: g.Statement, story: str) -> Iterator[str]:
+    if type(line) is g.Goto:
+        yield f"chapter:{story}/{line.chapter}"
+    elif type(line) is g.Assign and not isinstance(line.target, g.Local):
+        yield f"field:{_field_of(line.target)}"
+    elif isinstance(line, g.Announce):
+        yield f"moment:{line.moment}"
+    for node in walk(tuple(_expressions(line))) if type(line) is not g.Prose else ():
+        if type(node) is g.Call:
+            yield f"action:{node.procedure}"
+        elif type(node) is g.Named and type(line) is not g.Goto:
+            yield node.id
+
+
+class Guide:
+    """The signs that play is near one target. A sign is a node, with its distance from it."""
+
+    def __init__(self, index: Index, part: Part) -> None:
+        self._index, self._story = index, part.story
+        self.signs: dict[int, float] = {}
+        self.options: dict[str, float] = {}  # by `Option.id`
+        self.lasting: set[int] = set()  # signs that stay true once met: a card held, a field set
+        self.steps: dict[int, g.Node] = {}  # the story's chapters and jumps
+        self.fields: set[str] = set()  # that the conditions on the way read
+        self.things: set[str] = set()  # keys of the cards, places and stories on the way
+        self._queue: list[tuple[float, int, g.Node]] = []
+        self._count = 0
+        if part.story is not None:
+            self.things |= {f"story:{part.story.id}", *named_in(part.story.properties)}
+            jumps = (
+                n for n in walk(part.story.chapters) if isinstance(n, g.Chapter | g.Goto | g.End)
+            )
+            self.steps = {id(node): node for node in jumps} if _in_chapter(part) else {}
+        self._push(part.node, 0)
+        outside = 0
+        while self._queue and outside < _MOST_SIGNS:
+            distance, _, node = heapq.heappop(self._queue)
+            if id(node) not in self.signs:
+                self.signs[id(node)] = distance
+                outside += not self._is_in_story(node)
+                self._step_back(node, distance)
+
+    def _push(self, node: g.Node, distance: float) -> None:
+        self._count += 1
+        heapq.heappush(self._queue, (distance, self._count, node))
+
+    def _is_in_story(self, node: g.Node | None) -> bool:
+        while node is not None and node is not self._story:
+            node = self._index.parent.get(id(node))
+        return node is not None
+
+    def _step_back(self, node: g.Node, distance: float) -> None:
+        index, topic = self._index, ""
+        parent = index.parent.get(id(node))
+        if isinstance(node, g.Option):
+            self.options[node.id] = distance
+        if isinstance(node, g.Chapter):
+            topic = f"chapter:{node.id}"
+        elif isinstance(node, g.Procedure):
+            topic = f"action:{node.id}"
+        elif isinstance(node, g.Trigger):
+            topic = f"moment:{node.moment}"
+            self._read(_expressions(node), distance, 0)
+        elif isinstance(node, g.Card):
+            topic = node.id
+            self.things.add(node.id)
+            self.lasting.add(id(index.cards[node.id]))
+            self._push(index.cards[node.id], distance)
+        elif isinstance(node, g.Goto | g.End):
+            goals = [each for each in walk(node) if isinstance(each, g.Deferred)]
+            self._read([goal.condition for goal in goals], distance, 0)
+        elif isinstance(node, g.Option | g.ForEach | g.Repeat):
+            self._read(_expressions(node), distance, 0)
+        elif isinstance(node, g.Branch) and parent is not None:
+            self._read(_expressions(parent), distance, 0)
+        for line in index.leading_to.get(topic, ()):
+            self._push(line, distance + (3 if isinstance(node, g.Trigger) else 1))
+        if parent is not None and not isinstance(parent, g.Kind | g.Rule | g.Story):
+            self._push(parent, distance + (0.5 if isinstance(node, g.Option | g.Branch) else 0.1))
+
+    def _read(self, conditions: Iterable[g.Node], distance: float, depth: int) -> None:
+        """Watch a condition's values, and look for what could change them."""
+        is_near = distance < 3
+        for node in walk(tuple(conditions)):
+            if isinstance(node, g.Text | g.Constant):
+                continue
+            if isinstance(node, g.Named):
+                if is_near and node.id in self._index.cards:
+                    self._push(self._index.cards[node.id], distance + 1)
+                continue
+            if depth < 2:
+                self.signs.setdefault(id(node), distance)
+            if isinstance(node, g.Variable | g.Member) and is_near:
+                self._read_field(_field_of(node), distance, depth)
+            elif isinstance(node, g.Call) and depth < _DEEPEST_DEFINITION:
+                bodies = [each.body for each in self._index.procedures[node.procedure]]
+                lines = [n for n in walk(tuple(bodies)) if isinstance(n, g.Statement)]
+                self._read([e for line in lines for e in _expressions(line)], distance, depth + 1)
+
+    def _read_field(self, name: str, distance: float, depth: int) -> None:
+        if name in self.fields:
+            return
+        self.fields.add(name)
+        writers = self._index.leading_to.get(f"field:{name}", ())
+        for line in writers if len(writers) <= _MOST_WRITERS else ():
+            self.lasting.add(id(line))
+            self._push(line, distance + 2 + depth)
+        sources = self._index.values.get(name, ())
+        for source in sources if len(sources) <= _MOST_WRITERS else sources[:1]:
+            self._read(_expressions(source), distance + 1, max(depth + 1, 2))
+            if isinstance(bearer := self._index.parent.get(id(source)), g.Card):
+                self._push(bearer, distance + 2 + depth)
+
+
+def _in_chapter(part: Part) -> bool:
+    return isinstance(part.holder or part.node, g.Chapter)
+
+
+def named_in(root: object) -> list[str]:
+    return [node.id for node in walk(root) if type(node) is g.Named]

@@ -1,0 +1,130 @@
+"""How options and dice are chosen in one stretch of directed play. All seats play as allies."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterable
+from itertools import accumulate
+from random import Random
+from typing import Any
+
+from questdeck_compiler.analysis.play.guide import Guide
+from questdeck_compiler.analysis.play.replay import LoadedDice
+from questdeck_runtime.bots.greedy import choose_greedily
+from questdeck_runtime.errors import RuleError
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing
+
+# What a bot's decision costs, in moves.
+BOT_COST = 12
+_TASTES = (0.02, 0.2, 1.0, 1.0, 1.0, 5.0, 30.0)
+
+
+class Dice(LoadedDice):
+    """Shows its highest face with the chance `high`, its lowest with `low`, and else any."""
+
+    def __init__(self, random: Random) -> None:
+        super().__init__()
+        self._random = random
+        self.high = self.low = 0.0
+
+    def spare(self, sides: int) -> int:
+        # After many rolls in one move, a loop may be waiting for another face.
+        luck = self._random.random() if len(self.rolled) < 40 else 1
+        if luck < self.high + self.low:
+            return sides if luck < self.high else 1
+        return 1 + int(self._random.random() * sides)
+
+
+class Policy:
+    """Each has random tastes for options, so that between them they play in many styles."""
+
+    def __init__(self, random: Random, taken: Counter[Any], guide: Guide | None) -> None:
+        self._random, self._taken = random, taken
+        self._options = guide.options if guide else {}
+        self._tastes: dict[str, float] = {}
+        self._has_tastes = random.random() < 0.7
+        self._pull = pick(random, (3.0, 30.0, 30.0, 300.0))
+        self.high, self.low = pick(
+            random, ((0.9, 0.05), (0.9, 0.05), (0.5, 0.5), (0.0, 0.0), (0.05, 0.9))
+        )
+        self.bot_share = 0.0
+        self._wanted: set[Thing] = set()
+        self._destination: Thing | None = None
+        self.cost = 0
+
+    def aim(self, state: State, keys: Iterable[str], urgent: Iterable[str] = ()) -> None:
+        """Favour these things, and head for a place that one of them is at, or is."""
+        world, random = state.machine.world, self._random
+        first = [world.things[key] for key in urgent if key in world.things]
+        things = [world.things[key] for key in sorted(keys) if key in world.things]
+        self._wanted = {copy for thing in (*first, *things) for copy in thing.copies}
+        if not world.edition.borders:
+            return
+        places = state.machine.board.exits
+        held = [(world.slot_owners[slot], state.v[slot]) for slot in world.card_slots]
+        marked = [
+            (owner, place) for owner, place in held if isinstance(place, Thing) and place in places
+        ]
+        ranked = (
+            [place for owner, place in marked if owner in self._wanted],
+            [thing for thing in first if thing in places],
+            [thing for thing in things if thing in places],
+            [place for _, place in marked],
+        )
+        choice = next((each for each in ranked if each and random.random() < 0.8), list(places))
+        self._destination = pick(random, choice) if random.random() < 0.9 else None
+
+    def choose(self, state: State) -> int:
+        offered, random = state.offered, self._random
+        if len(offered) == 1:
+            return 0
+        is_signed = any(
+            option.id in self._options or item in self._wanted for option, item in offered
+        )
+        if random.random() < self.bot_share * (0.3 if is_signed else 1):
+            self.cost += BOT_COST
+            try:
+                return choose_greedily(state, int(random.random() * 2**30))
+            except RuleError:  # The watcher reports a score that fails.
+                self.bot_share = 0
+        totals = list(accumulate(self._weights(state)))
+        index = min(bisect(totals, random.random() * totals[-1]), len(offered) - 1)
+        self._taken[offered[index][0].id, _label(offered[index][1])] += 1
+        return index
+
+    def _weights(self, state: State) -> list[float]:
+        offered, weights = state.offered, []
+        nearest = min([self._options.get(option.id, 1e9) for option, _ in offered])
+        steps = self._steps(state)
+        closest = min(steps.values(), default=0)
+        for option, item in offered:
+            weight = self._tastes.get(option.id, 0)
+            if not weight:
+                weight = pick(self._random, _TASTES) if self._has_tastes else 1.0
+                self._tastes[option.id] = weight
+            if option.id in self._options:
+                weight = self._pull if self._options[option.id] == nearest else 1.0
+            if item in steps:
+                weight = max(weight, 1) * 10 if steps[item] == closest else weight * 0.02
+            elif item in self._wanted:
+                weight = max(weight, 1) * self._pull
+            weights.append(weight * (1 + 8 / (1 + self._taken[option.id, _label(item)])))
+        return weights
+
+    def _steps(self, state: State) -> dict[Thing, int]:
+        """From each place on offer to the destination."""
+        if self._destination is None:
+            return {}
+        board, goal = state.machine.board, self._destination
+        return {item: board.steps(item, goal) for _, item in state.offered if item in board.exits}
+
+
+def _label(item: object) -> object:
+    return item.copies[0].key if isinstance(item, Thing) else None
+
+
+def pick(random: Random, items: Any) -> Any:
+    """Of `Random`'s methods, only `random` gives the same numbers on every version of Python."""
+    return items[int(random.random() * len(items))]

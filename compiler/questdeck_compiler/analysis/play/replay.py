@@ -1,0 +1,141 @@
+"""Plays scripts again with real luck, as `questdeck play` would, and gathers what they show."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from questdeck_compiler.analysis.parts import Game
+from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, marks_to_watch
+from questdeck_compiler.analysis.play.scripts import Move, Script, Trail
+from questdeck_compiler.analysis.play.tables import Dealer
+from questdeck_compiler.analysis.play.watcher import Watcher, is_lasting
+from questdeck_runtime.errors import PlayError
+from questdeck_runtime.vm.chance import Chance
+from questdeck_runtime.vm.position import Position
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing
+
+_COPY_NUMBER = re.compile(r"#\d+$")
+
+
+class LoadedDice(Chance):
+    """Shows `faces`, and then `spare`. Like `--rolls`, it leaves the seed to picks and shuffles."""
+
+    def __init__(self) -> None:
+        self.load(())
+
+    def load(self, faces: Sequence[int]) -> None:
+        self._faces = iter(faces)
+        self.rolled: list[int] = []
+
+    def roll(self, s: Position, count: int, sides: int) -> Sequence[int]:
+        faces = [min(next(self._faces, 0) or self.spare(sides), sides) for _ in range(count)]
+        self.rolled += faces
+        return faces
+
+    def spare(self, sides: int) -> int:
+        # Not always one face, or a loop that waits for another would never end.
+        return 1 + (len(self.rolled) * 7919 + sum(self.rolled[-3:])) % sides
+
+
+def make_move(
+    watcher: Watcher, state: State, trail: Trail, index: int | None, *, in_words: bool = True
+) -> Trail:
+    """Take an option, or with None set the game up. The state's chance must be `LoadedDice`."""
+    dice = state.chance
+    assert isinstance(dice, LoadedDice)
+    advance: Callable[[State], object]
+    if index is None:
+        key, letter, item = "", "", None
+        advance = partial(State.begin_game, story=trail.start.table.story or None)
+    else:
+        key, letter, item = state.key(index), state.letter(index), state.offered[index][1]
+        advance = partial(State.apply, index=index)
+    watcher.play(state, advance, in_words=in_words)
+    if isinstance(item, Thing):
+        watcher.brought_in(state, item)
+    return trail.then(Move(key, letter, tuple(dice.rolled)))
+
+
+def index_of(state: State, move: Move) -> int | None:
+    """The option with the move's key; or another copy of its card; or, after an edit, its letter."""
+    keys = [state.key(index) for index in range(len(state.offered))]
+    if move.key in keys:
+        return keys.index(move.key)
+    cards = [_COPY_NUMBER.sub("", key) for key in keys]
+    if (wanted := _COPY_NUMBER.sub("", move.key)) in cards:
+        return cards.index(wanted)
+    letters = [state.letter(index) for index in range(len(keys))]
+    return letters.index(move.letter) if move.letter in letters else None
+
+
+def steps(
+    dealer: Dealer, watcher: Watcher, scripts: Iterable[Script], *, in_words: bool = True
+) -> Iterator[tuple[State, State, Trail]]:
+    """Each move's state before and after, and the play so far. What scripts share is played once.
+
+    A script stops where it no longer fits. The dealer's chance must be `LoadedDice`.
+    """
+    last: Script | None = None
+    path: list[tuple[State, Trail]] = []  # after each move of `last`
+    for script in sorted(set(scripts), key=lambda each: (str(each[:3]), each.moves)):
+        shared = 0
+        if last is not None and last[:3] == script[:3]:
+            limit = min(len(path) - 1, len(script.moves))
+            while shared < limit and last.moves[shared] == script.moves[shared]:
+                shared += 1
+            del path[shared + 1 :]
+        else:
+            try:
+                path = [(dealer.state(script), Trail(script._replace(moves=())))]
+            except PlayError:  # An edit took its mission, its table or a setting away.
+                last = None
+                continue
+        last = script
+        for move in script.moves[shared:]:
+            before, trail = path[-1]
+            index = index_of(before, move) if trail.length else None
+            if trail.length and index is None:
+                break
+            state = before.copy()
+            assert isinstance(state.chance, LoadedDice)
+            state.chance.load(move.rolls)
+            try:
+                path.append((state, make_move(watcher, state, trail, index, in_words=in_words)))
+            except PlayError:
+                break
+            yield before, *path[-1]
+
+
+def rank_of(trail: Trail) -> tuple[int, ...]:
+    """A whole game before a story alone, and one that needs few options of `play` before others."""
+    table = trail.start.table
+    return bool(table.story), bool(trail.start.draws), len(table.settings), trail.length
+
+
+def note(evidence: Evidence, watcher: Watcher, state: State, trail: Trail) -> None:
+    """Add what the last move showed."""
+    sighting = Sighting(rank_of(trail), trail.script)
+    shown = evidence.alone if trail.start.table.story else evidence.in_game
+    for mark in watcher.reached:
+        if mark not in shown or sighting.rank < shown[mark].rank:
+            shown[mark] = sighting
+    for mishap in watcher.mishaps:
+        if is_lasting(mishap, state):
+            evidence.add_mishap(mishap, sighting)
+
+
+class Replayer:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._watcher = Watcher(game, marks_to_watch(game.parts))
+        self._dealer = Dealer(game.graph, LoadedDice(), self._watcher)
+
+    def evidence(self, scripts: Iterable[Script]) -> Evidence:
+        evidence = Evidence(self._game)
+        watcher = self._watcher
+        for _, state, trail in steps(self._dealer, watcher, scripts):
+            note(evidence, watcher, state, trail)
+        return evidence

@@ -1,0 +1,136 @@
+"""Plays a game as far as one check allows: all of a small one, and a fixed amount of a large one."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+from questdeck_compiler.analysis.game.ruled_out import is_never_read
+from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, Budget, Limits
+from questdeck_compiler.analysis.parts import Game, Part, Variant
+from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, mark_of
+from questdeck_compiler.analysis.play.listing import Listing
+from questdeck_compiler.analysis.play.scripts import Table
+from questdeck_compiler.analysis.play.search import Search
+from questdeck_compiler.analysis.play.tables import seat_counts
+from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.world import World
+
+# Cards and pieces, copies included. With more, a listing is not begun, as it would only waste time.
+_MOST_THINGS = 100
+# With more targets than this, following their conditions would leave no work for reaching them.
+_FEW_TARGETS = 150
+_ALONE = "try <story> alone"
+
+
+class Survey:
+    """`accused` has the lines that are about to be reported as never reached."""
+
+    def __init__(self, game: Game, limits: Limits, accused: Container[g.Origin] = ()) -> None:
+        self.game, self._limits = game, limits
+        self.evidence = Evidence(game)
+        self._budget = Budget(limits.listing, "")
+        self.playable = [each for each in game.variants if self._size(each) is not None]
+        self.listings = {v: each for v in self.playable if (each := self._listing(v, ""))}
+        # By `id`, the stories that no game reads, with their listings if they are small.
+        self.unread: dict[int, Listing | None] = {}
+        for story in filter(self._is_unread, game.stories):
+            self.unread[id(story)] = self._listing(game.home(story), story.id)
+        if limits.play and any(not self.is_listed(part) for part in game.parts):
+            self._search(accused)
+
+    def _size(self, variant: Variant) -> int | None:
+        """None if it cannot be laid out, which other checks report."""
+        try:
+            edition = Edition(self.game.graph, variant)
+            things = World(edition, edition.players[0], {}).things.values()
+        except QuestdeckError:
+            return None
+        return sum(thing.kind != "chapter" for thing in things)
+
+    def _listing(self, variant: Variant, story: str) -> Listing | None:
+        most = _MOST_THINGS * max(self._limits.listing // DEFAULT_LIMITS.listing, 1)
+        if self._budget.left <= 0 or (self._size(variant) or most + 1) > most:
+            return None
+        listing = Listing(self.game, variant, story, self._budget)
+        self.evidence.add(listing.evidence)
+        return listing if listing.complete else None
+
+    def _is_unread(self, story: g.Story) -> bool:
+        if any(id(chapter) in self.evidence.in_game for chapter in story.chapters):
+            return False
+        variants = next(part.variants for part in self.game.parts if part.story is story)
+        return all(
+            (variant in self.listings and self.listings[variant].exhaustive)
+            or is_never_read(self.game.graph, variant, story)
+            for variant in variants
+        )
+
+    def _listings_of(self, part: Part) -> list[Listing | None]:
+        if id(part.story) in self.unread:
+            return [self.unread[id(part.story)]]
+        return [self.listings.get(variant) for variant in part.variants] or [None]
+
+    def is_listed(self, part: Part) -> bool:
+        """Whether every fault that play can meet there is known."""
+        return all(self._listings_of(part))
+
+    def is_exhausted(self, part: Part) -> bool:
+        """Whether no play can show the part, unless one has."""
+        return all(each and each.exhaustive for each in self._listings_of(part))
+
+    def sighting(self, part: Part, mark: int | None = None) -> Sighting | None:
+        """A play that shows the part, or else a mark that goes with it."""
+        shown = self.evidence.alone if id(part.story) in self.unread else self.evidence.in_game
+        return shown.get(mark_of(part) if mark is None else mark)
+
+    def _search(self, accused: Container[g.Origin]) -> None:
+        game, work = self.game, self._limits.play
+        targets = [p for p in game.parts if p.variants and not self.is_listed(p)]
+        suspects = [part for part in targets if part.node.origin in accused]
+        search = Search(game, 0)
+        search.watch_conditions(
+            targets if len(targets) <= _FEW_TARGETS else suspects[:_FEW_TARGETS]
+        )
+        alone = self._to_play_alone(search)
+        for story in alone:
+            table = Table(
+                home := game.home(story), seat_counts(game.graph, home)[0], story=story.id
+            )
+            end = search.spent + work // 2 // len(alone)
+            search.pursue([part for part in targets if part.story is story], [table], end)
+            search.wander([table], min(end, search.spent + work // 10))
+        if tables := self._tables(len(targets) <= _FEW_TARGETS):
+            search.pursue(suspects, tables, search.spent + work // 4)
+            targets = [part for part in targets if id(part.story) not in self.unread]
+            search.pursue(targets, tables, work)
+            search.wander(tables, work)
+        self.evidence.add(search.evidence)
+
+    def _to_play_alone(self, search: Search) -> list[g.Story]:
+        """Those that no game reads; and the rest, if the ruleset says how to play one alone."""
+        game = self.game
+        has_way = any(p.id == _ALONE for layer in game.graph.content[1:] for p in layer.procedures)
+        stories = []
+        for story in (each for each in game.stories if game.home(each) in self.playable):
+            if id(story) in self.unread:
+                stories += [] if self.unread[id(story)] else [story]
+            elif has_way and game.home(story) not in self.listings:
+                stories.append(story)
+                # Alone, a story is let past a goal that nobody has met, which no real game does.
+                jumps = (node for node in walk(story.chapters) if isinstance(node, g.Goto | g.End))
+                search.avoid(j for j in jumps if any(type(n) is g.Deferred for n in walk(j.gate)))
+        return stories
+
+    def _tables(self, has_time: bool) -> list[Table]:
+        """Each table needs code of its own, so a check with much to show keeps to one a variant."""
+        tables = []
+        for variant in (each for each in self.playable if each not in self.listings):
+            counts = seat_counts(self.game.graph, variant)
+            two = min(max(2, counts[0]), counts[-1])
+            # The smallest is tried most, since its plays are the shortest.
+            chosen = [counts[0], counts[0], counts[0], two, counts[-1]] if has_time else [two]
+            tables += [Table(variant, players) for players in chosen]
+        return tables

@@ -1,0 +1,58 @@
+"""The findings about how a game with rules plays, and how much of it they rest on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from questdeck_compiler.analysis.blame import blame
+from questdeck_compiler.analysis.checks.proofs import ruled_findings
+from questdeck_compiler.analysis.game.findings import game_faults
+from questdeck_compiler.analysis.limits import Limits
+from questdeck_compiler.analysis.parts import Game
+from questdeck_compiler.analysis.play.survey import Survey
+from questdeck_compiler.analysis.ruled.effects import Surroundings
+from questdeck_compiler.analysis.verdicts import NEVERS, reconciled
+from questdeck_compiler.cache.reuse import GameResult
+from questdeck_compiler.lower.compilation import Compilation
+from questdeck_dsl.diagnostics import Diagnostic, Span
+from questdeck_runtime.graph import nodes as g
+
+
+class GameCheck:
+    """For a project with rules and no errors."""
+
+    def __init__(self, compilation: Compilation, limits: Limits) -> None:
+        self._compilation = compilation
+        game = Game(compilation.graph, compilation.own_layers)
+        self._of_game = list(game_faults(compilation))
+        self._of_stories = list(_from_above(game, limits))
+        above = [*self._of_game, *(each for _, found in self._of_stories for each in found)]
+        self.survey = Survey(game, limits, _accused(above))
+
+    def result(self) -> GameResult:
+        survey, in_own_files = self.survey, partial(blame, self._compilation)
+        found = reconciled(survey, self._of_game, self._of_stories, in_own_files)
+        parts = [part for part in survey.game.parts if part.variants]
+        decided = sum(bool(survey.sighting(part) or survey.is_exhausted(part)) for part in parts)
+        return GameResult(tuple(found), decided, len(parts))
+
+
+def ruled_story_findings(story: g.Story, graph: g.Graph, limits: Limits) -> list[Diagnostic]:
+    """The faults in play of one story, and whatever else stops the plays that lead to it."""
+    game = Game.around(graph, story)
+    above = list(_from_above(game, limits))
+    survey = Survey(game, limits, _accused([each for _, found in above for each in found]))
+    return reconciled(survey, (), above, lambda _, *lines: Span(*lines[0]))
+
+
+def _from_above(game: Game, limits: Limits) -> Iterator[tuple[g.Story, list[Diagnostic]]]:
+    around = Surroundings(game.graph) if game.stories else None
+    for story in game.stories:
+        assert around is not None
+        mission = next((x.id for x in game.graph.missions if story in x.stories), None)
+        yield story, list(ruled_findings(story, around, mission, limits))
+
+
+def _accused(findings: list[Diagnostic]) -> set[g.Origin]:
+    return {each.span for each in findings if each.code in NEVERS}
