@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 from importlib import import_module
 
 import click
@@ -28,9 +29,22 @@ from questdeck_compiler.gc_pause import collector_paused
 @click.option(
     "--no-cache", is_flag=True, help="Neither use nor keep the results of earlier checks."
 )
+@click.option("--coverage", is_flag=True, help="Play for longer, and give a verdict on every part.")
+@click.option(
+    "--min-decided",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Fail if less than this share of the parts is decided. Implies --coverage.",
+)
 @collector_paused()
 def command(
-    paths: tuple[str, ...], output_format: str, strict: bool, effort: int | None, no_cache: bool
+    paths: tuple[str, ...],
+    output_format: str,
+    strict: bool,
+    effort: int | None,
+    no_cache: bool,
+    coverage: bool,
+    min_decided: float | None,
 ) -> None:
     """Find every fault in stories and cards.
 
@@ -42,7 +56,17 @@ def command(
     from questdeck_compiler.cache.store import users_cache
 
     cache = None if no_cache else users_cache()
-    report = check_paths(paths, all_cores=True, effort=effort, cache=cache)
+    check = partial(check_paths, paths, all_cores=True, effort=effort, cache=cache)
+    if coverage or min_decided is not None:
+        from questdeck_workbench.console.progress import progress
+
+        with progress("Searching for plays") as report_progress:
+            report = check(coverage=report_progress)
+    else:
+        report = check()
     import_module(f"{check_formats.__name__}.{output_format}").show(report)
+    if min_decided and 100 * report.decided < min_decided * report.parts:
+        click.echo(f"Less than {min_decided:g}% of the parts are decided.", err=True)
+        sys.exit(HAS_FAULTS)
     if report.count("error") or (strict and report.diagnostics):
         sys.exit(HAS_FAULTS)

@@ -7,17 +7,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from msgspec import to_builtins
+from msgspec import convert, to_builtins
 
+from questdeck.output.check.advice import play_command
 from questdeck.targets import Target
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
 from questdeck_compiler.analysis.queries.probes import Setting
 from questdeck_compiler.analysis.queries.why import Play, why_card, why_chapter, why_ending
+from questdeck_compiler.diagnostics import Witness
 from questdeck_compiler.load import Opened
 from questdeck_compiler.project.text_files import read_file
 from questdeck_dsl.source import UnreadableSource
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.shell import shell_path, shell_word
 from questdeck_workbench.console.screen import Screen
 
 _HEADINGS = {
@@ -42,7 +43,7 @@ def answer(opened: Opened, path: str, target: Target) -> dict[str, Any]:
         "reason": why.reason,
         "shortest": why.shortest,
         "play": to_builtins(why.play),
-        "command": _command(path, target, why.play) if why.play and not why.play.assumes else None,
+        "command": _command(path, why.play) if why.play and not why.play.assumes else None,
         "conditions": [_condition(opened, origin) for origin in why.conditions],
     }
 
@@ -67,18 +68,8 @@ def show(found: dict[str, Any]) -> None:
     screen.say(f"To see it happen: {found['command']}")
 
 
-def _command(path: str, target: Target, play: Play) -> str:
-    story = target.owner if isinstance(target.owner, g.Story) else None
-    options = {
-        "--story": story and story.id,
-        "--mission": None if story and story.stands_alone else target.mission,
-        "--players": play.players,
-        "--seed": play.seed,
-        "--choices": ",".join(play.choices) or None,
-        "--rolls": ",".join(map(str, play.rolls)) or None,
-    }
-    given = [f"{k} {shell_word(str(value))}" for k, value in options.items() if value is not None]
-    return " ".join(["questdeck play", shell_path(path), *given])
+def _command(path: str, play: Play) -> str:
+    return play_command(path, convert(play, Witness, from_attributes=True))
 
 
 def _condition(opened: Opened, origin: g.Origin) -> dict[str, Any]:

@@ -56,6 +56,8 @@ class Exploration(Struct, frozen=True):
     traps: Sequence[Trap]
     doubts: Sequence[Fault] = ()
     reasons: Callable[[Expression], Sequence[str]] | None = None  # what the rules settle about it
+    # A play that gets to a step and takes the exit at a position, for a story that stands alone.
+    way: Callable[[int, int], Route] | None = None
 
     @property
     def complete(self) -> bool:

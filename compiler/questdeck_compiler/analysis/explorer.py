@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec import structs
 
 from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.exploration import Exploration, Fault, Route, Trap
 from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Flow, Fork
-from questdeck_compiler.analysis.limits import Limits
+from questdeck_compiler.analysis.limits import LimitReached, Limits
 from questdeck_compiler.analysis.state_space import StateSpace
 
 # Listing gets this far, plus the allowance for each chapter, before sets of states take over.
@@ -69,7 +69,28 @@ def _summary(space: StateSpace) -> Exploration:
         dead_ends=[stop for stop in stops if isinstance(flow.steps[stop.step], FallOff)],
         empty_choices=[stop for stop in stops if isinstance(flow.steps[stop.step], Ask)],
         traps=list(_traps(space)),
+        way=_Ways(space).to,
     )
+
+
+class _Ways:
+    def __init__(self, space: StateSpace) -> None:
+        self._space = space
+
+    @cached_property
+    def _first(self) -> dict[tuple[int, int], int]:
+        """The first state that takes each exit of each step."""
+        space, first = self._space, dict[tuple[int, int], int]()
+        for state, step in enumerate(space.step[: len(space.successors)]):
+            is_entry = isinstance(space.flow.steps[step], Enter)
+            for position in [0] if is_entry else [move[3] for move in space.moves_from(state)]:
+                first.setdefault((step, position), state)
+        return first
+
+    def to(self, step: int, position: int) -> Route:
+        if (step, position) not in self._first:
+            raise LimitReached
+        return _route(self._space, self._first[step, position])
 
 
 def _route(space: StateSpace, state: int) -> Route:

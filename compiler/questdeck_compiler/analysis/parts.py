@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from questdeck_compiler.analysis.blocks import block_owners
+from questdeck_dsl.diagnostics import Witness
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.machine import MAIN
@@ -24,11 +25,19 @@ class Part(NamedTuple):
     """
 
     kind: Kind
-    node: g.Chapter | g.Option | g.Branch | g.End | g.Card | g.Trigger | g.Assign
+    node: g.Chapter | g.Option | g.Branch | g.Card | g.Trigger | g.Statement
     variants: tuple[Variant, ...]
     story: g.Story | None = None
     holder: Holder | None = None
     fork: g.Statement | None = None
+
+
+class Verdict(NamedTuple):
+    """With no witness, and not impossible, the part is undecided."""
+
+    part: Part
+    witness: Witness | None
+    is_impossible: bool
 
 
 class Game:
@@ -46,9 +55,12 @@ class Game:
         self._borrowed = tuple(f"{each.id}:" for each in graph.layers if each.id not in names)
 
     @staticmethod
-    def around(graph: g.Graph, focus: g.Story | g.Card) -> Game:
+    def around(graph: g.Graph, focus: g.Story | g.Card, *variants: Variant) -> Game:
+        """In the variants given, or else in all that have it."""
         holds = (x for x in graph.content if any(each is focus for each in (*x.stories, *x.cards)))
-        return Game(graph, list(holds), focus)
+        game = Game(graph, list(holds), focus)
+        game.variants = variants or game.variants
+        return game
 
     def is_own(self, origin: g.Origin) -> bool:
         return bool(origin[0]) and not origin[0].startswith(self._borrowed)
@@ -70,6 +82,9 @@ class Game:
     def has_turns(self, variant: Variant) -> bool:
         """Rules without a turn of their own are a vocabulary or a base, not yet a game."""
         return any(p.id in _TURN for layer in self.layers(variant)[1:] for p in layer.procedures)
+
+    def variants_of(self, story: g.Story) -> tuple[Variant, ...]:
+        return next(part.variants for part in self.parts if part.story is story)
 
     def home(self, story: g.Story) -> Variant:
         """The variant in which a story is played alone."""

@@ -59,6 +59,15 @@ class Replayer:
             return evidence
         return Evidence(None, evidence.values, evidence.tested)
 
+    def play_through(self, route: Route, position: int) -> Witness:
+        """A play along the route that then takes an exit. The interpreter has not confirmed it."""
+        step = self._flow.steps[route.goal]
+        if isinstance(step, Ask) or (step.inputs.rolls and len(step.exits) > 1):
+            route = Route([*route.decisions, (route.goal, position)], step.exits[position])
+        witness = self._follow(route).witness
+        assert witness is not None
+        return witness
+
     def confirms(self, witness: Witness, fault: Fault) -> bool:
         from questdeck_runtime.vm.state import start_game
 

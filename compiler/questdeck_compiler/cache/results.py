@@ -52,6 +52,11 @@ class Results:
         self._used[key] = None
         return self._live[key].value
 
+    def keep(self, key: str) -> None:
+        """Count a result as used, if there is one."""
+        if key in self._stored or key in self._live:
+            self._used[key] = None
+
     def put(self, key: str, codec: Codec, value: Any) -> None:
         self._stored.pop(key, None)
         self._live[key] = _Live(value, codec)

@@ -22,9 +22,9 @@ from questdeck_runtime.graph import nodes as g
 class GameCheck:
     """For a project with rules and no errors."""
 
-    def __init__(self, compilation: Compilation, limits: Limits) -> None:
+    def __init__(self, compilation: Compilation, limits: Limits, game: Game | None = None) -> None:
         self._compilation = compilation
-        game = Game(compilation.graph, compilation.own_layers)
+        game = game or Game(compilation.graph, compilation.own_layers)
         self._of_game = list(game_faults(compilation))
         self._of_stories = list(_from_above(game, limits))
         above = [*self._of_game, *(each for _, found in self._of_stories for each in found)]

@@ -9,4 +9,10 @@ from questdeck_workbench.console.screen import print_json
 
 
 def show(report: Report) -> None:
-    print_json({"diagnostics": msgspec.to_builtins(report.diagnostics)})
+    found = {"diagnostics": msgspec.to_builtins(report.diagnostics)}
+    if report.has_coverage:
+        found["coverage"] = [
+            {key: value for key, value in row.items() if key != "source_line"}
+            for row in msgspec.to_builtins(report.coverage)
+        ]
+    print_json(found)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from questdeck.output.check.advice import assumptions, replay_command
@@ -12,17 +13,45 @@ from questdeck_runtime.text import counted
 from questdeck_workbench.console.screen import Screen
 
 if TYPE_CHECKING:
-    from questdeck_compiler.check.report import Report
+    from questdeck_compiler.check.report import Covered, Report
 
 # A source line may be a whole paragraph. Show this many characters before and after the column.
 _KEPT_BEFORE = 60
 _KEPT_AFTER = 100
+_KINDS = ("chapter", "option", "branch", "ending", "card", "trigger", "victory")
+_VERDICTS = ("shown", "impossible", "undecided")
+_HEADINGS = {
+    "impossible": "No play can reach:",
+    "undecided": "Undecided, as no play was found for:",
+}
 
 
 def show(report: Report) -> None:
     screen = Screen(sys.stdout)
     show_diagnostics(screen, report.diagnostics)
+    _show_coverage(screen, report.coverage)
     show_summary(screen, report)
+
+
+def _show_coverage(screen: Screen, rows: Sequence[Covered]) -> None:
+    """The parts that no play shows, and then the count of each verdict."""
+    for verdict, heading in _HEADINGS.items():
+        if chosen := [row for row in rows if row.verdict == verdict]:
+            screen.say(heading, "strong")
+            for row in chosen:
+                screen.line(
+                    screen.paint(
+                        f"  {row.file}:{row.line}: {row.source_line.strip()[:_KEPT_AFTER]}"
+                    )
+                )
+            screen.line()
+    counts = Counter((row.kind, str(row.verdict)) for row in rows)
+    kinds = [kind for kind in _KINDS if any(row.kind == kind for row in rows)]
+    if kinds:
+        screen.line(screen.paint(" " * 8 + "".join(f"{each:>12}" for each in _VERDICTS), "strong"))
+        for kind in kinds:
+            screen.line(f"{kind:<8}", *(f"{counts[kind, each]:>12,}" for each in _VERDICTS))
+        screen.line()
 
 
 def show_diagnostics(screen: Screen, diagnostics: Iterable[Diagnostic]) -> None:
@@ -52,6 +81,12 @@ def show_summary(screen: Screen, report: Report) -> None:
         screen.say(f"To learn more: questdeck explain {report.diagnostics[0].code}", "faint")
     else:
         screen.say(f"{checked}: no faults{silenced}.", "good")
+    if report.has_coverage or report.decided < report.parts:
+        share = 1000 * report.decided // report.parts / 10 if report.parts else 100
+        screen.say(
+            f"Decided {report.decided:,} of {counted(report.parts, 'part')} ({share:g}%)."
+            + ("" if report.has_coverage else " `--coverage` plays for longer.")
+        )
     if report.elsewhere:
         screen.say(
             f"The project's other files have {counted(report.elsewhere, 'fault')} not shown here. "

@@ -8,6 +8,7 @@ from functools import partial
 
 from questdeck_compiler.analysis.parts import Game
 from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, marks_to_watch
+from questdeck_compiler.analysis.play.loops import Loops
 from questdeck_compiler.analysis.play.scripts import Move, Script, Trail
 from questdeck_compiler.analysis.play.tables import Dealer
 from questdeck_compiler.analysis.play.watcher import Watcher, is_lasting
@@ -109,15 +110,14 @@ def steps(
             yield before, *path[-1]
 
 
-def rank_of(trail: Trail) -> tuple[int, ...]:
+def rank_of(start: Script, length: int) -> tuple[int, ...]:
     """A whole game before a story alone, and one that needs few options of `play` before others."""
-    table = trail.start.table
-    return bool(table.story), bool(trail.start.draws), len(table.settings), trail.length
+    return bool(start.table.story), bool(start.draws), len(start.table.settings), length
 
 
 def note(evidence: Evidence, watcher: Watcher, state: State, trail: Trail) -> None:
     """Add what the last move showed."""
-    sighting = Sighting(rank_of(trail), trail.script)
+    sighting = Sighting(rank_of(trail.start, trail.length), trail.script)
     shown = evidence.alone if trail.start.table.story else evidence.in_game
     for mark in watcher.reached:
         if mark not in shown or sighting.rank < shown[mark].rank:
@@ -133,9 +133,11 @@ class Replayer:
         self._watcher = Watcher(game, marks_to_watch(game.parts))
         self._dealer = Dealer(game.graph, LoadedDice(), self._watcher)
 
-    def evidence(self, scripts: Iterable[Script]) -> Evidence:
-        evidence = Evidence(self._game)
-        watcher = self._watcher
+    def evidence(self, scripts: Sequence[Script]) -> Evidence:
+        evidence, watcher, loops = Evidence(self._game), self._watcher, Loops()
+        ends = {(each[:3], len(each.moves)) for each in scripts}
         for _, state, trail in steps(self._dealer, watcher, scripts):
+            if (trail.start[:3], trail.length) in ends and (trap := loops.trap_at(state)):
+                watcher.mishaps.append(trap)
             note(evidence, watcher, state, trail)
         return evidence

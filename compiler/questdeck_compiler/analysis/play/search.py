@@ -51,7 +51,8 @@ class _Entry(NamedTuple):
 
 
 class Search:
-    def __init__(self, game: Game, seed: int) -> None:
+    def __init__(self, game: Game, seed: int, words_share: float = 1, bot_share: float = 0) -> None:
+        """The shares are of stretches that are put into words, and that the game's score steers."""
         self._random = Random(seed)
         self._index = Index(game)
         self._guides: dict[int, Guide] = {}
@@ -66,8 +67,7 @@ class Search:
         self._taken: Counter[Any] = Counter()
         self._avoided: set[int] = set()
         self.spent = 0
-        self.words_share = 1.0  # of stretches that are also put into words
-        self.bot_share = 0.0  # of stretches in which the ruleset's own score helps
+        self._words_share, self._bot_share = words_share, bot_share
 
     def watch_conditions(self, targets: Iterable[Part]) -> None:
         """Before any play. It makes the search sharper, and each move slower."""
@@ -120,7 +120,7 @@ class Search:
 
     def new_policy(self, guide: Guide | None) -> Policy:
         policy = Policy(self._random, self._taken, guide)
-        if self._random.random() < self.bot_share:
+        if self._random.random() < self._bot_share:
             policy.bot_share = pick(self._random, (0.5, 0.9))
         return policy
 
@@ -142,7 +142,7 @@ class Search:
         """Play on, and yield the positions before and after each move."""
         watcher, dice = self._watcher, self._dice
         before = cell or self._new_game(tables)
-        in_words = self._random.random() < self.words_share
+        in_words = self._random.random() < self._words_share
         dice.high, dice.low = policy.high, policy.low
         asked: Counter[object] = Counter()
         self.spent += 1
@@ -164,7 +164,10 @@ class Search:
             yield before, after
             asked[state.site, state.turn] += 1
             if asked[state.site, state.turn] == 5 and (trap := self._loops.trap_at(state)):
-                self.evidence.add_mishap(trap, Sighting(rank_of(after.trail), after.trail.script))
+                self.evidence.add_mishap(
+                    trap,
+                    Sighting(rank_of(after.trail.start, after.trail.length), after.trail.script),
+                )
                 break
             before = after
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from questdeck_compiler.analysis.game.ruled_out import is_never_read
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, Budget, Limits
@@ -26,20 +26,30 @@ _ALONE = "try <story> alone"
 
 
 class Survey:
-    """`accused` has the lines that are about to be reported as never reached."""
+    """Directed play makes for `targets`, or else for every part; and first for those `accused`.
 
-    def __init__(self, game: Game, limits: Limits, accused: Container[g.Origin] = ()) -> None:
+    Those are the lines about to be reported as never reached.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        limits: Limits,
+        accused: Container[g.Origin] = (),
+        targets: Sequence[Part] = (),
+    ) -> None:
         self.game, self._limits = game, limits
         self.evidence = Evidence(game)
         self._budget = Budget(limits.listing, "")
         self.playable = [each for each in game.variants if self._size(each) is not None]
         self.listings = {v: each for v in self.playable if (each := self._listing(v, ""))}
         # By `id`, the stories that no game reads, with their listings if they are small.
-        self.unread: dict[int, Listing | None] = {}
+        self.unread: dict[int, list[Listing | None]] = {}
         for story in filter(self._is_unread, game.stories):
-            self.unread[id(story)] = self._listing(game.home(story), story.id)
-        if limits.play and any(not self.is_listed(part) for part in game.parts):
-            self._search(accused)
+            self.unread[id(story)] = [self._listing(v, story.id) for v in game.variants_of(story)]
+        targets = [p for p in targets or game.parts if p.variants and not self.is_listed(p)]
+        if limits.play and (targets or len(self.listings) < len(self.playable)):
+            self._search(targets, accused)
 
     def _size(self, variant: Variant) -> int | None:
         """None if it cannot be laid out, which other checks report."""
@@ -61,16 +71,15 @@ class Survey:
     def _is_unread(self, story: g.Story) -> bool:
         if any(id(chapter) in self.evidence.in_game for chapter in story.chapters):
             return False
-        variants = next(part.variants for part in self.game.parts if part.story is story)
         return all(
             (variant in self.listings and self.listings[variant].exhaustive)
             or is_never_read(self.game.graph, variant, story)
-            for variant in variants
+            for variant in self.game.variants_of(story)
         )
 
     def _listings_of(self, part: Part) -> list[Listing | None]:
         if id(part.story) in self.unread:
-            return [self.unread[id(part.story)]]
+            return self.unread[id(part.story)] or [None]
         return [self.listings.get(variant) for variant in part.variants] or [None]
 
     def is_listed(self, part: Part) -> bool:
@@ -86,9 +95,8 @@ class Survey:
         shown = self.evidence.alone if id(part.story) in self.unread else self.evidence.in_game
         return shown.get(mark_of(part) if mark is None else mark)
 
-    def _search(self, accused: Container[g.Origin]) -> None:
+    def _search(self, targets: list[Part], accused: Container[g.Origin]) -> None:
         game, work = self.game, self._limits.play
-        targets = [p for p in game.parts if p.variants and not self.is_listed(p)]
         suspects = [part for part in targets if part.node.origin in accused]
         search = Search(game, 0)
         search.watch_conditions(
@@ -116,7 +124,7 @@ class Survey:
         stories = []
         for story in (each for each in game.stories if game.home(each) in self.playable):
             if id(story) in self.unread:
-                stories += [] if self.unread[id(story)] else [story]
+                stories += [] if all(self.unread[id(story)]) else [story]
             elif has_way and game.home(story) not in self.listings:
                 stories.append(story)
                 # Alone, a story is let past a goal that nobody has met, which no real game does.

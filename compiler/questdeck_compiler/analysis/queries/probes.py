@@ -115,6 +115,34 @@ def _edited_statement(node: g.Statement, edit: Edit, as_reader: bool) -> g.State
 
 def search(story: g.Story, setting: Setting) -> Answer:
     """The play with the fewest assumptions, and then the fewest choices, that meets a probe."""
+    answer = _from_above(story, setting)
+    if story.stands_alone or not (answer.evidence or answer.doubt) or setting.graph.has_errors:
+        return answer
+    return _from_below(story, setting, answer)
+
+
+def _from_below(story: g.Story, setting: Setting, above: Answer) -> Answer:
+    from questdeck_compiler.analysis.parts import Game
+    from questdeck_compiler.analysis.play.survey import Survey
+
+    game, limits = Game.around(setting.graph_with(story), story), setting.limits
+    probes = [
+        part._replace(node=part.fork)
+        for part in game.parts
+        if isinstance(part.fork, g.Choice) and part.fork.id.startswith(_PROBE)
+    ]
+    witness = above.evidence and above.evidence.witness
+    if witness and not witness.assumes:  # Only a listing could say better.
+        limits = replace(limits, play=0)
+    survey = Survey(game, limits, targets=probes)
+    met = [(found, part) for part in probes if (found := survey.sighting(part))]
+    if met:
+        sighting, part = min(met, key=lambda pair: pair[0].rank)
+        return Answer(above.flow, Evidence(sighting.script().witness(), {}, {}), part.node.origin)
+    return Answer(above.flow) if all(map(survey.is_exhausted, probes)) else above
+
+
+def _from_above(story: g.Story, setting: Setting) -> Answer:
     seen, witnesses = _explored(story, setting)
     met = [(witnesses.evidence(fault), fault) for fault in _probes(seen, seen.empty_choices)]
     if met:

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from questdeck_compiler.analysis.machines import table
+from questdeck_compiler.analysis.parts import Game
+from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_compiler.analysis.queries.obstacles import obstacles
-from questdeck_compiler.analysis.queries.probes import Setting, probe, rewritten, search
-from questdeck_runtime.bots import BOTS
-from questdeck_runtime.errors import QuestdeckError
+from questdeck_compiler.analysis.queries.probes import Setting, may_be_met, probe, rewritten, search
+from questdeck_dsl.diagnostics import Witness
+from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
-from questdeck_runtime.vm.state import State, start_game
-from questdeck_runtime.vm.things import Thing
-from questdeck_runtime.vm.visibility import seen_by
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import State
 
-# The search for a card: decisions in all of its games, and in any one.
-_DECISIONS = 20_000
-_DECISIONS_PER_GAME = 400
-_GAMES = 300
+# One question may take longer than a whole check does.
+_MORE_PLAY = 10
+_EVERY_PLAY = "Every play of the game was followed, and none gets there."
 
 
 class Play(Struct, frozen=True):
@@ -33,6 +33,10 @@ class Play(Struct, frozen=True):
     assumes: tuple[str, ...] = ()
     seed: int | None = None
     players: int | None = None
+    story: str = ""  # if it is played alone
+    mission: str = ""
+    settings: tuple[tuple[str, str], ...] = ()
+    draws: tuple[int, ...] = ()
 
 
 class Why(Struct, frozen=True):
@@ -69,10 +73,12 @@ def why_ending(story: g.Story, ending: g.Ending, setting: Setting) -> Why:
 
 
 def _why_probed(story: g.Story, setting: Setting, unlinked: str) -> Why:
-    answer = search(story, setting)
+    answer = search(story, _with_more_play(setting))
     if answer.doubt:
         return Why("unknown", f"It is undecided, because {answer.doubt}.")
     if answer.evidence is None:
+        if not story.stands_alone and may_be_met(story, setting) is not False:
+            return Why("unreachable", _EVERY_PLAY)
         found = obstacles(story, setting)
         reason = "These conditions cannot all go the way that they must, in one play:"
         if len(found.conditions) == 1:
@@ -87,17 +93,12 @@ def _why_probed(story: g.Story, setting: Setting, unlinked: str) -> Why:
     if witness.assumes:
         play = Play(witness.choices, witness.rolls, assumes=witness.assumes)
         return Why("reached", "It takes some help from the rest of the game.", play)
-    from questdeck_runtime.vm.machine import Machine
-
-    machine = Machine(
-        setting.graph_with(story), mission=None if story.stands_alone else setting.mission
-    )
-    state = _played(start_game(machine, story=story.id, rolls=witness.rolls), witness.choices)
+    if witness.players is None and not story.stands_alone:
+        witness = replace(witness, mission=setting.mission or "", seed=0)
+    state = _played(setting.graph_with(story), witness)
     if (state.stuck, state.stuck_at) != ("no-option", answer.origin):
         return Why("unknown", "It is undecided, because the play that was found does not replay.")
-    play = Play(
-        witness.choices, witness.rolls, _in_words(state), seed=None if story.stands_alone else 0
-    )
+    play = _play(witness, state)
     if story.stands_alone:
         return Why("reached", "No play gets there in fewer choices.", play, shortest=True)
     return Why("reached", "This play is short, but is not proved to be the shortest.", play)
@@ -111,60 +112,49 @@ def why_card(card: g.Card, setting: Setting) -> Why:
     known = reach(setting.graph, setting.mission)
     if not known.enters_play(card.id):
         return Why("unreachable", known.why_not(card.id))
-    machine = table(setting.graph, setting.mission)
-    copies = machine.world.things[card.id].copies
-    best: tuple[int, list[str]] | None = None
-    left = _DECISIONS
-    for seed in range(_GAMES):
-        most = min(left, len(best[1]) - 1 if best else _DECISIONS_PER_GAME)
-        if most < 0:
-            break
-        choices: list[str] = []
-        bot = BOTS["greedy" if seed % 8 == 7 else "random"]
-        try:
-            state = start_game(machine, seed=seed, log=False)
-            dealt = state.copy()
-            while not (place := _in_play(state, dealt, copies)):
-                if state.status != "waiting" or len(choices) >= most:
-                    break
-                index = bot(state, seed)
-                choices.append(state.choices()[index].letter)
-                state.apply(index)
-            if place:
-                best = (seed, choices)
-        except QuestdeckError:
-            pass  # A rule that goes wrong spoils this game only.
-        left -= len(choices) + 1
-    if best is not None:
-        state = _played(start_game(machine, seed=best[0]), best[1])
-        if place := _in_play(state, start_game(machine, seed=best[0], log=False), copies):
-            steps = _in_words(state)
-            play = Play(tuple(best[1]), steps=steps, seed=best[0], players=machine.players)
-            reason = f"It ends up in {place}. Bots found this play; it is not proved the shortest."
-            return Why("reached", reason, play)
-    reason = "It is undecided: nothing rules it out, but a few games between bots never met it."
-    return Why("unknown", reason)
+    game = Game.around(setting.graph, card, setting.mission)
+    survey = Survey(game, _with_more_play(setting).limits)
+    for part in game.parts:
+        if sighting := survey.sighting(part):
+            witness = sighting.script().witness()
+            state = _played(setting.graph, witness)
+            reason = f"{_whereabouts(state, card)}This play is not proved to be the shortest."
+            return Why("reached", reason, _play(witness, state))
+        if survey.is_exhausted(part):
+            return Why("unreachable", _EVERY_PLAY)
+    return Why(
+        "unknown", "It is undecided: nothing rules it out, but no play was found that meets it."
+    )
 
 
-def _in_play(state: State, dealt: State, copies: Sequence[Thing]) -> str:
-    """Where a copy lies, if it is in play or held, or has come to light since the deal."""
-    for copy in copies:
-        zone = state.v[copy.at]
-        if zone is None or not (zone.in_play or seen_by(state, copy)):
-            continue
-        changed = any(state.v[slot] != dealt.v[slot] for slot in (copy.at, copy.seen))
-        if zone.in_play or zone.owner or changed:
-            return f"`{zone.field.name}`" + (f" ({zone.owner.title})" if zone.owner else "")
-    return ""
+def _with_more_play(setting: Setting) -> Setting:
+    return replace(setting, limits=replace(setting.limits, play=setting.limits.play * _MORE_PLAY))
 
 
-def _played(state: State, choices: Sequence[str]) -> State:
-    for chosen in choices:
-        letters = [offer.letter for offer in state.choices()]
-        if chosen not in letters:
-            break
-        state.apply(letters.index(chosen))
+def _whereabouts(state: State, card: g.Card) -> str:
+    zones = [state.v[copy.at] for copy in state.machine.world.things[card.id].copies]
+    zone = max(filter(None, zones), key=lambda each: (each.in_play, bool(each.owner)), default=None)
+    if zone is None:
+        return ""
+    return f"It ends up in `{zone.field.name}`{f' ({zone.owner.title})' if zone.owner else ''}. "
+
+
+def _played(graph: g.Graph, witness: Witness) -> State:
+    """A rule that fails after the target is met does not spoil the play."""
+    mission, settings = witness.mission or None, dict(witness.settings)
+    machine = Machine(graph, mission=mission, players=witness.players, settings=settings)
+    state = State(machine, witness.seed or 0, witness.rolls, True)
+    state.draws = witness.draws
+    with suppress(RuleError, ValueError):
+        state.begin_game(witness.story or None)
+        for chosen in witness.choices:
+            state.apply([offer.letter for offer in state.choices()].index(chosen))
     return state
+
+
+def _play(witness: Witness, state: State) -> Play:
+    names = ("choices", "rolls", "seed", "players", "story", "mission", "settings", "draws")
+    return Play(steps=_in_words(state), **{name: getattr(witness, name) for name in names})
 
 
 def _in_words(state: State) -> tuple[str, ...]:

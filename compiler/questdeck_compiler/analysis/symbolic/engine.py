@@ -118,7 +118,17 @@ class _Engine:
             dead_ends=[stop for stop in stops if isinstance(steps[stop.step], FallOff)],
             empty_choices=[stop for stop in stops if isinstance(steps[stop.step], Ask)],
             traps=self._traps(loops),
+            way=self._way,
         )
+
+    def _way(self, step: int, position: int) -> Route:
+        self._diagrams.resume(self._for_any)
+        try:
+            edge = next(each for each in self._moves.edges(step) if each.position == position)
+            states = self._reach.seen[step] & edge.preimage(self._diagrams.true)
+            return self._reach.any_route({step: states})
+        except EXHAUSTED as error:
+            raise LimitReached(self._diagrams.reason(error)) from None
 
     def count(self) -> int:
         bits, moves = self._diagrams.manager.num_vars(), self._moves

@@ -1,0 +1,73 @@
+"""`check --coverage`: a verdict on every part of the content."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from questdeck_compiler.analysis.game.ruled_out import ruled_out, victory_ruled_out
+from questdeck_compiler.analysis.limits import Limits
+from questdeck_compiler.analysis.lone_coverage import lone_verdicts
+from questdeck_compiler.analysis.parts import Game, Part, Verdict
+from questdeck_compiler.analysis.play.campaign import Campaign
+from questdeck_compiler.analysis.play.evidence import Evidence
+from questdeck_compiler.analysis.play.survey import Survey
+from questdeck_compiler.cache.reuse import CheckReuse, GameResult
+from questdeck_compiler.check.game import GameCheck
+from questdeck_compiler.lower.compilation import Compilation
+from questdeck_runtime.graph import nodes as g
+
+Progress = Callable[[int, int], None]
+
+
+def covered(
+    compilation: Compilation, limits: Limits, reuse: CheckReuse, progress: Progress | None = None
+) -> tuple[list[Verdict], GameResult | None]:
+    """The verdicts; and what was found in the game, if there is one that can be played."""
+    game = Game(compilation.graph, compilation.own_layers)
+    alone = [s for layer in game.own for s in layer.stories if s.stands_alone and not s.faulty]
+    verdicts = [each for story in alone for each in lone_verdicts(story, limits)]
+    in_game = [part for part in game.parts if not (part.story and part.story.stands_alone)]
+    if compilation.failed or not compilation.graph.has_rules:
+        return [*verdicts, *(Verdict(part, None, False) for part in in_game)], None
+    check = GameCheck(compilation, limits, game)
+    survey = check.survey
+    impossible = {id(p) for p in in_game if not survey.sighting(p) and _is_impossible(survey, p)}
+    targets = [
+        part for part in in_game if id(part) not in impossible and not survey.is_listed(part)
+    ]
+    if targets and limits.play:
+        _play_on(Campaign(survey, limits, progress), targets, compilation, reuse)
+    for part in in_game:
+        sighting = survey.sighting(part)
+        witness = sighting and sighting.script().witness()
+        verdicts.append(Verdict(part, witness, not witness and id(part) in impossible))
+    return verdicts, check.result()
+
+
+def _play_on(
+    campaign: Campaign, targets: list[Part], compilation: Compilation, reuse: CheckReuse
+) -> None:
+    """Earlier plays can only add to what is shown: while a part is not, the full search runs."""
+    earlier, is_current = reuse.earlier_plays(compilation)
+    survey = campaign.survey
+    cold = Evidence(survey.game)
+    cold.add(survey.evidence)
+    campaign.replay(earlier)
+    if earlier and not is_current:
+        campaign.search(targets, is_mending=True)
+    if not is_current and not all(map(survey.sighting, targets)):
+        warm, survey.evidence = survey.evidence, cold
+        campaign.search(targets)
+        survey.evidence.add(warm)
+    reuse.keep_plays(compilation, campaign.scripts())
+
+
+def _is_impossible(survey: Survey, part: Part) -> bool:
+    if survey.is_exhausted(part):
+        return True
+    if id(part.story) in survey.unread:
+        return False
+    graph = survey.game.graph
+    if isinstance(part.node, g.Chapter | g.Option | g.Branch | g.End | g.Card | g.Trigger):
+        return all(ruled_out(graph, variant, part.node) for variant in part.variants)
+    return all(victory_ruled_out(graph, variant) for variant in part.variants)
