@@ -11,7 +11,7 @@ from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, marks_
 from questdeck_compiler.analysis.play.loops import Loops
 from questdeck_compiler.analysis.play.scripts import Move, Script, Trail
 from questdeck_compiler.analysis.play.tables import Dealer
-from questdeck_compiler.analysis.play.watcher import Watcher, is_lasting
+from questdeck_compiler.analysis.play.watcher import SELDOM, Watcher, is_lasting
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.vm.chance import Chance
 from questdeck_runtime.vm.position import Position
@@ -130,14 +130,15 @@ def note(evidence: Evidence, watcher: Watcher, state: State, trail: Trail) -> No
 class Replayer:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._watcher = Watcher(game, marks_to_watch(game.parts))
+        self._watcher = Watcher(game, marks_to_watch(game.parts), SELDOM)
         self._dealer = Dealer(game.graph, LoadedDice(), self._watcher)
 
     def evidence(self, scripts: Sequence[Script]) -> Evidence:
         evidence, watcher, loops = Evidence(self._game), self._watcher, Loops()
         ends = {(each[:3], len(each.moves)) for each in scripts}
         for _, state, trail in steps(self._dealer, watcher, scripts):
-            if (trail.start[:3], trail.length) in ends and (trap := loops.trap_at(state)):
-                watcher.mishaps.append(trap)
+            if (trail.start[:3], trail.length) in ends:  # It may have been kept to show a fault.
+                watcher.try_tools(state)
+                watcher.mishaps += filter(None, [loops.trap_at(state)])
             note(evidence, watcher, state, trail)
         return evidence

@@ -19,7 +19,7 @@ from questdeck_compiler.analysis.play.policy import Dice, Policy, pick
 from questdeck_compiler.analysis.play.replay import make_move, note, rank_of, steps
 from questdeck_compiler.analysis.play.scripts import Script, Table, Trail
 from questdeck_compiler.analysis.play.tables import Dealer, other_values
-from questdeck_compiler.analysis.play.watcher import Watcher
+from questdeck_compiler.analysis.play.watcher import SELDOM, Watcher
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Handle, Thing
@@ -56,7 +56,7 @@ class Search:
         self._random = Random(seed)
         self._index = Index(game)
         self._guides: dict[int, Guide] = {}
-        self._watcher = Watcher(game, marks_to_watch(game.parts))
+        self._watcher = Watcher(game, marks_to_watch(game.parts), SELDOM)
         self._dice = Dice(self._random)
         self._dealer = Dealer(game.graph, self._dice, self._watcher)
         self._loops = Loops()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
@@ -22,6 +23,8 @@ MishapKind = Literal[
 ]  # fmt: skip
 # Once one rule has run away, a move gets ten times the steps of the longest so far, and this many.
 _SHORT_BUDGET = 20_000
+_SCORE, _DESCRIPTION = "score of <player>", "describe the table to <player>"
+SELDOM = 150  # for `tools_every`
 _WAITS = ("goto <", "end <")
 _TAKING = frozenset({"first", "last", "nth", "random"})
 
@@ -43,7 +46,10 @@ class Watcher(Observer):
 
     watched: set[int]
 
-    def __init__(self, game: Game, nodes: Iterable[int]) -> None:
+    def __init__(self, game: Game, nodes: Iterable[int], tools_every: int = 1) -> None:
+        """Tools are slow, so at each choice they are tried three times in `tools_every`."""
+        self._tools_every, self._asked = tools_every, Counter[object]()
+        self._chooser: int | None = None  # who made the last move, if a bot would have weighed it
         self.watched = set(nodes)
         self.reached: list[int] = []
         self.values: list[tuple[int, Any]] = []  # of watched expressions
@@ -63,7 +69,7 @@ class Watcher(Observer):
         self._watch_stores(game)
         procedures = [each for layer in game.graph.content[1:] for each in layer.procedures]
         self._has_waits = any(each.id.startswith(_WAITS[0]) for each in procedures)
-        self._replaced = {each.id for each in procedures}
+        self._tools = {each.id for each in procedures} & {_SCORE, _DESCRIPTION}
 
     def _watch_stores(self, game: Game) -> None:
         layers = game.graph.content
@@ -87,7 +93,7 @@ class Watcher(Observer):
     def play(self, state: State, advance: Callable[[State], object], *, in_words: bool) -> None:
         """`in_words` also works out all that a person or a bot would be told. It is slower."""
         self.reached, self.values, self.mishaps = [], [], []
-        chooser = state.seat if len(state.offered) > 1 else None
+        self._chooser = state.seat if len(state.offered) > 1 else None
         is_first = len(state.frames) == 1
         state.logging, state.step_budget = in_words, self._budget
         try:
@@ -113,13 +119,18 @@ class Watcher(Observer):
             self.mishaps.append(Mishap(kind, lines, in_setup=_in_setup(state)))
         elif state.status == "finished" and state.story is None and winners(state):
             self.reached.append(self._victories.get(state.machine.mission, 0))
-        if in_words and state.story is None and not (state.paused_at or state.stuck):
-            self._try_tools(state, chooser)
+        if in_words:
+            self._asked[state.site] += 1
+            if self._asked[state.site] % self._tools_every in (0, 1, 2):
+                self.try_tools(state)
 
-    def _try_tools(self, state: State, chooser: int | None) -> None:
-        twin = state.copy()
+    def try_tools(self, state: State) -> None:
+        """Work out the bots' score and the table's description, after the last move."""
+        if state.story is not None or state.paused_at or state.status == "stuck" or not self._tools:
+            return
+        twin, chooser = state.copy(), self._chooser
         twin.chance, twin.observer = SEEDED, self if self.watches_tools else None
-        if "score of <player>" in self._replaced:
+        if _SCORE in self._tools:
             # A bot weighs the position that it decides in, and those that its options lead to.
             seats = [] if chooser is None else [chooser]
             for seat in [*seats, state.seat] if len(state.offered) > 1 else seats:
@@ -127,7 +138,7 @@ class Watcher(Observer):
                     score(twin, seat)
                 except RuleError as error:
                     self._note("score", state, error)
-        if state.offered and "describe the table to <player>" in self._replaced:
+        if state.offered and _DESCRIPTION in self._tools:
             try:
                 table_description(twin, state.seat)
             except RuleError as error:
