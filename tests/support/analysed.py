@@ -9,6 +9,9 @@ from questdeck_compiler.lower.compilation import compile_project
 from questdeck_compiler.project.discovery import Project
 from questdeck_dsl.source import SourceFile
 
+# No play of the game, so that a test holds the proofs from above to account on their own.
+FROM_ABOVE = Limits(listing=0, play=0)
+
 
 def compiled(text):
     source = SourceFile("story.quest", "story.quest", dedent(text).lstrip("\n"))

@@ -5,6 +5,7 @@ from fractions import Fraction
 from textwrap import dedent, indent
 
 import pytest
+from analysed import FROM_ABOVE
 from click.testing import CliRunner
 from rulesets import compile_files
 
@@ -87,7 +88,11 @@ def compiled(text):
 
 
 def findings(text):
-    return [each for each in check_compilation(compiled(text)) if each.span.file == "tale.quest"]
+    return [
+        each
+        for each in check_compilation(compiled(text), FROM_ABOVE)
+        if each.span.file == "tale.quest"
+    ]
 
 
 def places(text):

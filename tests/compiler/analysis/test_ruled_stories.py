@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
+from analysed import FROM_ABOVE
 from click.testing import CliRunner
 from rulesets import compile_files
 
@@ -36,7 +37,7 @@ def compiled(text):
 
 
 def findings(*parts, **named):
-    return check_compilation(compiled(source(*parts, **named)))
+    return check_compilation(compiled(source(*parts, **named)), FROM_ABOVE)
 
 
 def codes(*parts, **named):
@@ -139,7 +140,7 @@ def test_a_loop_of_waits_is_a_trap():
 
 def test_a_witness_answers_the_questions_and_rolls_of_the_rules():
     compilation = compiled(source("train\ncheck might against 6\n  failure\n    end failed"))
-    (fault,) = check_compilation(compilation)
+    (fault,) = check_compilation(compilation, FROM_ABOVE)
     witness = fault.witness
     assert (witness.choices, witness.rolls, witness.assumes) == (("B",), (4,), ())
     assert played(compilation.graph, witness).stuck == "dead-end"
@@ -281,7 +282,7 @@ def check_against_play(seed, monkeypatch):
     monkeypatch.setattr("questdeck_runtime.vm.position.STEP_BUDGET", 300)
     chance = random.Random(seed)
     compilation = compiled(random_story(chance))
-    found = check_compilation(compilation)
+    found = check_compilation(compilation, FROM_ABOVE)
     absent = ("dead-branch", "dead-option", "unreachable-chapter")
     dead = {f"line {each.span.line}" for each in found if each.code in absent}
     suspected = {
@@ -317,5 +318,5 @@ def test_real_play_agrees_on_random_stories(monkeypatch):
 
 def test_an_endless_wait_is_traced_to_the_flag_that_is_never_set():
     text = source("goto two once wet", "flag wet", "chapter two\n  end completed")
-    found = {(each.code, each.span.line) for each in check_compilation(compiled(text))}
+    found = {(each.code, each.span.line) for each in check_compilation(compiled(text), FROM_ABOVE)}
     assert ("unset-flag", 3) in found

@@ -38,7 +38,8 @@ def ruled_out(graph: g.Graph, mission: str | None, node: Part) -> str:
 
 
 def is_never_read(graph: g.Graph, mission: str | None, story: g.Story) -> bool:
-    return not any(map(reach(graph, mission).runs, story.chapters))
+    game = reach(graph, mission, alone=True)
+    return game.complete and story.id in game.unread
 
 
 def victory_ruled_out(graph: g.Graph, mission: str | None) -> str:

@@ -36,8 +36,8 @@ _ASKED_OF_SEATS = ("describe the table to <player>", "score of <player>")
 class Reach:
     """If it is not `complete`, the work ran out, and every answer is "it may".
 
-    With `alone`, it also covers each story as `play --story` and `odds` play it. `ends` and
-    `may_be_won` are about `play the game` in either case.
+    With `alone`, it also covers each story as `play --story` and `odds` play it. `ends`,
+    `may_be_won` and `unread` are about `play the game` in either case.
     """
 
     def __init__(
@@ -54,6 +54,7 @@ class Reach:
         self.atoms = Atoms(self.edition, _shared_for(graph).numbers)
         self.complete = self.ends = self.may_be_won = True
         self.read_again = set(self.edition.stories)  # those not known to be read once at most
+        self.unread: set[str] = set()  # the stories of which no chapter is ever opened
         self._before: dict[frozenset[int], Reach] = {}
         stories = self.edition.stories.values()
         self._stories = [s for s in stories if alone and f"story:{s.id}" in self.atoms.things]
@@ -79,6 +80,11 @@ class Reach:
             suppose(flow)
         self.ends = bool(self._call(_GAME))
         self.may_be_won = bool(flow.variables["winners"] & atoms.things[PLAYER])
+        self.unread = {
+            story.id
+            for story in self.edition.stories.values()
+            if flow.notes.started.isdisjoint(map(id, story.chapters))
+        }
         if self._stories:
             self._call(_ALONE, atoms.kinds["story"])
             levels = atoms.numbers.between(
