@@ -7,7 +7,8 @@ from questdeck_runtime.testing import runner as testing
 from questdeck_runtime.testing.runner import Runner, cases_of
 
 ASK = 'option "Rest well"\noption "Rest"\n  your coins += 1\noption "Run"\n  your coins += 2'
-ACTIONS = f"action decide\n{indent(ASK, '  ')}\naction split\n  decide\n  your coins = 1 divided by 0 rounded up\n"
+SPLIT = "action split\n  decide\n  your coins = 1 divided by 0 rounded up\n"
+ACTIONS = f"action decide\n{indent(ASK, '  ')}\n{SPLIT}"
 
 
 def failures(compilation):

@@ -78,19 +78,23 @@ class _Ways:
         self._space = space
 
     @cached_property
-    def _first(self) -> dict[tuple[int, int], int]:
-        """The first state that takes each exit of each step."""
-        space, first = self._space, dict[tuple[int, int], int]()
-        for state, step in enumerate(space.step[: len(space.successors)]):
-            is_entry = isinstance(space.flow.steps[step], Enter)
-            for position in [0] if is_entry else [move[3] for move in space.moves_from(state)]:
-                first.setdefault((step, position), state)
+    def _first(self) -> dict[tuple[int, int], tuple[int, int]]:
+        """For each exit of each step, the first state that leads to it, and by which move."""
+        space, first = self._space, dict[tuple[int, int], tuple[int, int]]()
+        for state, step in enumerate(space.step):
+            for move in space.moves_from(state) if space.successors[state] else ():
+                for taken in ((step, move[3]), *space.passed(state, move)):
+                    first.setdefault(taken, (state, move[3]))
         return first
 
     def to(self, step: int, position: int) -> Route:
         if (step, position) not in self._first:
             raise LimitReached
-        return _route(self._space, self._first[step, position])
+        state, result = self._first[step, position]
+        route = _route(self._space, state)
+        if route.goal == step or isinstance(self._space.flow.steps[route.goal], Enter):
+            return Route(route.decisions, step)
+        return Route([*route.decisions, (route.goal, result)], step)
 
 
 def _route(space: StateSpace, state: int) -> Route:

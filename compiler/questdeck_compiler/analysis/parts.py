@@ -141,7 +141,7 @@ class Game:
                     return
 
     def is_a_mark(self, moment: str) -> bool:
-        """A moment that is asked about with `responds to`, and never announced, only marks cards."""
+        """One that is asked about with `responds to`, and never announced, only marks cards."""
         uses = {type(n) for n in walk(self.graph.content) if getattr(n, "moment", "") == moment}
         return g.Responds in uses and g.Announce not in uses
 

@@ -6,6 +6,8 @@ starts, where a choice or a roll is made, and where play stops; the steps betwee
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from questdeck_compiler.analysis.dice import Roller, TooManyTotals
 from questdeck_compiler.analysis.flow import Ask, Flow, Fork, Update
 from questdeck_compiler.analysis.limits import LimitReached, Limits, too_many_situations
@@ -48,6 +50,16 @@ class StateSpace:
     def moves_from(self, state: int) -> tuple[Move, ...]:
         step = self.step[state]
         return self.moves.known[step][self.packed[state] & self.moves.reads[step]]
+
+    def passed(self, state: int, move: Move) -> Iterator[tuple[int, int]]:
+        """The steps between a move and the next state, each with its result."""
+        known, reads = self.moves.known, self.moves.reads
+        step, keep, bits, _, _ = move
+        packed = self.packed[state] & keep | bits
+        while self._passing[step] and (moves := known[step].get(packed & reads[step])):
+            yield step, moves[0][3]
+            step, keep, bits, _, _ = moves[0]
+            packed = packed & keep | bits
 
     def _search(self) -> None:
         known, reads, steps = self.moves.known, self.moves.reads, self.step

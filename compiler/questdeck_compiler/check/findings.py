@@ -10,7 +10,7 @@ from questdeck_compiler.analysis.blocks import blocks_of
 from questdeck_compiler.analysis.checks.duplicate_number import duplicate_numbers
 from questdeck_compiler.analysis.checks.lone_option import lone_options
 from questdeck_compiler.analysis.checks.no_dice import checks_without_dice
-from questdeck_compiler.analysis.checks.proofs import proved, ruled_findings
+from questdeck_compiler.analysis.checks.proofs import proved
 from questdeck_compiler.analysis.checks.requirement import broken_requirements
 from questdeck_compiler.analysis.checks.unreachable_statement import unreachable_statements
 from questdeck_compiler.analysis.checks.unset_flag import unset_flags
@@ -132,14 +132,13 @@ def _ruled_findings(
         yield from game.findings
     elif stories and not _has_faulty_rules(compilation):
         # A game with errors cannot be played, but its sound stories can be judged from above.
-        from questdeck_compiler.analysis.ruled.effects import Surroundings
+        from questdeck_compiler.analysis.parts import Game
+        from questdeck_compiler.check.game import from_above
 
-        def of_all() -> Iterator[Diagnostic]:
-            around = Surroundings(compilation.graph)
-            for story, mission in stories:
-                yield from ruled_findings(story, around, mission, limits)
-
-        yield from reuse.of_play(compilation, "stories", of_all)
+        proofs = from_above(Game(compilation.graph, compilation.own_layers), limits)
+        yield from reuse.of_play(
+            compilation, "stories", lambda: [f for _, fs in proofs for f in fs]
+        )
 
 
 def _false_claims(

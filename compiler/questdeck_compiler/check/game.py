@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from questdeck_compiler.analysis.blame import blame
-from questdeck_compiler.analysis.checks.proofs import ruled_findings
+from questdeck_compiler.analysis.checks.proofs import proved
 from questdeck_compiler.analysis.game.findings import game_faults
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.parts import Game
 from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_compiler.analysis.ruled.effects import Surroundings
+from questdeck_compiler.analysis.ruled.proofs import RuledProofs
 from questdeck_compiler.analysis.verdicts import NEVERS, reconciled
 from questdeck_compiler.cache.reuse import GameResult
 from questdeck_compiler.lower.compilation import Compilation
@@ -26,7 +27,7 @@ class GameCheck:
         self._compilation = compilation
         game = game or Game(compilation.graph, compilation.own_layers)
         self._of_game = list(game_faults(compilation))
-        self._of_stories = list(_from_above(game, limits))
+        self._of_stories = list(from_above(game, limits))
         above = [*self._of_game, *(each for _, found in self._of_stories for each in found)]
         self.survey = Survey(game, limits, _accused(above))
 
@@ -41,17 +42,18 @@ class GameCheck:
 def ruled_story_findings(story: g.Story, graph: g.Graph, limits: Limits) -> list[Diagnostic]:
     """The faults in play of one story, and whatever else stops the plays that lead to it."""
     game = Game.around(graph, story)
-    above = list(_from_above(game, limits))
+    above = list(from_above(game, limits))
     survey = Survey(game, limits, _accused([each for _, found in above for each in found]))
     return reconciled(survey, (), above, lambda _, *lines: Span(*lines[0]))
 
 
-def _from_above(game: Game, limits: Limits) -> Iterator[tuple[g.Story, list[Diagnostic]]]:
-    around = Surroundings(game.graph) if game.stories else None
+def from_above(game: Game, limits: Limits) -> Iterator[tuple[g.Story, list[Diagnostic]]]:
+    """What is proved of each story without playing the game."""
+    around = cache(lambda: Surroundings(game.graph))
     for story in game.stories:
-        assert around is not None
         mission = next((x.id for x in game.graph.missions if story in x.stories), None)
-        yield story, list(ruled_findings(story, around, mission, limits))
+        proofs = RuledProofs(story, around(), mission, limits)
+        yield story, list(proved(proofs.seen, proofs))
 
 
 def _accused(findings: list[Diagnostic]) -> set[g.Origin]:

@@ -146,7 +146,7 @@ def test_claims_in_a_ruleset_story():
     assert (found.code, found.span.line, found.witness.assumes) == ("false-claim", 4, ())
     (found,) = ruled("always n == 0", "always your health > 1\nend completed")
     assert (found.code, found.span.line) == ("false-claim", 6)
-    assert found.witness.assumes
+    assert not found.witness.assumes  # The game itself is played until it hurts the reader.
 
 
 def test_odds_in_a_ruleset_story():

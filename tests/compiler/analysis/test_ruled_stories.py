@@ -199,7 +199,8 @@ def test_a_search_cut_short_calls_nothing_dead():
     ]
 
 
-def test_reports_give_the_assumptions(tmp_path):
+def test_reports_give_the_assumptions(tmp_path, monkeypatch):
+    monkeypatch.setattr("questdeck_compiler.analysis.limits.DEFAULT_LIMITS", FROM_ABOVE)
     (tmp_path / "heath.quest").write_text(HEATH)
     (tmp_path / "tale.quest").write_text(source("if your health > 2\n  end ended"))
     text = CliRunner().invoke(check_command, [str(tmp_path)]).output

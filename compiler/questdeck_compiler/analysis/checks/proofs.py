@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis.checks.dead_branch import dead_branches
 from questdeck_compiler.analysis.checks.dead_end import dead_ends
@@ -13,22 +12,8 @@ from questdeck_compiler.analysis.checks.trap import traps
 from questdeck_compiler.analysis.checks.unknown import undecided
 from questdeck_compiler.analysis.checks.unreachable_chapter import unreachable_chapters
 from questdeck_compiler.analysis.exploration import Exploration
-from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.witnesses import Witnesses
 from questdeck_dsl.diagnostics import Diagnostic
-from questdeck_runtime.graph.nodes import Story
-
-if TYPE_CHECKING:
-    from questdeck_compiler.analysis.ruled.effects import Surroundings
-
-
-def ruled_findings(
-    story: Story, around: Surroundings, mission: str | None, limits: Limits
-) -> Iterator[Diagnostic]:
-    from questdeck_compiler.analysis.ruled.proofs import RuledProofs
-
-    proofs = RuledProofs(story, around, mission, limits)
-    return proved(proofs.seen, proofs)
 
 
 def proved(seen: Exploration, replayer: Witnesses) -> Iterator[Diagnostic]:

@@ -104,7 +104,8 @@ class Culprits:
             case g.Each(_, source):
                 return f"{self._spelt(source)} where …"
             case (
-                g.Builtin() | g.Dice() | g.Unary() | g.Items() | g.Responds() | g.Deferred() | g.Text()
+                g.Builtin() | g.Dice() | g.Unary() | g.Items() | g.Responds() | g.Deferred()
+                | g.Text()
             ):  # fmt: skip
                 return "…"
         assert_never(node)

@@ -61,7 +61,7 @@ def make_move(
 
 
 def index_of(state: State, move: Move) -> int | None:
-    """The option with the move's key; or another copy of its card; or, after an edit, its letter."""
+    """The option with the move's key, or with another copy of its card, or with its letter."""
     keys = [state.key(index) for index in range(len(state.offered))]
     if move.key in keys:
         return keys.index(move.key)

@@ -1,4 +1,4 @@
-"""Plays a game as far as one check allows: all of a small one, and a fixed amount of a large one."""
+"""Plays a game for one check: all of a small one, and a fixed amount of a large one."""
 
 from __future__ import annotations
 

@@ -19,7 +19,8 @@ from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone
 
 MishapKind = Literal[
-    "dead-end", "no-option", "abandoned", "trap", "failure", "endless", "score", "description", "word"
+    "dead-end", "no-option", "abandoned", "trap",
+    "failure", "endless", "score", "description", "word",
 ]  # fmt: skip
 # Once one rule has run away, a move gets ten times the steps of the longest so far, and this many.
 _SHORT_BUDGET = 20_000
