@@ -195,7 +195,7 @@ def test_what_may_lie_where():
 
 
 def test_nothing_is_reported_when_the_work_runs_out(monkeypatch):
-    monkeypatch.setattr(findings, "reach", lambda *game, alone: Reach(*game, work=3))
+    monkeypatch.setattr(findings, "reaches", lambda graph, _: [Reach(graph, None, work=3)])
     assert faults(KEY)[0] == []
 
 

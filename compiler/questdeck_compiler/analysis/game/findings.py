@@ -9,7 +9,7 @@ from questdeck_compiler.analysis.blame import blame, in_mission
 from questdeck_compiler.analysis.game.dead_blocks import dead_blocks
 from questdeck_compiler.analysis.game.loops import trigger_loops
 from questdeck_compiler.analysis.reach.atoms import YES
-from questdeck_compiler.analysis.reach.whole_game import Reach, reach
+from questdeck_compiler.analysis.reach.whole_game import Reach, reach, reaches
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
 
@@ -33,8 +33,7 @@ def game_faults(compilation: Compilation) -> Iterator[Diagnostic]:
     elif graph.default_mission is None:
         missions.append(None)
     if any(_has_turns(graph, mission) for mission in missions):
-        games = [reach(graph, mission, alone=True) for mission in missions]
-        yield from _Findings(compilation, own, games).all()
+        yield from _Findings(compilation, own, reaches(graph, missions)).all()
 
 
 def _adds_to_play(layer: g.Layer) -> bool:

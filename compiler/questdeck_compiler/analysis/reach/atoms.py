@@ -102,10 +102,10 @@ class Atoms:
             yield self._meanings[place]
 
     def plain(self, value: bool | int | str | None) -> int:
-        if value is None or isinstance(value, bool):
-            return NOTHING if value is None else YES if value else NO
-        if isinstance(value, int):
+        if type(value) is int:
             return self.numbers.only(value)
+        if not isinstance(value, str):
+            return NOTHING if value is None else YES if value else NO
         if value not in self._words:
             self._words[value] = self.new(value)
             self.words |= self._words[value]

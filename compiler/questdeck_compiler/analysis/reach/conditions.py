@@ -132,7 +132,10 @@ class Conditions(Phrases):
             groups = self.fields.get(node.field, {}).items()
             owners = union([things for held, things in groups if held & allowed])
             owners |= self._not_stored(node.field)
-            return self._given(node.owner, self.value(node.owner, names), owners, names)
+            held = self.value(node.owner, names)
+            if held & self.atoms.all_things & ~owners:
+                self.depend_on((True, node.field))  # Others may come to qualify.
+            return self._given(node.owner, held, owners, names)
         return names
 
     def is_printed(self, name: str) -> bool:

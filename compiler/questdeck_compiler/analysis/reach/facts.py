@@ -82,6 +82,8 @@ class Facts:
         self.current: Routine | None = None
         self.statement: g.Statement | None = None  # in hand, if each run of it gets here once
         self._readers: dict[Hashable, dict[Routine | None, None]] = defaultdict(dict)
+        # By field, and then by a reader and the things that it asked about: what it was told.
+        self._told: dict[str, dict[tuple[Routine | None, int], int]] = defaultdict(dict)
         self._fresh: deque[Routine] = deque()
         self._stale: deque[Routine] = deque()
         self._chapters_due: deque[Routine] = deque()
@@ -136,7 +138,7 @@ class Facts:
         self._readers[fact][self.current] = None
 
     def is_read(self, field_id: str) -> bool:
-        return (True, field_id) in self._readers or (False, field_id) in self._readers
+        return field_id in self._told or (False, field_id) in self._readers
 
     def changed(self, fact: Hashable) -> None:
         for routine in self._readers.get(fact, ()):
@@ -201,6 +203,11 @@ class Facts:
         groups = self.fields.get(key[1], {})
         return union([value for value, things in groups.items() if things & owners])
 
+    def watched(self, name: str, owners: int) -> int:
+        """What these things may hold in a field. The routine is looked at again if that grows."""
+        values = self._told[name][self.current, owners] = self.held((True, name), owners)
+        return values
+
     def hastened(self, key: FieldKey, value: int) -> int:
         """What to store for a value that is worked out, and so may grow with the field itself."""
         if value & self.atoms.numbers.all and value & ~(old := self.held(key)):
@@ -226,6 +233,9 @@ class Facts:
                 del groups[known]
             groups[value] = groups.get(value, 0) | owners
             self.changed((True, name))
+            for (routine, asked), told in self._told.get(name, {}).items():
+                if asked & owners and value & ~told and routine and not routine.waiting:
+                    self._postpone(routine, self._stale)
 
     def _look_at(self, routine: Routine) -> None:
         if self.work < 0:

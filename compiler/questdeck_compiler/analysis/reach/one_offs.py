@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.reach.atoms import YES
 from questdeck_compiler.analysis.reach.phrases import DRAWS, MOVES
 from questdeck_compiler.analysis.reach.sites import Site
@@ -34,6 +37,7 @@ class Draw(NamedTuple):
     target: g.Expression | None
     name: str
     is_sure: bool
+    place: int  # of the move, in its block
 
 
 class _Known(NamedTuple):
@@ -46,12 +50,26 @@ class _Known(NamedTuple):
 class OneOffs:
     def __init__(self, flow: Statements, sites: dict[int, Site]) -> None:
         self.sites, self._edition = sites, flow.atoms.edition
-        self._plain: dict[str, bool] = {}
+        self._plain: dict[str | int, bool] = {}  # actions by name, and statements by identity
         notes = flow.notes
         spending = [key for each in notes.moves.values() for key in each] + list(notes.removals)
         for writes in notes.writes.values():
             spending += writes if all(write.values == YES for write in writes.values()) else ()
         self._holders = {id(sites[key].holder) for key in spending if key in sites}
+
+    @cached_property
+    def looping(self) -> set[str]:
+        """The ids of the chapters that jumps lead back to."""
+        onward: dict[str, list[str]] = defaultdict(list)
+        for statement, holder, *_ in self.sites.values():
+            if isinstance(statement, g.Goto | g.End):
+                label = statement.chapter if isinstance(statement, g.Goto) else statement.epilogue
+                onward[holder.id].append(f"{holder.id.partition('/')[0]}/{label}")
+        ids = list(onward)
+        numbers = {name: number for number, name in enumerate(ids)}
+        exits = [[numbers[name] for name in onward[each] if name in numbers] for each in ids]
+        groups = components(range(len(ids)), exits.__getitem__)
+        return {ids[n] for group in groups for n in group if len(group) > 1 or n in exits[n]}
 
     def along(self, site: Site, *, in_play: bool) -> list[tuple[Site, list[Latch | Draw]]]:
         """The site and those around it, outermost first, with what each run of them uses up."""
@@ -81,10 +99,12 @@ class OneOffs:
         """What is surely used up before or after the subject, and what is known on reaching it."""
         used: list[Latch | Draw] = []
         there: _Known | None = None
-        for statement in body:
+        for place, statement in enumerate(body):
             there = known if statement is subject else there
-            used += _uses_up(statement, known)
-            if self._is_plain(statement):
+            used += _uses_up(statement, place, known)
+            if id(statement) not in self._plain:
+                self._plain[id(statement)] = self._is_plain(statement)
+            if self._plain[id(statement)]:
                 known = _after(statement, known)
             elif there is not None:
                 break
@@ -92,7 +112,7 @@ class OneOffs:
                 test = _early_exit(statement)
                 known = _given(known, test, False) if test else _Known()
         assert there is not None
-        return used, there
+        return [_anonymous(each, body, subject) for each in used], there
 
     def _is_plain(self, code: object, *, called: bool = False) -> bool:
         """Whether it surely runs to its end, and neither moves a card nor fires a trigger."""
@@ -153,6 +173,22 @@ def conjuncts(test: g.Expression, holds: bool) -> Iterator[tuple[g.Expression, b
             yield test, holds
 
 
+def _anonymous(used: Latch | Draw, body: g.Block, subject: g.Statement) -> Latch | Draw:
+    """A draw loses its name if the local may hold another card when the subject runs."""
+    if isinstance(used, Latch) or not used.name:
+        return used
+    last = next(place for place, statement in enumerate(body) if statement is subject)
+    changes = [
+        place
+        for place, statement in enumerate(body)
+        for node in walk(statement)
+        if (isinstance(node, g.Assign) and node.target == g.Local(used.name))
+        or (isinstance(node, g.Pick) and node.name == used.name)
+    ]
+    is_steady = len(changes) < 2 and all(place < min(last, used.place) for place in changes)
+    return used if is_steady else used._replace(name="")
+
+
 def _missing(name: str) -> g.Expression:
     return g.Binary("==", g.Local(name), _NOTHING)
 
@@ -197,7 +233,7 @@ def _early_exit(statement: g.Statement) -> g.Expression | None:
     return None
 
 
-def _uses_up(statement: g.Statement, known: _Known) -> Iterator[Latch | Draw]:
+def _uses_up(statement: g.Statement, place: int, known: _Known) -> Iterator[Latch | Draw]:
     match statement:
         case g.Assign(_, g.Variable() | g.Member(g.Local() | g.Named()) as flag, "=", value):
             if value == g.Constant(True) and (flag, False) in known.facts:
@@ -206,6 +242,6 @@ def _uses_up(statement: g.Statement, known: _Known) -> Iterator[Latch | Draw]:
             target = given[MOVES[phrase]] if phrase in MOVES else None
             if (name := local_in(given[0])) in known.lies_in:
                 is_sure = name == g.THIS or (_missing(name), False) in known.facts
-                yield Draw(known.lies_in[name], target, name, is_sure)
+                yield Draw(known.lies_in[name], target, name, is_sure, place)
             elif _is_some(given[0], known):
-                yield Draw(zone_behind(given[0]), target, "", True)
+                yield Draw(zone_behind(given[0]), target, "", True, place)

@@ -8,7 +8,7 @@ from functools import partial
 from questdeck_compiler.analysis import ranges as r
 from questdeck_compiler.analysis.reach.atoms import NOTHING, YES, FieldKey, field_key, union
 from questdeck_compiler.analysis.reach.facts import Pile
-from questdeck_compiler.analysis.reach.notes import Caps, Write
+from questdeck_compiler.analysis.reach.notes import Write
 from questdeck_compiler.analysis.reach.one_offs import (
     Draw,
     Latch,
@@ -51,14 +51,6 @@ class Runs:
     def readings(self, story: g.Story) -> int:
         """How many times it may be begun. A ruleset with waits is trusted to keep its place."""
         return self._remembered(id(story), partial(self._readings, story))
-
-    def caps(self) -> Caps:
-        fields = {key: self._cap(key) for key, each in self._notes.writes.items()}
-        zones = {id(pile.field): self._capacity(pile) for pile in self._measured()}
-        return Caps(fields, zones)
-
-    def _measured(self) -> list[Pile]:
-        return [pile for pile in self._flow.piles.values() if pile in self._notes.measured]
 
     def _remembered(self, key: Hashable, work: Callable[[], int]) -> int:
         if key not in self._known:
@@ -111,11 +103,8 @@ class Runs:
                 return _total(self._firings(holder))
             if isinstance(holder, g.Chapter):
                 story = self._edition.stories[holder.id.partition("/")[0]]
-                return (
-                    r.FAR
-                    if self.readings(story) > 1 or _loops(story, holder)
-                    else self.readings(story)
-                )
+                times = self.readings(story)
+                return r.FAR if times > 1 or holder.id in self._one_offs.looping else times
             calls = self._notes.calls[id(holder)].values()
             return r.FAR if holder.pure else _total(map(self._of, calls))
 
@@ -184,7 +173,9 @@ class Runs:
 
         return self._remembered((pile, among), lambda: _total(each_move()))
 
-    def _capacity(self, pile: Pile) -> int:
+    def capacity(self, pile: Pile) -> int:
+        """The most cards that one zone of this name may hold."""
+
         def each_move() -> Iterator[int]:
             for statement, _, most in self._notes.moves[pile].values():
                 assert isinstance(statement.action, g.Builtin)
@@ -193,7 +184,7 @@ class Runs:
 
         return min(_total(each_move()), self._arrivals(pile, _ALL))
 
-    def _cap(self, key: FieldKey) -> r.Range:
+    def cap(self, key: FieldKey) -> r.Range:
         """All that a field may be, if it is a number that is added to."""
         numbers, writes = self._atoms.numbers, self._notes.writes[key].values()
         if not any(write.adds and numbers.range(write.values) for write in writes):
@@ -293,16 +284,3 @@ def _is_for_one_turn(owner: object) -> bool:
         for test, holds in (conjuncts(condition, True) if condition else ())
         if isinstance(test, g.Binary)
     )
-
-
-def _loops(story: g.Story, chapter: g.Chapter) -> bool:
-    """Whether jumps lead from the chapter back to itself."""
-    by_label, seen = {each.label: each for each in story.chapters}, set()
-    pending = [chapter]
-    for each in pending:  # grows as it goes
-        for node in walk(each.body):
-            label = node.chapter if isinstance(node, g.Goto) else getattr(node, "epilogue", None)
-            if label is not None and label not in seen:
-                seen.add(label)
-                pending.append(by_label[label])
-    return chapter.label in seen

@@ -126,7 +126,8 @@ class Statements(Conditions):
             if names is None or id(statement) in self.withheld:
                 return None
             reached[id(statement)], self.statement = names, statement
-            names = self._statement(statement, names)
+            if type(statement) is not g.Prose or "{" in statement.text.source:
+                names = self._statement(statement, names)
         return names
 
     def _inside(self, owner: g.Branch | g.Option | None, names: Locals | None) -> Locals | None:
@@ -219,8 +220,7 @@ class Statements(Conditions):
     def _after_adding(self, target: g.Variable | g.Member, owners: int, amounts: int) -> int:
         """What a field may hold after the amounts are added any number of times."""
         key, numbers = field_key(target), self.atoms.numbers
-        self.depend_on(key)
-        held = self.held(key, owners)
+        held = self.watched(key[1], owners) if key[0] else self.value(target, {})
         once = self.combined("+", held, amounts)
         if not once & numbers.all:
             return once

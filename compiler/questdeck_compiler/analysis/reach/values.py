@@ -153,9 +153,8 @@ class Values(Facts, ABC):
                 key = (id(field), self.context(these))
                 total |= self.enter(key, self._worked_out, (True, field), {g.THIS: these}, True)
             else:
-                if field.role == "state":
-                    self.depend_on((True, name))
-                total |= self.held((True, name), these)
+                is_state = field.role == "state"
+                total |= self.watched(name, these) if is_state else self.held((True, name), these)
         return total
 
     def _variable(self, node: g.Variable) -> int:

@@ -6,7 +6,7 @@ already need it is never provided.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -64,7 +64,7 @@ class Reach:
             one_offs = OneOffs(self.flow, self.sites)
             runs = [Runs(self.flow, one_offs, root) for root in roots]
             self.read_again -= {s.id for s in self._stories if all(n.readings(s) < 2 for n in runs)}
-            caps = self._telling([each.caps() for each in runs])
+            caps = self._telling(runs)
             if any(caps) and suppose is None and not graph.has_errors:
                 self._follow(work, caps, suppose)
         except (OutOfWork, RecursionError):
@@ -105,17 +105,17 @@ class Reach:
         names = {f"#{place}": value for place, value in enumerate(given)}
         return self.flow.run(g.Call(phrase, tuple(map(g.Local, names))), {g.YOU: NOTHING, **names})
 
-    def _telling(self, each_root: list[Caps]) -> Caps:
+    def _telling(self, runs: list[Runs]) -> Caps:
         """The caps that hold for every way to begin, and that leave out something."""
         flow, numbers, caps = self.flow, self.atoms.numbers, Caps({}, {})
-        for key in each_root[0].fields:
-            values = r.union(each.fields[key] for each in each_root)
-            if flow.held(key) & numbers.all & ~numbers.of(values):
-                caps.fields[key] = values
-        for pile in flow.notes.measured:
-            most = max(each.zones[id(pile.field)] for each in each_root)
-            if most < self.atoms.count(pile.cards):
-                caps.zones[id(pile.field)] = most
+        for key in list(flow.notes.writes):
+            held = flow.held(key) & numbers.all
+            if all(held & ~numbers.of(each.cap(key)) for each in runs):
+                values = r.union(each.cap(key) for each in runs)
+                caps.fields.update({key: values} if held & ~numbers.of(values) else {})
+        for pile in filter(flow.notes.measured.__contains__, flow.piles.values()):
+            if all(each.capacity(pile) < self.atoms.count(pile.cards) for each in runs):
+                caps.zones[id(pile.field)] = max(each.capacity(pile) for each in runs)
         return caps
 
     @cached_property
@@ -216,6 +216,7 @@ def _suppose_anything(flow: Statements) -> None:
 class _Shared:
     def __init__(self, graph: g.Graph) -> None:
         self.graph = graph
+        self.has_stories = not all(story.stands_alone for story in graph.stories)
         self.games: dict[tuple[str | None, bool], Reach] = {}
         self.numbers: set[int] = set()
         for node in walk(graph.content):
@@ -235,8 +236,19 @@ def _shared_for(graph: g.Graph) -> _Shared:
     return _shared[0]
 
 
+def _is_only_a_name(layer: g.Layer) -> bool:
+    return layer == g.Layer(layer.id, layer.role, title=layer.title, description=layer.description)
+
+
+def reaches(graph: g.Graph, missions: Iterable[str | None]) -> list[Reach]:
+    """With stories played alone too, and each different game once."""
+    return list(dict.fromkeys(reach(graph, mission, alone=True) for mission in missions))
+
+
 def reach(graph: g.Graph, mission: str | None, *, alone: bool = False) -> Reach:
-    alone = alone and not all(story.stands_alone for story in graph.stories)
+    alone = alone and _shared_for(graph).has_stories
+    if any(each.id == mission and _is_only_a_name(each) for each in graph.missions):
+        mission = None
     games = _shared_for(graph).games
     if (mission, alone) not in games:
         games[mission, alone] = Reach(graph, mission, alone=alone)

@@ -10,7 +10,7 @@ from questdeck_compiler.analysis.ranges import NOTHING, Range
 from questdeck_compiler.analysis.reach import atoms as a
 from questdeck_compiler.analysis.reach.facts import Locals
 from questdeck_compiler.analysis.reach.notes import Write
-from questdeck_compiler.analysis.reach.whole_game import Reach, reach
+from questdeck_compiler.analysis.reach.whole_game import Reach, reaches
 from questdeck_compiler.analysis.ruled.cast import missions_of, readers
 from questdeck_runtime.graph import nodes as g
 
@@ -42,7 +42,7 @@ class Outside:
 
     def __init__(self, graph: g.Graph, story: g.Story) -> None:
         self.story, self.readers = story, readers(graph, story)
-        self.games = [reach(graph, mission, alone=True) for mission in missions_of(graph, story)]
+        self.games = reaches(graph, missions_of(graph, story))
         self.is_known = all(game.runs_story(story) for game in self.games)
         self.is_read_once = self.is_known and not any(story.id in n.read_again for n in self.games)
         self._codes: dict[g.Expression, int] = {g.Constant(None): NOTHING}
