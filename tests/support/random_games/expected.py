@@ -6,7 +6,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 from random_games.marks import at
-from random_games.replay import FAILURES
+from random_games.replay import FAILURES, is_endless_wait
 from random_games.truth import RUNAWAY, missions_of, own
 
 ERRORS = ("dead-end", "no-option", "trap", "false-claim", *FAILURES)
@@ -124,6 +124,8 @@ class Expected:
 
     def allows(self, error):
         code, place, marks = error.code, error.span[:2], self.marks | self.truth.optional
+        if is_endless_wait(error):
+            return ("stranded", *place) in marks
         if code == "trap":
             return any(place in loop.places for loop in self.truth.loops)
         if code not in FAILURES:

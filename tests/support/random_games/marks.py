@@ -82,6 +82,10 @@ class _Marker:
                 return [_mark("ending", node.origin), node]
             case g.Do(action=g.Builtin(name="read")):
                 return [_mark("read", node.origin), node]
+            case g.Goto() if any(isinstance(each, g.Deferred) for each in walk(node)):
+                return [_mark("waits", node.origin), node]
+            case g.Phase(name="turn"):
+                return [_mark("turn", node.origin), node]
             case g.Leave():
                 return [_mark(f"leave {node.name}", node.origin), node]
             case g.Assign(target=g.Variable(id=name) | g.Member(field=name)) if name in self.fields:
@@ -111,6 +115,8 @@ class Recorder(Observer):
         what, _, name = node.wording.partition(" ")
         if what == "leave":
             self._leaving(s, name)
+        elif what == "waits":
+            self.marks.append(at(what, s.chapter.origin))
         elif what == "holding":
             self._holding(s)
         elif what == "read":

@@ -18,6 +18,11 @@ from random_games.truth import MOST_STRETCHES, RUNAWAY, Reading, mentions_clock
 FAILURES = ("play-fails", "setup-fails", "trigger-loop")
 
 
+def is_endless_wait(finding):
+    """The one `trap` that the game goes on from: a story waits for a goal that cannot be met."""
+    return finding.code == "trap" and "waiting for ever" in finding.message
+
+
 class _Follower(Recorder):
     """Also brings about what the witness assumes, and notes shortages and goals not yet met."""
 
@@ -91,7 +96,7 @@ class Replay:
             return self._fails(finding.code, place)
         if finding.code in ("false-claim", "short-deck"):
             return (finding.code, *place) in self.marks
-        if finding.code == "trap" and "waiting for ever" in finding.message:
+        if is_endless_wait(finding):
             return ("unmet", *place) in self.marks
         if self.error:
             return (

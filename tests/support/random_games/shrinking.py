@@ -3,6 +3,7 @@
 import re
 
 _HEADINGS = ("use ", "ruleset ", "mission ", "story ")
+_TURN = "  replace action take a turn"  # Without it, rules are not yet a game.
 
 
 def shrunk(files, still_fails):
@@ -25,7 +26,7 @@ def _shrunk_file(files, name, still_fails):
             is_due = _indent(lines[index]) == indent and not lines[index].startswith(_HEADINGS)
             for edited in _edits(lines, index) if is_due else ():
                 smaller = {**files, name: "\n".join(edited) + "\n"}
-                if still_fails(smaller):
+                if (_TURN in edited or _TURN not in lines) and still_fails(smaller):
                     files, lines = smaller, edited
                     break
         indent += 2

@@ -98,20 +98,21 @@ class Reading:
         chapters = {mark[1:] for marks in inside for mark in marks if mark[0] == "chapter"}
         states = [plays.states[number] for number in members]
         choices = {state.site.origin[:2] for state in states if state.site}
-        # Play that leaves a story comes back to it by a `read` from outside any chapter.
-        leaves = any(mark[0] == "outside" for marks in inside for mark in marks)
         chapters |= {state.chapter.origin[:2] for state in states if state.chapter}
-        if chapters and not leaves:
-            firsts = {self.story_of[each].id: each for each in sorted(chapters, reverse=True)}
-            return Loop(frozenset(firsts.values()), bool(choices))
-        return Loop(frozenset(choices), bool(choices))
+        firsts = {self.story_of[each].id: each for each in sorted(chapters, reverse=True)}
+        passed = {mark[0] for marks in inside for mark in marks}
+        if "turn" in passed or not chapters:
+            return Loop(frozenset(choices), bool(choices))
+        # Rules that read one chapter after another within a turn may count as part of the story.
+        places = {*firsts.values(), *(choices if "outside" in passed else ())}
+        return Loop(frozenset(places), bool(choices))
 
-    def abandoned(self, plays):
-        """Each chapter that a phase is left in for good, and whether anyone is asked after that."""
+    def last_read(self, plays, how):
+        """Each chapter left in this way for good, and whether anyone is asked after that."""
         readable = {}
         for _, target, marks in plays.edges:
             for index, (what, *place) in enumerate(marks):
-                if what != "abandoned":
+                if what != how:
                     continue
                 story = self.story_of[tuple(place)]
 
@@ -121,7 +122,7 @@ class Reading:
                 if story.id not in readable:
                     readable[story.id] = plays.leading_to(reads)
                 if target not in readable[story.id] and not any(map(reads, marks[index:])):
-                    yield ("dead-end", *place), bool(plays.states[target].offered)
+                    yield place, bool(plays.states[target].offered)
 
 
 class Truth:
@@ -157,6 +158,8 @@ class Truth:
         flags = {(field.id, 0) for field in story.variables}
         judged = {m for m in self.marks if m[0] in FAULTS or m[1:] in lines or m[1:] in flags}
         self.aside |= self.marks - judged
+        # Alone, a story may be let past a goal that nobody has met.
+        self.optional.update(("stranded", *mark[1:]) for mark in judged if mark[0] == "waits")
         self.marks = in_game | judged
 
     def _list(self, mission, story):
@@ -186,5 +189,6 @@ class Truth:
                 self.marks.update(reading.side_failures(state, [state.seat]))
             self.optional.update(reading.side_failures(state, range(machine.players)))
         if any(name.startswith("goto <") for name in machine.edition.procedures):
-            for fault, goes_on in reading.abandoned(plays):
-                (self.marks if goes_on else self.optional).add(fault)
+            for place, goes_on in reading.last_read(plays, "abandoned"):
+                (self.marks if goes_on else self.optional).add(("dead-end", *place))
+            self.optional.update(("stranded", *at) for at, _ in reading.last_read(plays, "waits"))
