@@ -29,7 +29,7 @@ def test_the_analysis_agrees_with_the_oracle(seed):
         judge = Judge(random_game(seed))
     except TooBig:
         pytest.skip("too big for the oracle")
-    assert [str(each) for mode in ("above",) for each in judge.disagreements(mode)] == []
+    assert [str(each) for mode in ("above", "odds") for each in judge.disagreements(mode)] == []
 
 
 def test_the_games_use_every_statement_expression_and_phrase():
