@@ -17,6 +17,7 @@ from random_games.plays import TooBig
 from random_games.shrinking import shrunk
 from rulesets import compile_files
 
+from questdeck_compiler.analysis.odds.figures import Bounds
 from questdeck_dsl.diagnostics import Diagnostic, Span, Witness
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
@@ -169,11 +170,21 @@ def test_the_oracle_gives_the_odds_of_what_a_player_has_seen(hints, best, worst)
     assert odds["completed"] == (Fraction(best), Fraction(worst), Fraction(1, 3))
 
 
-def test_a_wrong_fraction_is_caught():
+@pytest.mark.parametrize(
+    ("best", "exact", "objections"),
+    [
+        (Fraction(1, 3), True, []),
+        (Fraction(1), True, ["wrong fraction"]),
+        (Bounds(Fraction(0), Fraction(1)), True, ["no fraction"]),
+        (Bounds(Fraction(0), Fraction(1)), False, []),
+        (Bounds(Fraction(1, 2), Fraction(1)), False, ["wrong bounds"]),
+    ],
+)
+def test_wrong_odds_are_caught(best, exact, objections):
     judge = judge_of(guessing())
-    story = judge.graph.stories[0]
-    peeking = {**judge.odds(story, None, 0), "completed": (1, Fraction(1, 3), Fraction(1, 3))}
-    assert [kind for kind, _ in judge.of_odds(story, None, 0, peeking)] == ["wrong fraction"]
+    rehearsal = judge.graph.stories[0], None, 0
+    report = {**judge.odds(*rehearsal), "completed": (best, Fraction(1, 3), Fraction(1, 3))}
+    assert [kind for kind, _ in judge.of_odds(*rehearsal, report, exact)] == objections
 
 
 def test_shrinking_keeps_only_the_lines_that_matter():

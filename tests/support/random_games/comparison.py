@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from rulesets import compile_files
 
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
+from questdeck_compiler.analysis.odds.figures import Bounds
 from questdeck_compiler.analysis.odds.rehearsal import ruled_odds
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.errors import PlayError, QuestdeckError
@@ -21,7 +22,9 @@ from random_games.truth import RUNAWAY, Truth
 
 # `exact` is `check` as users run it. The next two treat a small game as a large one.
 LIMITS = {"exact": {}, "directed": {"listing": 0}, "above": {"listing": 0, "play": 0}}
-MODES = (*LIMITS, "odds")
+# `bounds` stops the odds short in each of these ways. What is then said must still hold.
+_SHORT = ({"work": 400}, {"work": 4_000}, {"states": 100}, {"arithmetic": 60})
+MODES = (*LIMITS, "odds", "bounds")
 _PLAYERS = ("best", "worst", "random")
 
 
@@ -54,8 +57,9 @@ class Judge:
         }
 
     def disagreements(self, mode):
-        if mode == "odds":
-            found = [each for case in self.rehearsals() for each in self._compare_odds(*case)]
+        if mode in ("odds", "bounds"):
+            cases = product(self.rehearsals(), _SHORT if mode == "bounds" else [{}])
+            found = [each for case, short in cases for each in self._compare_odds(*case, short)]
         else:
             found = self.of_findings(self.findings(mode), exact=mode == "exact")
         return [Disagreement(mode, *each) for each in found]
@@ -135,23 +139,29 @@ class Judge:
         bound = Fraction(claim.part, claim.whole)
         return chance >= bound if claim.at_least else chance <= bound
 
-    def _compare_odds(self, story, who, level):
+    def _compare_odds(self, story, who, level, short):
         if self.odds(story, who, level) is None:
             return []
         try:
-            odds, _ = ruled_odds(self.graph, story, who, level)
+            odds, _ = ruled_odds(
+                self.graph, story, who, level, None, replace(DEFAULT_LIMITS, **short)
+            )
         except QuestdeckError as error:
             return [("no odds", f"{story.id}: {error}")]
         said = {end: tuple(getattr(each, p) for p in _PLAYERS) for end, each in odds.items()}
-        return self.of_odds(story, who, level, said)
+        return self.of_odds(story, who, level, said, exact=not short)
 
-    def of_odds(self, story, who, level, said):
-        return [
-            (
-                "no fraction" if theirs is None else "wrong fraction",
-                f"{story.id}, {who}, level {level}, {player} {ending}: {theirs}, not {ours}",
-            )
-            for ending, figures in self.odds(story, who, level).items()
-            for player, ours, theirs in zip(_PLAYERS, figures, said[ending], strict=True)
-            if ours != theirs
-        ]
+    def of_odds(self, story, who, level, said, exact):
+        found = []
+        for ending, figures in self.odds(story, who, level).items():
+            for player, ours, theirs in zip(_PLAYERS, figures, said[ending], strict=True):
+                detail = (
+                    f"{story.id}, {who}, level {level}, {player} {ending}: {theirs}, not {ours}"
+                )
+                if not isinstance(theirs, Bounds):
+                    found += [("wrong fraction", detail)] * (ours != theirs)
+                elif not theirs.low <= ours <= theirs.high:
+                    found.append(("wrong bounds", detail))
+                elif exact:
+                    found.append(("no fraction", detail))
+        return found

@@ -39,9 +39,10 @@ class _Follower(Recorder):
         for goal in walk(node.gate) if isinstance(node, g.Goto) else ():
             if isinstance(goal, g.Deferred):
                 story = s.machine.world.things[f"story:{s.frames[-1][0].routine.story.id}"]
+                is_met = False
                 with suppress(RuleError):
-                    if not s.machine.evaluate(s, goal.condition, you=you, this=story):
-                        self.marks.append(at("unmet", s.chapter.origin))
+                    is_met = s.machine.evaluate(s, goal.condition, you=you, this=story)
+                self.marks += [] if is_met else [at("unmet", s.chapter.origin)]
 
     def ran_short(self, s, wanted, held):
         program = s.machine.program

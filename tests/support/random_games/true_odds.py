@@ -26,8 +26,18 @@ class RehearsalFails(Exception):
 
 
 def true_odds(graph, story, mission, character, level):
-    """For each ending, its (best, worst, random) chance."""
-    beliefs = _Beliefs(Machine(graph, mission=mission), story, character, level)
+    """For each ending, its (best, worst, random) chance.
+
+    The seat is the one that makes the decisions, or the first if several do.
+    """
+    rehearsal = Machine(graph, mission=mission), story, character, level
+    beliefs = _Beliefs(*rehearsal, 0)
+    deciders = {state.seat for state in beliefs.states if state.offered}
+    if len(deciders) == 1 and 0 not in deciders:
+        beliefs = _Beliefs(*rehearsal, *deciders)
+    going_on = {number for (_, options), number in beliefs.beliefs.items() if not options}
+    if any(each <= going_on for each in nx.attracting_components(_graph(beliefs.moves))):
+        raise RehearsalFails  # It runs away.
     picks = (max, min, None)
     return {end: tuple(_solve(beliefs.moves, end, pick) for pick in picks) for end in ENDINGS}
 
@@ -38,8 +48,8 @@ class _Beliefs:
     A belief is over pairs of a position's number and the lines that are still to be read.
     """
 
-    def __init__(self, machine, story, character, level):
-        self.allowance = Allowance(MOST_WORK)
+    def __init__(self, machine, story, character, level, seat):
+        self.allowance, self.seat = Allowance(MOST_WORK), seat
         self.states, self.numbers, self.sights, self.after = [], {}, {}, {}
         self.moves, self.beliefs, self.pending = {}, {}, []
         start = State(machine, 0, (), True)
@@ -61,7 +71,7 @@ class _Beliefs:
                 raise RehearsalFails
             if number == len(self.states):
                 self.states.append(state)
-            found[number, tuple(state.read_log(0))] += chance
+            found[number, tuple(state.read_log(self.seat))] += chance
         return found
 
     def chosen(self, belief, index):
@@ -76,10 +86,12 @@ class _Beliefs:
 
     def sight(self, number):
         if number not in self.sights:
-            state = self.states[number]
-            words = [(offer.letter, offer.text) for offer in state.choices()]
-            seen = json.dumps([view(state, 0), state.prompt, words])
-            self.sights[number] = seen
+            state, asked = self.states[number], self.states[number].copy()
+            asked.seat = (
+                self.seat
+            )  # Another seat's options may name cards that this one cannot see.
+            words = [(offer.letter, offer.text) for offer in asked.choices()]
+            self.sights[number] = json.dumps([view(state, self.seat), asked.prompt, words])
         return self.sights[number]
 
     def split(self, belief):
@@ -110,11 +122,15 @@ class _Beliefs:
         return found
 
 
+def _graph(moves):
+    return nx.DiGraph((n, to) for n, options in moves.items() for each in options for to in each)
+
+
 def _solve(moves, ending, pick):
     """Policy iteration, one loop at a time. With no `pick`, options are taken evenly."""
     if pick is None:
         moves = {node: [_mixed(options)] for node, options in moves.items()}
-    graph = nx.DiGraph((n, to) for n, options in moves.items() for each in options for to in each)
+    graph = _graph(moves)
     loops = nx.condensation(graph)
     value = {node: Fraction(node == ending) for node in graph if node not in moves}
 
