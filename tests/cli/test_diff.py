@@ -178,3 +178,11 @@ def test_errors_stop_the_new_version_but_not_the_old(run, write, lost):
     assert "unknown-chapter" in run("diff found.quest lost.quest", status=1).stderr
     report = run("diff lost.quest found.quest").stdout
     assert "The old version has 1 error" in report and "+ Go to chapter harbour." in report
+
+
+def test_odds_that_are_not_exact_are_marked_and_never_called_the_same(diff):
+    wide = "story wide\n  chapter 1\n    check 100d1000 * 100d1000 > 5\n      success\n"
+    report = diff(wide + "        end completed\n    end failed\n", ("> 5", "> 6"))
+    assert "| completed | not exact: 0% to 100% |" in report
+    assert "The odds are the same." not in report
+    assert "Odds: changed" not in report
