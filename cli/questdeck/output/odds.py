@@ -109,6 +109,7 @@ def show_tables(results: Results) -> None:
     screen.say("best: seeking that ending; worst: avoiding it; random: picking evenly.", "faint")
     if any(bounds.estimate for result in results for bounds in inexact(result.odds)):
         screen.say(_ESTIMATES, "faint")
+        screen.say("For exact odds, try one --story at a time, or a higher --effort.", "faint")
 
 
 def _show_table(screen: Screen, odds: Mapping[Ending, Odds]) -> None:

@@ -15,6 +15,7 @@ from questdeck_compiler.analysis.odds.rehearsal import ruled_odds
 from questdeck_compiler.analysis.odds.standalone import story_odds
 from questdeck_compiler.analysis.queries.claims import false_claims
 from questdeck_compiler.analysis.queries.probes import Setting
+from questdeck_runtime.errors import RuleError
 
 BOOTH = """\
 ruleset booth
@@ -43,6 +44,9 @@ card blank "Blank"
   pips: 9
   copies: 30
 define the three: list of card = (one, two, three)
+action dither
+  hint = random (1, 1)
+  dither
 replace action set up the game
   shuffle the three into deck
   secret = random (numbers from 1 to 3)
@@ -99,6 +103,10 @@ CASES = {
     "a card taken from around one slipped in": (
         "move one to row\nmove one to position 2 of deck\nremove two\n" + TOP_IS_ONE,
         "1/2 1/2 1/2",
+    ),
+    "a rule that never ends": (
+        "if (top of deck) is two\n  dither\n" + TOP_IS_ONE,
+        "1/3 1/3 1/3",
     ),
     "a hidden variable": (SECRET, "1/3 1/3 1/3"),
     "a hidden local": ("let cup = random (1, 1, 2)\n" + GUESS.format("cup"), "2/3 0 1/3"),
@@ -184,6 +192,11 @@ def test_best_worst_and_random(case):
 def test_the_odds_say_whose_seat_it_is_when_several_decide():
     graph = graph_of('choose\noption "Go"\nas last of players\n' + indent(SECRET, "  "))
     assert "Player 1 makes every choice" in " ".join(ruled_odds(graph, graph.stories[0])[1])
+
+
+def test_a_rehearsal_that_can_fail_has_no_odds():
+    with pytest.raises(RuleError, match="divides by zero"):
+        completed("hint = remainder of 6 divided by (secret - 1)\nend ended")
 
 
 def test_endless_beliefs_leave_best_bounded_and_random_exact():

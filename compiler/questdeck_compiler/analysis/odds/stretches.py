@@ -15,6 +15,7 @@ from questdeck_compiler.analysis.odds.sight import SeatLuck, Sight
 from questdeck_compiler.analysis.play.luck import Outcome
 from questdeck_runtime.graph.nodes import ENDINGS
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.position import RUNS_AWAY
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 
@@ -23,6 +24,7 @@ from questdeck_runtime.vm.things import Thing
 _POSITION_COST = 5
 _STRETCH_COST = 20
 _FUEL_PER_STEP = 16
+_RUNAWAY_COST = 4  # times as much, so that only a few loops are run until the interpreter gives up
 
 Signs = tuple[Hashable, ...]  # what the seat sees happen, in order
 Begin = Callable[[State], object]
@@ -78,15 +80,16 @@ class Stretches:
     def _stretch(self, before: State, unsettled: frozenset[Thing], way: Begin) -> Stretch:
         chances, has_draws = [], False
         for outcome in self._luck.outcomes(before, unsettled, partial(self._advance, way)):
-            if outcome.error:
+            if outcome.error and outcome.error.message != RUNS_AWAY:
                 raise outcome.error
             state = outcome.state
             steps = (state.step_budget - state.fuel) // _FUEL_PER_STEP
+            steps *= _RUNAWAY_COST if outcome.error else 1
             self.budget.spend(_STRETCH_COST + steps + len(outcome.draws))
             if self._luck.breadth * _STRETCH_COST > self.budget.left:
                 raise LimitReached(self.budget.reason)  # Going on would only use the work up.
             has_draws = has_draws or bool(outcome.draws)
-            target = self._number(outcome)
+            target = None if outcome.error else self._number(outcome)
             signs = self._sight.signs(outcome) if isinstance(target, int) else ()
             state.log = None
             chances.append(((signs, target), mpq(outcome.ways, outcome.out_of)))
