@@ -70,6 +70,8 @@ def added(one: Range, other: Range, times: int = 1) -> Range:
             sums.append(
                 (-FAR if -FAR in (a, low) else a + low, FAR if FAR in (b, high) else b + high)
             )
+    if len(sums) == 1 and sums[0][0] >= -FAR and sums[0][1] <= FAR:
+        return (sums[0],)
     return clamped(tuple(sums), ANYTHING)
 
 

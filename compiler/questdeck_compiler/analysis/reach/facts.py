@@ -14,7 +14,7 @@ Locals = dict[str, int]
 _DEEPEST = 12
 # Numbers that still grow after this many rounds are taken to grow without end.
 _ROUNDS = 5
-_IN_PLAY = "in play"
+_IN_PLAY, _OWNERS = "in play", "owners"
 
 
 class OutOfWork(Exception):
@@ -75,6 +75,7 @@ class Facts:
             for field, _ in declarations:
                 if field.role == "zone":
                     self.piles[id(field)] = Pile(field, True, atoms)
+        self._owned = [pile for pile in self.piles.values() if pile.is_owned]
         self.zones = union(pile.bit for pile in self.piles.values())
 
     def forget_routines(self) -> None:
@@ -98,9 +99,10 @@ class Facts:
 
     def _postpone(self, routine: Routine, queue: deque[Routine]) -> None:
         routine.waiting = True
-        (
-            self._chapters_due if routine.looks and type(routine.subject) is g.Chapter else queue
-        ).append(routine)
+        if type(routine.subject) is g.Chapter:
+            is_led_to = self.current is not None and type(self.current.subject) is g.Chapter
+            queue = self._fresh if is_led_to else self._chapters_due
+        queue.append(routine)
 
     def enter(
         self,
@@ -154,6 +156,8 @@ class Facts:
             pile.cards |= new
             self.changed(pile)
             self.changed(Pile)
+            if pile.is_owned:
+                self.changed(_OWNERS)
             if pile.field.in_play and new & ~self.in_play:
                 self.in_play |= new
                 self.changed(_IN_PLAY)
@@ -169,6 +173,7 @@ class Facts:
     def open(self, pile: Pile, owners: int) -> None:
         if owners & ~pile.owners and not self.final:
             pile.owners |= owners
+            self.changed(_OWNERS)
             self.changed(pile)
             self.changed(Pile)
 
@@ -182,8 +187,9 @@ class Facts:
 
     def _holders(self, cards: int, _: Locals) -> int:
         above = newest = cards
+        self.depend_on(_OWNERS)
         while newest:
-            newest = union(pile.owners for pile in self.piles_with(newest)) & ~above
+            newest = union([pile.owners for pile in self._owned if pile.cards & newest]) & ~above
             above |= newest
         return above & self.atoms.actors | NOTHING
 

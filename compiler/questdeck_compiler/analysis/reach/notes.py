@@ -42,6 +42,7 @@ class Notes:
         self.reached: dict[int, Locals] = {}  # statements, with the locals last seen there
         self.started: set[int] = set()  # procedures, triggers, chapters, branches and options
         self.heard: set[int] = set()  # triggers that their moment reaches, whatever their `if`
+        self.tested: set[int] = set()  # the conditions of goals in a `holds`
         self.asked_about: set[str] = set()  # moments in a `responds to`
         self.announcements: dict[str, dict[int, g.Announce]] = defaultdict(dict)
         self.calls: dict[int, dict[int, g.Statement | None]] = defaultdict(dict)  # by procedure

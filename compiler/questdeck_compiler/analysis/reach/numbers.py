@@ -24,7 +24,7 @@ class Numbers:
         self.wide = sum(self.only(start) for start in starts if start not in exact)
 
     def only(self, number: int) -> int:
-        return 1 << self._first + max(bisect_right(self._starts, number) - 1, 0)
+        return 1 << self._first + bisect_right(self._starts, number, 1) - 1
 
     def between(self, low: int, high: int) -> int:
         return (self.only(high) << 1) - self.only(low) if low <= high else 0
@@ -52,7 +52,10 @@ class Numbers:
     def clamped(self, mask: int, field: g.Field) -> int:
         if field.low is None or field.high is None or not mask & self.all:
             return mask
-        return mask & ~self.all | self.of(r.clamped(self.range(mask), ((field.low, field.high),)))
+        values = self.range(mask)
+        if field.low <= values[0][0] and values[-1][1] <= field.high:
+            return mask
+        return mask & ~self.all | self.of(r.clamped(values, ((field.low, field.high),)))
 
     def widened(self, old: int, new: int) -> int:
         """Both, and all further numbers in each direction that `new` goes beyond `old`."""

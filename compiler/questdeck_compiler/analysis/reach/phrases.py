@@ -104,6 +104,7 @@ class Phrases(Values):
             case "holds":
                 total = 0
                 for goal, story in atoms.meanings(given[0] & union(self.goals.values())):
+                    self.notes.tested.add(id(goal.condition))
                     inside = {g.YOU: names[g.YOU], g.THIS: story}
                     key = (id(goal), self.context(names[g.YOU]))
                     total |= self.enter(key, self.verdict, goal.condition, inside, True)

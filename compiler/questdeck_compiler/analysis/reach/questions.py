@@ -31,13 +31,20 @@ class Questions:
         self.atoms = atoms = flow.atoms
         self._facts = flow
         self._flow: Statements | None = None
+        self._answers: dict[object, int] = {}
         self._anything = atoms.all_things | atoms.numbers.all | flow.zones | EITHER | NOTHING
         self._anything |= ANY_TEXT | LIST | REPEATS | NESTED | union(flow.goals.values())
 
     def answer(self, question: g.Expression, names: Locals) -> int:
         """0 if it is not known. A local that is not among the names may be anything."""
         mentioned = (node.name for node in walk(question) if type(node) is g.Local)
-        names = dict.fromkeys((g.YOU, *mentioned), self._anything) | names
+        given = {name: names.get(name, self._anything) for name in (g.YOU, *mentioned)}
+        key = (repr(question), *given.values())  # Equality would take `yes` for 1.
+        if key not in self._answers:
+            self._answers[key] = self._work_out(question, given)
+        return self._answers[key]
+
+    def _work_out(self, question: g.Expression, names: Locals) -> int:
         flow, self._flow = self._flow or self._afresh(), None
         flow.work = _WORK
         with suppress(OutOfWork, RecursionError):
@@ -48,6 +55,7 @@ class Questions:
     def last_total(self, question: g.Expression, names: Locals) -> r.Range:
         """What it last compares with a single number, on the way to its answer."""
         self._flow = flow = self._afresh()
+        self._answers.clear()
         self.answer(question, names)
         return flow.notes.compared
 

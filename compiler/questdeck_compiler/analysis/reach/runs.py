@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from questdeck_compiler.analysis import ranges as r
 from questdeck_compiler.analysis.reach.atoms import NOTHING, YES, FieldKey, field_key, union
@@ -51,6 +51,10 @@ class Runs:
     def readings(self, story: g.Story) -> int:
         """How many times it may be begun. A ruleset with waits is trusted to keep its place."""
         return self._remembered(id(story), partial(self._readings, story))
+
+    @cached_property
+    def _loose(self) -> int:
+        return self._flow.loose_chapters()
 
     def _remembered(self, key: Hashable, work: Callable[[], int]) -> int:
         if key not in self._known:
@@ -221,7 +225,7 @@ class Runs:
     def _readings(self, story: g.Story) -> int:
         things = self._atoms.things
         chapters = union(things[f"chapter:{chapter.id}"] for chapter in story.chapters)
-        if chapters & self._flow.loose_chapters() or not self._are_places_cleared(chapters):
+        if chapters & self._loose or not self._are_places_cleared(chapters):
             return r.FAR
         has_waits = any(name.startswith("goto <") for name in self._edition.procedures)
         total = 0

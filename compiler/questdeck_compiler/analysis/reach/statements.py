@@ -85,8 +85,10 @@ class Statements(Conditions):
         versions = self.atoms.edition.procedures[node.procedure]
         version = names[_VERSION] - 1 if node.usual else len(versions) - 1
         procedure = versions[version]
+        if procedure.result is None and self.final:
+            return NOTHING
         values = [self.value(each, names) for each in node.arguments]
-        if procedure.result is None and (self.final or 0 in values):
+        if procedure.result is None and 0 in values:
             return NOTHING  # Stopping at a line that fails would bury that fault under others.
         if 0 in values:
             return 0
@@ -245,7 +247,8 @@ class Statements(Conditions):
     def _choice(self, node: g.Choice, names: Locals) -> Locals | None:
         self._ask(node, names)
         is_sure = any(option.condition is None is option.source for option in node.options)
-        after = None if is_sure else names
+        is_skipped = self.current is not None and isinstance(self.current.subject, g.Trigger)
+        after = names if is_skipped and not is_sure else None
         for option in node.options:
             inside: Locals | None = names
             if option.source is not None:

@@ -112,8 +112,8 @@ class Values(Facts, ABC):
 
     def say(self, text: g.Text | None, names: Locals) -> None:
         """A text's values matter only for the definitions that they run."""
-        for part in text.parts if text else ():
-            if not isinstance(part, str):
+        for part in text.parts if text and not self.final else ():
+            if type(part) is not g.Local and not isinstance(part, str):
                 self.value(part.count if isinstance(part, g.Plural) else part, names)
 
     def verdict(self, node: g.Expression, names: Locals) -> int:

@@ -30,14 +30,15 @@ if TYPE_CHECKING:
 WORK = 1_000_000
 _GAME, _ALONE = "play the game", "try <story> alone"
 _REHEARSAL = "rehearse <story> with <thing> at level <number>"
-_ASKED_OF_SEATS = ("describe the table to <player>", "score of <player>")
+_DESCRIPTION, _SCORE = "describe the table to <player>", "score of <player>"
 
 
 class Reach:
     """If it is not `complete`, the work ran out, and every answer is "it may".
 
-    With `alone`, it also covers each story as `play --story` and `odds` play it. `ends`,
-    `may_be_won` and `unread` are about `play the game` in either case.
+    With `alone`, as findings need it, it also covers each story as `play --story` and `odds` play
+    it, and leaves out the bots' score, which changes nothing. `ends`, `may_be_won` and `unread` are
+    about `play the game` in either case.
     """
 
     def __init__(
@@ -97,7 +98,7 @@ class Reach:
             flow.settle()
         # Looking at a card does not bring it into play.
         used = flow.handled, flow.visited, set(flow.notes.measured)
-        for phrase in _ASKED_OF_SEATS:
+        for phrase in (_DESCRIPTION,) if self.alone else (_DESCRIPTION, _SCORE):
             self._call(phrase, atoms.things[PLAYER])
         flow.handled, flow.visited, flow.notes.measured = used
 
@@ -121,6 +122,10 @@ class Reach:
     @cached_property
     def sites(self) -> dict[int, Site]:
         return sites_of(self.atoms)
+
+    @cached_property
+    def loose_chapters(self) -> int:
+        return self.flow.loose_chapters()
 
     @cached_property
     def questions(self) -> Questions:
@@ -216,7 +221,6 @@ def _suppose_anything(flow: Statements) -> None:
 class _Shared:
     def __init__(self, graph: g.Graph) -> None:
         self.graph = graph
-        self.has_stories = not all(story.stands_alone for story in graph.stories)
         self.games: dict[tuple[str | None, bool], Reach] = {}
         self.numbers: set[int] = set()
         for node in walk(graph.content):
@@ -246,7 +250,6 @@ def reaches(graph: g.Graph, missions: Iterable[str | None]) -> list[Reach]:
 
 
 def reach(graph: g.Graph, mission: str | None, *, alone: bool = False) -> Reach:
-    alone = alone and _shared_for(graph).has_stories
     if any(each.id == mission and _is_only_a_name(each) for each in graph.missions):
         mission = None
     games = _shared_for(graph).games

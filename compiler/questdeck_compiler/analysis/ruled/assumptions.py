@@ -50,6 +50,14 @@ class Table:
         code = self.code(index)
         return code is not None and bool(r.common(r.only(code), wanted))
 
+    def can_judge(self, goal: g.Expression) -> bool:
+        """A goal that fails stops play with an error, and so leaves nobody waiting."""
+        try:
+            self._value(goal)
+        except QuestdeckError:
+            return False
+        return True
+
     def assume(self, index: int, wanted: Range) -> list[str]:
         """Bring the quantity within the range if that can be done, and describe each change."""
         quantity, now = self._known.quantities[index], self.code(index)

@@ -13,10 +13,11 @@ from questdeck_runtime.graph.walk import is_code, walk
 ZONES = "zones"
 EVERYTHING = "everything"
 LEAVES = "leaves"  # not a value: the code may abandon a phase, and the chapter with it
+GOALS = "goals"  # not a value either: the code may ask whether a goal holds
 Keys = frozenset[str]
 
 _ABOUT_ZONES = {"contents", "zone", "owner", "holder", "in-play", "face-up", "knows"}
-_ABOUT_EVERYTHING = {"holds", "during", "chapter"}
+_ABOUT_EVERYTHING = {"during", "chapter"}
 
 
 def key_of(place: g.Variable | g.Member | g.Local) -> str:
@@ -205,6 +206,8 @@ def _summary(sense: str, root: object) -> tuple[set[str], set[str]]:
 
 
 def _builtin_reads(name: str) -> set[str]:
+    if name == "holds":
+        return {EVERYTHING, GOALS}
     return {ZONES} if name in _ABOUT_ZONES else {EVERYTHING} if name in _ABOUT_EVERYTHING else set()
 
 

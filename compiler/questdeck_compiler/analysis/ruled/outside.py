@@ -74,11 +74,18 @@ class Outside:
     def may_run_out(self, chapter: g.Chapter) -> bool:
         return not self._is_whole or any(game.returns(chapter) for game in self.games)
 
+    def tests(self, goal: g.Deferred) -> bool:
+        """Whether the rules ever ask if it holds."""
+        tested = (id(goal.condition) in game.flow.notes.tested for game in self.games)
+        return not self._is_whole or any(tested)
+
+    def is_only_read_alone(self) -> bool:
+        return all(self.story.id in game.unread for game in self.games)
+
     def is_loose(self, chapter: g.Chapter) -> bool:
         """Whether the rules may open it without being handed it."""
         return not self.is_known or any(
-            game.flow.loose_chapters() & game.atoms.things[f"chapter:{chapter.id}"]
-            for game in self.games
+            game.loose_chapters & game.atoms.things[f"chapter:{chapter.id}"] for game in self.games
         )
 
     def is_one_field(self, place: Place) -> bool:

@@ -32,7 +32,7 @@ class RuledProofs:
     def __init__(self, story: g.Story, around: Surroundings, mission: str | None, limits: Limits):
         self._lowered = lowered = Lowered(story, around)
         self._search = search = Search(lowered, limits)
-        self._mission = mission
+        self._mission = mission or around.graph.default_mission
         self._evidence: dict[int, Evidence] = {}
         self._doubts: list[Fault] = []
         self._variables = self._wordable()
@@ -135,7 +135,7 @@ class RuledProofs:
         steps = {self._search.states[state][0] for state in members}
         lone = self._lowered.steps[min(steps)] if len(steps) == 1 else None
         loop = frozenset(self._lowered.home[at] for at in steps)
-        waits_for = lone.wording if isinstance(lone, Wait) else ""
+        waits_for = lone.written.wording if isinstance(lone, Wait) and lone.written else ""
         return Trap(first, lambda: Route((), first), loop, waits_for)
 
 

@@ -34,6 +34,7 @@ from questdeck_runtime.vm.things import Thing
 _TRIES_PER_ROUTE = 150
 _TRIES_PER_STORY = 6_000
 _LONGEST_ROLLS = 2_000
+_LOOP_STEPS = 24  # followed inside a trap, since a line there that fails is another fault
 
 
 class _OffRoute(Exception):
@@ -57,6 +58,7 @@ class _Progress(Observer, Chance):
     opened = 0  # chapters
     applied: tuple[tuple[int, int], ...] = ()  # the place and quantity of each assumption made
     reprinted: tuple[tuple[Thing, str, Any], ...] = ()
+    caught: _Progress | None = None  # as it was on entering the trap
 
     def __init__(self, lowered: Lowered) -> None:
         self._lowered = lowered
@@ -192,7 +194,8 @@ class _Attempt:
     def run(self, machine: Machine, most: int) -> _Progress | None:
         start = _Progress(self._lowered)
         start.on_step = self._passing
-        pending = [self._outcomes(State(machine, 0, (), False), start, None)]
+        # With a log, since a text that cannot be worked out stops a real play.
+        pending = [self._outcomes(State(machine, 0, (), True), start, None)]
         try:
             while pending and self.tries < most:
                 outcome = next(pending[-1], None)
@@ -201,7 +204,7 @@ class _Attempt:
                     continue
                 state, progress, arrived = outcome
                 if arrived:
-                    return progress
+                    return progress.caught or progress
                 if state.offered:
                     pending.append(self._after_decision(state, progress))
             return None
@@ -209,7 +212,8 @@ class _Attempt:
             self._reprint(())
 
     def _after_decision(self, state: State, progress: _Progress) -> Iterator[_Outcome]:
-        leg = self._route[self._places[progress.passed - 1] if progress.passed else 0]
+        passed = 0 if progress.caught else progress.passed
+        leg = self._route[self._places[passed - 1] if passed else 0]
         step = self._lowered.steps[leg.step]
         ours = isinstance(step, Ask) and state.site is not None and state.site.id == step.choice.id
         for index, (option, _) in enumerate(state.offered):
@@ -230,7 +234,7 @@ class _Attempt:
                 else:
                     progress.letters += (state.letter(index),)
                     state.apply(index)
-                arrived = self._is_stuck_there(state)
+                arrived = not progress.caught and self._is_stuck_there(state)
             except _Arrived:
                 arrived = True
             except (_OffRoute, QuestdeckError):
@@ -245,6 +249,11 @@ class _Attempt:
         return self._stops and isinstance(step, Ask) and stuck == ("no-option", step.choice.origin)
 
     def _passing(self, state: State, progress: _Progress, at: int, you: Thing | None) -> None:
+        if progress.caught:
+            progress.passed += 1
+            if progress.passed > len(self._places) + _LOOP_STEPS:
+                raise _Arrived
+            return
         if progress.passed == len(self._places):
             raise _OffRoute
         place = self._places[progress.passed]
@@ -265,7 +274,11 @@ class _Attempt:
         if not self._stops and place == len(self._route) - 1:
             # Only from a state that the search followed is it proved that nothing leads out.
             inside = all(table.has(*fact) for fact in self._route[-1].facts.items())
-            raise _Arrived if inside else _OffRoute
+            if isinstance(step, Wait) and step.written:
+                inside &= table.can_judge(self._lowered.simple[step.written.condition])
+            if not inside or isinstance(step, Wait):
+                raise _Arrived if inside else _OffRoute
+            progress.caught = copy(progress)
 
     def _reprint(self, changes: tuple[tuple[Thing, str, Any], ...]) -> None:
         for (thing, attribute), value in self._originals.items():

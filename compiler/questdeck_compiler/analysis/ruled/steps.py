@@ -21,7 +21,14 @@ from questdeck_compiler.analysis.flow import (
     Step,
     assigned,
 )
-from questdeck_compiler.analysis.ruled.effects import EVERYTHING, LEAVES, Keys, Surroundings, key_of
+from questdeck_compiler.analysis.ruled.effects import (
+    EVERYTHING,
+    GOALS,
+    LEAVES,
+    Keys,
+    Surroundings,
+    key_of,
+)
 from questdeck_compiler.analysis.ruled.normal_form import Names, exactly, simplified
 from questdeck_compiler.analysis.ruled.outside import Outside
 from questdeck_compiler.analysis.ruled.terms import (
@@ -37,6 +44,7 @@ from questdeck_runtime.graph.walk import walk
 
 # After these words in a gate, a condition is what the chapter waits for.
 _WAITING_WORDS = ("once", "when")
+_ALONE = g.Call("try <story> alone", ())
 
 
 class Act(Step, frozen=True):
@@ -60,7 +68,7 @@ class Wait(Step, frozen=True):
     """The ruleset opens the chapter when it likes, if the goal holds. An `optional` one may not."""
 
     goal: Formula = ALWAYS
-    wording: str = ""
+    written: g.Deferred | None = None
     optional: bool = False
 
 
@@ -216,10 +224,16 @@ class Lowered(Builder):
         wait = Wait((self.entries[label],), NO_INPUTS, optional=optional)
         for word, hole in pairwise(signature.parts):
             goal = given[hole] if isinstance(hole, g.Parameter) else None
-            if isinstance(goal, g.Deferred) and word in _WAITING_WORDS:
+            if isinstance(goal, g.Deferred) and word in _WAITING_WORDS and self._is_heeded(goal):
                 with self._within(_Scope({g.THIS: self._scope.names[g.THIS]})):
-                    wait = replace(wait, goal=self._formula(goal.condition), wording=goal.wording)
+                    wait = replace(wait, goal=self._formula(goal.condition), written=goal)
         return self.add(wait)
+
+    def _is_heeded(self, goal: g.Deferred) -> bool:
+        """A ruleset may read a story straight through when it is played alone."""
+        if self.outside.is_only_read_alone() and GOALS not in self.around.reads(_ALONE):
+            return False
+        return self.outside.tests(goal)
 
     def _store(self, target: g.Variable | g.Member | g.Local, value: Sum, after: int) -> int:
         writes = frozenset([key_of(target)])
