@@ -117,6 +117,11 @@ def test_a_victory_may_need_all_that_there_is_but_no_more(turn, quantity, most, 
             "if not found\n  your gold += 5\n  if turn-number < 99\n    end the turn\n  set found",
             "flag found\n",
         ),
+        (
+            f"{DIVE}\nif turn-number == 90\n  repeat while any your net\n"
+            "    move top of your net to heap\n    your gold += 20",
+            "",
+        ),
         (f"{DIVE}\nannounce dusk\nmove heap to your net", LEAVES),
         ("if turn-number == 3\n  your gold += 7\n  turn-number = 1", ""),
     ],

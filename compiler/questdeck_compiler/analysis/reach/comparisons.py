@@ -37,7 +37,7 @@ def why_settled(questions: Questions, test: g.Expression, names: Locals, who: st
         return ""
     match test:
         case g.Call(name) if not questions.atoms.edition.procedures[name][-1].pure:
-            return _totals(questions.last_total(test, names), who or "anyone")
+            return _totals(questions.last_total(test, names), who)
         case g.Binary(operator, left, right) if operator in r.COMPARISONS:
             if isinstance(left, g.Constant | g.Named):
                 left, right = right, left
@@ -50,7 +50,8 @@ def why_settled(questions: Questions, test: g.Expression, names: Locals, who: st
 def _totals(total: r.Range, who: str) -> str:
     ends = zip(("worst", "best"), r.ends(total or r.ANYTHING), strict=True)
     totals = [f"the {word} total is {end}" for word, end in ends if abs(end) < r.FAR]
-    return f"For {who}, with all that the game can give, {' and '.join(totals)}." if totals else ""
+    opening = f"For {who}, with" if who else "With"
+    return f"{opening} all that the game can give, {' and '.join(totals)}." if totals else ""
 
 
 def _extent(questions: Questions, node: g.Expression, other: g.Expression, names: Locals) -> str:
@@ -71,4 +72,4 @@ def _extent(questions: Questions, node: g.Expression, other: g.Expression, names
     cards = map(atoms.edition.cards.get, atoms.meanings(values & atoms.all_things))
     held += sorted({card.title or card.id if card else "someone" for card in cards})
     held += ["nothing"] if values & NOTHING else []
-    return f"Here {subject} can only be {' or '.join(held)}."
+    return f"In every play, {subject} can only be {' or '.join(held)}."

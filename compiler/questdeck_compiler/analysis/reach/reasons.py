@@ -150,6 +150,11 @@ class Reasons:
             sentence = f"There is never anything among {plain(say.of(source))} ({where})."
         else:
             sentence = f"The block on {where} is never entered."
+            if isinstance(statement, g.Check):
+                outcome = "succeed" if guard is statement.success else "fail"
+                sentence = f"The check on {line(statement.origin)} cannot {outcome}."
+            elif isinstance(statement, g.If):
+                sentence = f"A condition above {where} always holds."
             condition = tuple(getattr(each, "condition", None) for each in block_owners(statement))
             source = getattr(statement, "condition", None)
         names = self._notes.reached.get(id(statement), {})

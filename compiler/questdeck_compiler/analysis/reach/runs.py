@@ -31,11 +31,11 @@ _TURN_NUMBER = g.Variable("turn-number")
 class Runs:
     """Upper bounds for the plays that begin with the action `root`. `FAR` is no bound.
 
-    With `one_turn`, the bounds are for as long as the number of the turn stays the same.
+    Given those for the `whole` play, they are for as long as the number of the turn stays the same.
     """
 
     def __init__(
-        self, flow: Statements, one_offs: OneOffs, root: str, *, one_turn: bool = False
+        self, flow: Statements, one_offs: OneOffs, root: str, whole: Runs | None = None
     ) -> None:
         self._flow, self._atoms, self._notes = flow, flow.atoms, flow.notes
         self._one_offs, self._sites = one_offs, one_offs.sites
@@ -43,10 +43,11 @@ class Runs:
         self._known: dict[Hashable, int] = {}
         self._root = edition.procedures[root][-1]
         self._in_a_turn = None
-        if one_turn:
+        self._whole = whole or self
+        if whole:
             self._known[id(edition.procedures[_TURN][0])] = 1
         elif self._are_turns_counted():
-            self._in_a_turn = Runs(flow, one_offs, root, one_turn=True)
+            self._in_a_turn = Runs(flow, one_offs, root, self)
 
     def readings(self, story: g.Story) -> int:
         """How many times it may be begun. A ruleset with waits is trusted to keep its place."""
@@ -78,7 +79,7 @@ class Runs:
             if isinstance(guard, g.Repeat | g.ForEach) and not self._is_once_each(guard, per):
                 times *= self._notes.rounds[id(guard)]
             for thing in used if times > 1 else ():
-                times = min(times, self._supply(thing, bearers, card, among))
+                times = min(times, self._whole._supply(thing, bearers, card, among))
             if times > 1 and self._in_a_turn and _is_for_one_turn(guard or each.holder):
                 times = min(times, self._in_a_turn._of(each.statement, per))
         return min(times, r.FAR)
@@ -107,7 +108,7 @@ class Runs:
                 return _total(self._firings(holder))
             if isinstance(holder, g.Chapter):
                 story = self._edition.stories[holder.id.partition("/")[0]]
-                times = self.readings(story)
+                times = self._whole.readings(story)
                 return r.FAR if times > 1 or holder.id in self._one_offs.looping else times
             calls = self._notes.calls[id(holder)].values()
             return r.FAR if holder.pure else _total(map(self._of, calls))

@@ -252,6 +252,7 @@ class Statements(Conditions):
         for option in node.options:
             inside: Locals | None = names
             if option.source is not None:
+                self.statement = node
                 items = items_of(self.value(option.source, names))
                 inside = self._let(option.name, items, names) if items else None
             if inside and option.condition:
