@@ -12,6 +12,7 @@ from questdeck_compiler.analysis.explorer import explore
 from questdeck_compiler.analysis.flow import Ask, Enter, Fork, lower
 from questdeck_compiler.analysis.limits import LimitReached, Limits
 from questdeck_compiler.analysis.parts import Part, Verdict, parts_of_story
+from questdeck_compiler.analysis.play.replay import LoadedDice
 from questdeck_compiler.analysis.queries.probes import Setting, probe, rewritten, search
 from questdeck_compiler.analysis.witnesses import Replayer
 from questdeck_dsl.diagnostics import Witness
@@ -38,20 +39,21 @@ def lone_verdicts(story: g.Story, limits: Limits) -> Iterator[Verdict]:
     parts = list(parts_of_story(story, ()))
     setting = Setting(g.Graph(story.id, ()), None, limits)
     recorder = _Recorder(parts)
-    machine = Machine(setting.graph_with(story), observer=recorder)
+    machine = Machine(setting.graph_with(story), chance=(dice := LoadedDice()), observer=recorder)
     shown: dict[int, Witness] = {}
 
     def credit(witness: Witness) -> None:
         """Each part that the play meets is shown by as much of the play as leads to it."""
         recorder.reached = []
+        dice.load(witness.rolls)
         with suppress(QuestdeckError, ValueError):
-            state = start_game(machine, story=story.id, rolls=witness.rolls, log=False)
+            state = start_game(machine, story=story.id, log=False)
             for count in range(len(witness.choices) + 1):
                 if count:
                     letters = [state.letter(index) for index in range(len(state.offered))]
                     state.apply(letters.index(witness.choices[count - 1]))
                 if new := [mark for mark in recorder.reached if mark not in shown]:
-                    rolls = witness.rolls[: len(witness.rolls) - len(state.rolls)]
+                    rolls = tuple(dice.rolled)
                     shown.update(
                         dict.fromkeys(new, Witness(story.id, witness.choices[:count], rolls))
                     )

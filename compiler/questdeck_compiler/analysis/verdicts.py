@@ -70,8 +70,11 @@ def _still_standing(
     for each in found:
         if each.code != "trigger-loop":
             yield each
-        elif endless or not is_listed:
-            yield replace(each, witness=endless and endless.witness)
+        elif endless:
+            yield replace(each, witness=endless.witness)
+        elif not is_listed:
+            message = f"It is undecided whether play gets to this loop. {each.message}"
+            yield replace(each, code="unknown", severity="warning", message=message)
 
 
 def _of_story(survey: Survey, story: g.Story, found: Sequence[Diagnostic]) -> Iterator[Diagnostic]:

@@ -137,8 +137,6 @@ def _fault(use: _Use, value: Any, divides: bool, lacks: Callable[[Thing, str], b
         return ""
     if value is None:
         return "is nothing"
-    if isinstance(value, str) and isinstance(user, g.Binary | g.Unary | g.Assign | g.Modifier):
-        return f"is `{value}`, which is not a number"
     if isinstance(value, Thing) and isinstance(user, g.Member) and lacks(value, user.field):
         return f"is {value.title}, which has no `{user.field}`"
     return ""

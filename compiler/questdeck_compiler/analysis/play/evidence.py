@@ -38,9 +38,12 @@ class Evidence:
         """The nearest line of the project's own; or else the one at fault."""
         return next(filter(self._game.is_own, mishap.lines), mishap.lines[0])
 
-    def add_mishap(self, mishap: Mishap, sighting: Sighting) -> None:
+    def key_of(self, mishap: Mishap) -> Hashable:
         # Where in its loop a runaway rule is stopped is an accident, so one is enough.
-        key = mishap.kind, None if mishap.kind == "endless" else self.line_of(mishap)
+        return mishap.kind, None if mishap.kind == "endless" else self.line_of(mishap)
+
+    def add_mishap(self, mishap: Mishap, sighting: Sighting) -> None:
+        key = self.key_of(mishap)
         if key not in self.mishaps or sighting.rank < self.mishaps[key][1].rank:
             self.mishaps[key] = mishap, sighting
 

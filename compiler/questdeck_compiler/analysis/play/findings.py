@@ -9,8 +9,11 @@ from questdeck_compiler.analysis.blame import in_mission
 from questdeck_compiler.analysis.messages import chapter_name
 from questdeck_compiler.analysis.parts import Part
 from questdeck_compiler.analysis.play.culprits import Culprits
+from questdeck_compiler.analysis.play.replay import Replayer
 from questdeck_compiler.analysis.play.scripts import Script
+from questdeck_compiler.analysis.play.shortening import shortened
 from questdeck_compiler.analysis.play.survey import Survey
+from questdeck_compiler.analysis.play.tables import seat_counts
 from questdeck_compiler.analysis.play.watcher import Mishap
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
@@ -18,6 +21,7 @@ from questdeck_runtime.text import listed
 from questdeck_runtime.vm.failures import DIVIDES_BY_ZERO, FOUND_NOTHING
 
 Blame = Callable[..., Span]  # from a mission and some lines, to a place in the project's own files
+_MOST_SHORTENED = 8
 _EVERY_PLAY = " Every play of the game was followed."
 _OPENINGS = {
     "score": "A bot cannot work out its score here",
@@ -31,8 +35,12 @@ def faults(survey: Survey, blame: Blame) -> Iterator[Diagnostic]:
         chapter.origin: chapter for story in game.graph.stories for chapter in story.chapters
     }
     culprits = cache(lambda: Culprits(game))
-    for mishap, sighting in survey.evidence.mishaps.values():
+    replayer = cache(lambda: Replayer(game))
+    for count, (key, (mishap, sighting)) in enumerate(survey.evidence.mishaps.items()):
         script = sighting.script()
+        if script.table.mission not in survey.listings and count < _MOST_SHORTENED:
+            fewest = seat_counts(game.graph, script.table.mission)[0]
+            mishap, script = shortened(replayer(), key, mishap, script, fewest)
         span = blame(script.table.mission, *mishap.lines)
         if mishap.kind in ("dead-end", "abandoned", "trap") and mishap.lines[0] in chapters:
             code, message, fix = _in_chapter(mishap, chapters[mishap.lines[0]])

@@ -197,13 +197,16 @@ class _Table:
             nodes = [self._nodes[each] for each in sorted(members)]
             waiting = [node for node in nodes if node.lines]
             if not waiting:
+                self._observer.expect_runaways()
                 endless = Mishap("endless", (), RUNS_AWAY)
                 sighting = self._sighting(nodes[0].path, partial(self._has, endless))
                 yield True, endless._replace(lines=(("", 0, 0, 0),)), sighting
                 continue
             is_in_story = inside.isdisjoint(self._passing) and all(n.chapter for n in waiting)
-            chapters = [node.chapter for node in waiting if node.chapter] if is_in_story else []
-            trap = trap_in(chapters, [node.lines for node in waiting])
+            marks = set().union(*(self._reading[each] for each in members))
+            opened = [c for s in self._listing._game.stories for c in s.chapters if id(c) in marks]
+            chapters = [*opened, *(node.chapter for node in waiting if node.chapter)]
+            trap = trap_in(chapters if is_in_story else [], [node.lines for node in waiting])
             yield (
                 is_in_story,
                 trap,

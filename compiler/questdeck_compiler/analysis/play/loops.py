@@ -17,12 +17,21 @@ from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.vm.chance import SEEDED
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Zone
 
 _MOST_MOVES = 400
 _TRIES_PER_CHOICE = 4
+
+
+class _Chapters(Observer):
+    def __init__(self) -> None:
+        self.opened: list[g.Chapter] = []
+
+    def node_reached(self, s: State, node: g.Node) -> None:
+        self.opened += [node] if isinstance(node, g.Chapter) else []
 
 
 class _EagerLuck(Luck):
@@ -54,16 +63,18 @@ class Loops:
             self._tools[start.machine] = _EagerLuck(order), positions
         luck, positions = self._tools[start.machine]
         first = start.copy()
-        first.chance, first.observer, first.logging = luck, None, False
+        first.chance, first.logging = luck, False
         states, numbers = [first], {positions.key(first): 0}
         successors: list[set[int]] = []
+        passed: list[_Chapters] = []  # in the moves from each state
         budget = Budget(_MOST_MOVES, "")
         for state in states:  # grows as it goes
             successors.append(set())
+            passed.append(_Chapters())
+            state.observer = passed[-1]
             moves = [partial(State.apply, index=index) for index in range(len(state.offered))]
-            for move in (
-                [partial(State.resume, block=state.paused_at)] if state.paused_at else moves
-            ):
+            moves += [partial(State.resume, block=state.paused_at)] if state.paused_at else []
+            for move in moves:
                 for after, *_, error in luck.outcomes(state, frozenset(), move):
                     budget.spend(1)
                     if error or after.turn != start.turn or not (after.offered or after.paused_at):
@@ -71,13 +82,14 @@ class Loops:
                     number = numbers.setdefault(positions.key(after), len(states))
                     successors[-1].add(number)
                     states += [after] if number == len(states) else []
-        loop = [states[each] for each in next(components([0], successors.__getitem__))]
-        waiting = [state for state in loop if state.offered]
+        loop = next(components([0], successors.__getitem__))  # The first leads to no other.
+        waiting = [states[each] for each in loop if states[each].offered]
+        if not waiting:
+            return None
         chapters = [state.chapter for state in waiting if state.chapter]
-        choices = [choice_lines(state) for state in waiting]
-        return (
-            trap_in(chapters if len(chapters) == len(waiting) else [], choices) if waiting else None
-        )
+        opened = [chapter for each in loop for chapter in passed[each].opened]
+        is_in_story = len(chapters) == len(waiting)
+        return trap_in([*chapters, *opened] if is_in_story else [], [*map(choice_lines, waiting)])
 
 
 def _can_go_on(start: State) -> bool:

@@ -105,7 +105,7 @@ class Watcher(Observer):
         except RuleError as error:
             state.offered, state.paused_at, state.status = [], None, "stuck"
             if error.message in (RUNS_AWAY, RECURS):
-                self._budget = min(STEP_BUDGET, _SHORT_BUDGET + 10 * self._longest)
+                self.expect_runaways()
                 self._note("endless", state, error)
             elif not any(each.kind == "abandoned" and each.detail for each in self.mishaps):
                 self._note("failure", state, error)
@@ -124,6 +124,9 @@ class Watcher(Observer):
             self._asked[state.site] += 1
             if self._asked[state.site] % self._tools_every in (0, 1, 2):
                 self.try_tools(state)
+
+    def expect_runaways(self) -> None:
+        self._budget = min(STEP_BUDGET, _SHORT_BUDGET + 10 * self._longest)
 
     def try_tools(self, state: State) -> None:
         """Work out the bots' score and the table's description, after the last move."""

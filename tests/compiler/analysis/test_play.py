@@ -1,0 +1,220 @@
+"""What `check` finds by playing a game, listed whole or searched, and what `--coverage` says."""
+
+from textwrap import dedent, indent
+
+import pytest
+from rulesets import compile_files
+
+from questdeck_compiler.analysis.limits import Limits
+from questdeck_compiler.cache.reuse import NO_CACHE
+from questdeck_compiler.check.coverage import covered
+from questdeck_compiler.check.findings import check_compilation
+from questdeck_runtime.errors import RuleError
+from questdeck_runtime.session.session import Session
+from questdeck_runtime.session.setup import Setup
+
+LISTED, SEARCHED = Limits(), Limits(listing=0, play=1000)
+both_ways = pytest.mark.parametrize("limits", [LISTED, SEARCHED], ids=["listed", "searched"])
+RULES = """\
+ruleset r
+  players: 1 to 2
+kind gem
+  worth: number = 1
+  cost: number or X = 1
+kind rock
+gem opal "Opal"
+  copies: 3
+gem ruby "Ruby"
+  worth: 5
+  cost: X
+rock flint "Flint"
+hidden zone bag of gem
+zone tray of gem
+counter coins from 0 to 9
+variable held: thing = flint
+"""
+FIRST = RULES.count("\n") + 2  # the line on which the turn's own text begins
+
+
+def game(turn, more="", story=""):
+    rules = f"{RULES}replace action take a turn\n{indent(dedent(turn).strip(), '  ')}\n"
+    rules += f"replace action set up the game\n  shuffle every gem into bag\n{dedent(more)}"
+    files = {"r.quest": rules} | ({"s.quest": "use r\n" + dedent(story).lstrip()} if story else {})
+    compilation = compile_files(files)
+    assert not compilation.diagnostics
+    return compilation
+
+
+def errors(compilation, limits=LISTED):
+    found = check_compilation(compilation, limits)
+    return [each for each in found if each.severity == "error" and each.code != "no-victory"]
+
+
+def replayed(graph, witness):
+    setup = Setup(
+        story=witness.story or None,
+        mission=witness.mission,
+        players=witness.players,
+        settings=dict(witness.settings),
+        seed=witness.seed or 0,
+        rolls=witness.rolls,
+        draws=witness.draws,
+    )
+    session = Session(graph, setup)
+    for letter in witness.choices:
+        session.choose(letter)
+    session.state.choices()
+    return session.state
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("pick won from tray\ncoins += won's worth", "`won` is nothing. The `pick` on line"),
+        ("coins += (top of tray)'s worth", "`top of tray` is nothing"),
+        ("coins = 6 divided by count of tray rounded down", "`count of tray` is 0"),
+        ("coins += held's worth", "`held` is Flint, which has no `worth`"),
+        ("> It is worth {(top of tray)'s worth}.", "`top of tray` is nothing"),
+        ("pay for top of tray", "`one` is nothing"),
+    ],
+)
+def test_a_failure_names_its_value_and_replays(limits, line, said):
+    turn = f'option "Stop"\n  end the game\noption "Go on"\n{indent(line, "  ")}'
+    compilation = game(turn, "action pay for <one: gem>\n  coins += one's worth\n")
+    (fault,) = errors(compilation, limits)
+    assert fault.code == "play-fails"
+    assert said in fault.message
+    with pytest.raises(RuleError):
+        replayed(compilation.graph, fault.witness)
+
+
+def test_a_failure_in_a_bundled_rule_is_reported_at_the_designers_line():
+    story = """
+        use neverland
+        story errand
+          hero: wendy
+          start: shell-beach
+          chapter one
+            option "Send a friend ahead"
+              pick friend from your companions
+              goto two at friend's area
+            option "Stay"
+            end ended
+          chapter two
+            end completed
+    """
+    (fault,) = errors(compile_files({"errand.quest": story}))
+    assert (fault.span.file, fault.span.line) == ("errand.quest", 8)
+    assert "`friend` is nothing" in fault.message
+    assert fault.witness.players == 1 and len(fault.witness.choices) < 6
+
+
+@both_ways
+def test_a_table_where_nobody_can_act(limits):
+    compilation = game('coins += d2\noption "Wait" if coins != 3\n  if coins > 4\n    end the game')
+    (fault,) = errors(compilation, limits)
+    assert (fault.code, fault.span.line) == ("no-option", FIRST + 1)
+    assert replayed(compilation.graph, fault.witness).stuck == "no-option"
+
+
+@both_ways
+def test_a_score_that_fails(limits):
+    score = "replace define score of <someone: player>: number = (top of tray)'s worth\n"
+    (fault,) = errors(game('option "Rest"\noption "Stop"\n  end the game', score), limits)
+    assert "A bot cannot work out its score here: `top of tray` is nothing" in fault.message
+
+
+@both_ways
+def test_a_word_out_of_range(limits):
+    words = "variable mood: one of calm, cross\nvariable wide: one of calm, cross, sad = sad\n"
+    (fault,) = errors(game("mood = wide\nend the game", words), limits)
+    assert "`mood` cannot hold `sad`" in fault.message
+
+
+def test_a_rule_that_never_ends_but_not_one_that_dice_end():
+    assert not errors(game("repeat\n  check d6 == 6\n    success\n      end the game"))
+    (fault,) = errors(game("repeat\n  check d6 == 7\n    success\n      end the game"))
+    assert "goes on and on" in fault.message
+
+
+def test_a_game_that_can_no_longer_end_is_a_trap():
+    turn = """
+        option "Sell" if coins == 0
+          end the game
+        option "Beg"
+          coins += 1
+    """
+    (fault,) = errors(compilation := game(turn))
+    assert (fault.code, fault.span.line) == ("trap", FIRST)
+    assert [offer.text for offer in replayed(compilation.graph, fault.witness).choices()] == ["Beg"]
+
+
+@both_ways
+def test_a_trap_in_a_story_stands_at_the_first_chapter_of_its_loop(limits):
+    story = """
+        story tale
+          chapter gate
+            option "Pay" if coins > 0
+              end completed
+            option "Wait"
+              goto yard
+          chapter bench
+            goto yard
+          chapter yard
+            option "Sit"
+              goto bench
+            option "Stand"
+              goto yard
+    """
+    found = errors(game("coins = d2 - 1\nread tale's opening\nend the game", story=story), limits)
+    assert [(each.code, each.span.line) for each in found] == [("trap", 8)]
+
+
+def test_luck_that_no_seed_gives_is_written_as_draws():
+    turn = "repeat 9 times\n  check (random (1, 2, 3, 4, 5)) < 5\n    success\n      end the game\n"
+    compilation = game(
+        turn + "if top of bag is ruby\n  coins += (top of tray)'s worth\nend the game"
+    )
+    (fault,) = errors(compilation)
+    assert fault.witness.draws[-9:] == (5,) * 9
+    with pytest.raises(RuleError):
+        replayed(compilation.graph, fault.witness)
+
+
+def test_a_fault_behind_a_setting_names_the_setting():
+    compilation = game(
+        "if hard\n  coins += held's worth\nend the game", "setting hard: yes or no = no\n"
+    )
+    (fault,) = errors(compilation)
+    assert fault.witness.settings == (("hard", "yes"),)
+
+
+def verdicts(compilation, limits=LISTED):
+    found, _ = covered(compilation, limits, NO_CACHE)
+    return {(each.part.kind, each.part.node.origin[1]): each for each in found}
+
+
+@both_ways
+def test_coverage_shows_each_part_with_a_play_or_rules_it_out(limits):
+    turn = """
+        move top of bag to tray
+        if coins > 9
+          > Rich.
+        if count of tray == 4 and bottom of tray is ruby
+          > The ruby came last.
+          winners = players
+        if bag is empty
+          end the game
+    """
+    found = verdicts(compilation := game(turn), limits)
+    assert found["branch", FIRST + 1][1:] == (None, True)
+    for key in (("branch", FIRST + 3), ("victory", FIRST + 5)):
+        state = replayed(compilation.graph, found[key].witness)
+        assert "The ruby came last." in [entry.text for entry in state.read_log()]
+
+
+def test_a_number_that_can_be_set_leaves_a_part_undecided():
+    turn = "if rounds == 77\n  > Long.\nend the game"
+    found = verdicts(game(turn, "setting rounds: number = 3\n"))
+    assert found["branch", FIRST][1:] == (None, False)
