@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from questdeck_compiler.analysis.checks.trap import LOOSEN_THE_GOAL
 from questdeck_compiler.analysis.parts import Part
-from questdeck_compiler.analysis.play.findings import Blame, faults, never_met
+from questdeck_compiler.analysis.play.findings import Blame, faults, never_ending, never_met
 from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph import nodes as g
@@ -51,9 +51,10 @@ def reconciled(
         # A play that assumes nothing is better evidence; otherwise the older wording says more.
         if key not in places or not (each.witness and each.witness.assumes):
             places[key] = each
-    blamed = {each.code for each in above}
-    for each in never_met(survey):
-        if each.code != "no-victory" or blamed.isdisjoint(("no-victory", "locked-key")):
+    # The side from above names the cause, and so may put `no-victory` on another line.
+    is_lost = any(each.code == "no-victory" for each in above)
+    for each in (*never_met(survey), *never_ending(survey)):
+        if not (each.code == "no-victory" and is_lost and len(survey.playable) == 1):
             places.setdefault((each.code, each.span), each)
     return list(places.values())
 

@@ -218,3 +218,28 @@ def test_a_number_that_can_be_set_leaves_a_part_undecided():
     turn = "if rounds == 77\n  > Long.\nend the game"
     found = verdicts(game(turn, "setting rounds: number = 3\n"))
     assert found["branch", FIRST][1:] == (None, False)
+
+
+def codes(compilation):
+    return [(each.code, each.span.line) for each in check_compilation(compilation, LISTED)]
+
+
+def test_what_only_a_listing_can_rule_out():
+    turn = """
+        coins = 2 * d2
+        option "Rest"
+        option "Leave" if coins * coins == 9
+          move slate to heap
+          end the game
+    """
+    found = codes(game(turn, 'rock slate "Slate"\nzone heap of rock\n'))
+    assert {("dead-option", FIRST + 2), ("no-victory", FIRST + 4), ("unused-card", FIRST + 7)} <= {
+        *found
+    }
+
+
+def test_a_trigger_of_a_story_that_is_never_read_can_still_fire():
+    more = "moment dawn\nzone shelf of story in play\n"
+    story = "story tale\n  when dawn\n    > Cock crow.\n  chapter one\n    end ended\n"
+    turn = "move tale to shelf\nannounce dawn\nend the game"
+    assert "dead-trigger" not in dict(codes(game(turn, more, story)))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from msgspec.structs import replace
+
 from questdeck_compiler.analysis.blame import in_mission
 from questdeck_compiler.analysis.messages import chapter_name
 from questdeck_compiler.analysis.parts import Part
@@ -17,11 +19,13 @@ from questdeck_compiler.analysis.play.tables import seat_counts
 from questdeck_compiler.analysis.play.watcher import Mishap
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.text import listed
 from questdeck_runtime.vm.failures import DIVIDES_BY_ZERO, FOUND_NOTHING
 
 Blame = Callable[..., Span]  # from a mission and some lines, to a place in the project's own files
 _MOST_SHORTENED = 8
+_ASK_FOR_LESS = "Provide what it needs, or ask for less."
 _EVERY_PLAY = " Every play of the game was followed."
 _OPENINGS = {
     "score": "A bot cannot work out its score here",
@@ -134,6 +138,24 @@ def never_met(survey: Survey) -> Iterator[Diagnostic]:
             yield make(code, Span(*part.node.origin), message + _EVERY_PLAY, fix)
 
 
+def never_ending(survey: Survey) -> Iterator[Diagnostic]:
+    """For a game that has a line to end it, but names no winners and so has no victory."""
+    game = survey.game
+    with_victory = {part.variants[0] for part in game.parts if part.kind == "victory"}
+    for variant, listing in survey.listings.items():
+        is_base = variant is None and game.graph.missions
+        if listing.can_end or not listing.exhaustive or variant in with_victory or is_base:
+            continue
+        ends = (
+            node.origin
+            for node in walk(tuple(replace(layer, tests=()) for layer in game.layers(variant)[1:]))
+            if isinstance(node, g.Do) and node.action == g.Call("end the game", ())
+        )
+        if origin := next(filter(game.is_own, ends), None):
+            message = f"{in_mission(variant)}The game can never end.{_EVERY_PLAY}"
+            yield Diagnostic.error("no-victory", Span(*origin), message, _ASK_FOR_LESS)
+
+
 def _never(part: Part, survey: Survey) -> tuple[str, str, str] | None:
     loosen = "Loosen its condition, make it come true earlier, or remove it."
     match part.node:
@@ -158,7 +180,10 @@ def _never(part: Part, survey: Survey) -> tuple[str, str, str] | None:
         case g.Trigger() if not survey.game.is_a_mark(part.node.moment):
             fix = "Wait for a moment that does reach it, loosen its condition, or remove it."
             return "dead-trigger", "This trigger can never fire.", fix
+        case g.Card() as card if not any(card.id in each.touched for each in survey.every_listing):
+            fix = "Have a rule, card or story bring it in, or take it out of the game."
+            return "unused-card", f"{card.title or card.id} can never enter play.", fix
         case g.Assign():
             message = f"{in_mission(part.variants[0])}Nobody can ever win."
-            return "no-victory", message, "Provide what it needs, or ask for less."
+            return "no-victory", message, _ASK_FOR_LESS
     return None

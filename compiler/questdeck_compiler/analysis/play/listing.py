@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.limits import Budget, LimitReached
@@ -26,6 +26,7 @@ from questdeck_compiler.analysis.play.tables import (
 from questdeck_compiler.analysis.play.watcher import Mishap, Watcher
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.position import RUNS_AWAY
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone
@@ -38,9 +39,17 @@ _STEPS_PER_UNIT = 200
 class _Observer(Luck, Watcher):
     def __init__(self, game: Game, order: Order) -> None:
         Luck.__init__(self, order)
-        Watcher.__init__(self, game, marks_to_watch(game.parts))
+        named = {id(node) for node in walk(game.graph.content) if type(node) is g.Named}
+        Watcher.__init__(self, game, marks_to_watch(game.parts) | named)
+        self.touched: set[str] = set()  # the cards that were laid anywhere, or used by name
+
+    def value_found(self, s: State, node: g.Expression, value: Any) -> None:
+        if type(node) is g.Named:
+            self.touched.add(node.id)
+        super().value_found(s, node, value)
 
     def cards_moving(self, s: State, things: tuple[Thing, ...], zone: Zone) -> None:
+        self.touched.update([thing.copies[0].key for thing in things])
         Luck.cards_moving(self, s, things, zone)
         Watcher.cards_moving(self, s, things, zone)
 
@@ -78,6 +87,7 @@ class Listing:
         self.evidence = Evidence(game)
         self.complete = self.exhaustive = True
         self.can_end = bool(story)
+        self.touched = self._observer.touched
         self._loops: list[tuple[bool, Mishap, Sighting]] = []  # and whether within one story
         try:
             for players in seat_counts(game.graph, variant):

@@ -78,9 +78,17 @@ class Survey:
         )
 
     def _listings_of(self, part: Part) -> list[Listing | None]:
-        if id(part.story) in self.unread:
-            return self.unread[id(part.story)] or [None]
-        return [self.listings.get(variant) for variant in part.variants] or [None]
+        in_game = [self.listings.get(variant) for variant in part.variants] or [None]
+        if id(part.story) not in self.unread:
+            return in_game
+        # The triggers of a story can fire in a game that never opens it.
+        is_trigger = isinstance(part.holder or part.node, g.Trigger)
+        return [*self.unread[id(part.story)], *(in_game if is_trigger else ())] or [None]
+
+    @property
+    def every_listing(self) -> list[Listing]:
+        alone = (each for listings in self.unread.values() for each in listings if each)
+        return [*self.listings.values(), *alone]
 
     def is_listed(self, part: Part) -> bool:
         """Whether every fault that play can meet there is known."""
@@ -92,8 +100,9 @@ class Survey:
 
     def sighting(self, part: Part, mark: int | None = None) -> Sighting | None:
         """A play that shows the part, or else a mark that goes with it."""
-        shown = self.evidence.alone if id(part.story) in self.unread else self.evidence.in_game
-        return shown.get(mark_of(part) if mark is None else mark)
+        mark = mark_of(part) if mark is None else mark
+        alone = self.evidence.alone.get(mark) if id(part.story) in self.unread else None
+        return self.evidence.in_game.get(mark) or alone
 
     def _search(self, targets: list[Part], accused: Container[g.Origin]) -> None:
         game, work = self.game, self._limits.play
