@@ -86,23 +86,30 @@ class Facts:
         # By field, and then by a reader and the things that it asked about: what it was told.
         self._told: dict[str, dict[tuple[Routine | None, int], int]] = defaultdict(dict)
         self._fresh: deque[Routine] = deque()
-        self._stale: deque[Routine] = deque()
-        self._chapters_due: deque[Routine] = deque()
+        # Due for another look: actions, then all else but chapters, then chapters.
+        self._stale: list[deque[Routine]] = [deque(), deque(), deque()]
         self._depth = 0
 
     def settle(self) -> None:
-        """New routines go first and chapters last, so that a second look takes in the most."""
-        while self._fresh or self._stale or self._chapters_due:
-            if not (self._fresh or self._stale):
-                self._fresh, self._chapters_due = self._chapters_due, self._fresh
-            self._look_at((self._fresh or self._stale).popleft())
+        """New routines go first, so that each second look takes in as much as it can."""
+        while True:
+            while self._fresh:
+                self._look_at(self._fresh.popleft())
+            if (batch := next(filter(None, self._stale), None)) is None:
+                return
+            self._fresh += batch
+            batch.clear()
 
-    def _postpone(self, routine: Routine, queue: deque[Routine]) -> None:
-        routine.waiting = True
-        if type(routine.subject) is g.Chapter:
+    def _postpone(self, routine: Routine) -> None:
+        routine.waiting, subject = True, routine.subject
+        if type(subject) is g.Chapter:
             is_led_to = self.current is not None and type(self.current.subject) is g.Chapter
-            queue = self._fresh if is_led_to else self._chapters_due
-        queue.append(routine)
+            (self._fresh if is_led_to else self._stale[2]).append(routine)
+        elif not routine.looks:
+            self._fresh.append(routine)
+        else:
+            is_action = type(subject) is str or (type(subject) is g.Procedure and not subject.pure)
+            self._stale[0 if is_action else 1].append(routine)
 
     def enter(
         self,
@@ -119,9 +126,9 @@ class Facts:
             if answers and self._depth < _DEEPEST:
                 self._look_at(routine)
             else:
-                self._postpone(routine, self._fresh)
+                self._postpone(routine)
         elif self.widen(routine.given, given, routine.looks > _ROUNDS) and not routine.waiting:
-            self._postpone(routine, self._stale)
+            self._postpone(routine)
         if answers:
             self._readers[routine][self.current] = None
         return routine.result
@@ -145,7 +152,7 @@ class Facts:
     def changed(self, fact: Hashable) -> None:
         for routine in self._readers.get(fact, ()):
             if routine is not None and not routine.waiting:
-                self._postpone(routine, self._stale)
+                self._postpone(routine)
 
     def playing(self) -> int:
         self.depend_on(_IN_PLAY)
@@ -241,7 +248,7 @@ class Facts:
             self.changed((True, name))
             for (routine, asked), told in self._told.get(name, {}).items():
                 if asked & owners and value & ~told and routine and not routine.waiting:
-                    self._postpone(routine, self._stale)
+                    self._postpone(routine)
 
     def _look_at(self, routine: Routine) -> None:
         if self.work < 0:
