@@ -108,10 +108,10 @@ def main() -> int:
             seconds += result.seconds
             for each in result.disagreements:
                 print(f"seed {result.seed}: {each}", flush=True)
-            for kind, each in {each[:2]: each for each in result.disagreements}.items():
-                kinds[kind] += 1
-                shrinks = kinds[kind] <= options.shrink
-                written.append(pool.submit(write_game, result.seed, each, shrinks))
+            kinds.update({each[:2] for each in result.disagreements})
+            for first in result.disagreements[:1]:
+                shrinks = kinds[first[:2]] <= options.shrink
+                written.append(pool.submit(write_game, result.seed, first, shrinks))
         for name in sorted(tally, key=lambda name: name.replace("  with", "games with~")):
             print(f"{tally[name]:7,} {name}")
         for (mode, kind), count in sorted(kinds.items()):

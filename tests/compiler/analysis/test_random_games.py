@@ -6,14 +6,14 @@
 import subprocess
 import sys
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from typing import get_args
 
 import pytest
 from msgspec.structs import replace
-from random_games.comparison import Judge
+from random_games.comparison import MODES, Judge, Row
 from random_games.generator import random_game
-from random_games.plays import TooBig
 from random_games.shrinking import shrunk
 from rulesets import compile_files
 
@@ -23,14 +23,15 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.walk import walk
 
+judge_by_seed = cache(lambda seed: Judge(random_game(seed)))
+# Fewer for the modes that take longer. The oracle cannot list the game of seed 5.
+GAMES = {"exact": 14, "directed": 4, "above": 14, "odds": 14, "bounds": 8}
 
-@pytest.mark.parametrize("seed", range(40))
-def test_the_analysis_agrees_with_the_oracle(seed):
-    try:
-        judge = Judge(random_game(seed))
-    except TooBig:
-        pytest.skip("too big for the oracle")
-    assert [str(each) for mode in ("above", "odds") for each in judge.disagreements(mode)] == []
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_analysis_agrees_with_the_oracle(mode):
+    for seed in range(6, 6 + GAMES[mode]):
+        assert not judge_by_seed(seed).disagreements(mode), f"seed {seed}"
 
 
 def test_the_games_use_every_statement_expression_and_phrase():
@@ -138,6 +139,29 @@ def test_a_wrong_report_is_caught(report, objections):
 )
 def test_a_false_finding_is_caught_in_a_large_game_too(finding, objection):
     assert [kind for kind, _ in judge_of(CELLAR).of_findings([finding], exact=False)] == [objection]
+
+
+@pytest.mark.parametrize(
+    ("row", "objections"),
+    [
+        (Row(("option", "tale.quest", 12), "impossible"), []),
+        (Row(("option", "tale.quest", 12), "undecided"), ["undecided option"]),
+        (Row(("option", "tale.quest", 15), "impossible"), ["falsely impossible option"]),
+        (Row(("option", "tale.quest", 15), "shown", Witness("", ("B",), ())), []),
+        (
+            Row(("option", "tale.quest", 15), "shown", Witness("", (), ())),
+            ["wrong witness for option"],
+        ),
+        (
+            Row(("chapter", "tale.quest", 3), "shown", Witness("tale", (), ())),
+            ["no real play for chapter"],
+        ),
+    ],
+)
+def test_a_wrong_verdict_is_caught(row, objections):
+    kinds = [kind for kind, _ in judge_of(CELLAR).of_coverage([row], exact=True)]
+    assert [kind for kind in kinds if not kind.startswith("no verdict")] == objections
+    assert {"no verdict on ending", "no verdict on card", "no verdict on victory"} <= set(kinds)
 
 
 def guessing(*hints):

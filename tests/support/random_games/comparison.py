@@ -11,20 +11,25 @@ from rulesets import compile_files
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
 from questdeck_compiler.analysis.odds.figures import Bounds
 from questdeck_compiler.analysis.odds.rehearsal import ruled_odds
-from questdeck_compiler.check.findings import check_compilation
+from questdeck_compiler.cache.reuse import NO_CACHE
+from questdeck_compiler.check.coverage import covered
+from questdeck_compiler.check.findings import all_findings
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.graph import nodes as g
 from random_games.expected import ERRORS, NEVERS, Expected
+from random_games.marks import at
 from random_games.plays import TooBig
 from random_games.replay import Replay
 from random_games.true_odds import RehearsalFails, true_odds
 from random_games.truth import RUNAWAY, Truth
 
 # `exact` is `check` as users run it. The next two treat a small game as a large one.
-LIMITS = {"exact": {}, "directed": {"listing": 0}, "above": {"listing": 0, "play": 0}}
+# A tenth of the usual directed play is ample here, and hides less of the side from above.
+LIMITS = {"exact": {}, "directed": {"listing": 0, "play": 400}, "above": {"listing": 0, "play": 0}}
 # `bounds` stops the odds short in each of these ways. What is then said must still hold.
 _SHORT = ({"work": 400}, {"work": 4_000}, {"states": 100}, {"arithmetic": 60})
 MODES = (*LIMITS, "odds", "bounds")
+_PLAY_FOR_COVERAGE = 2  # `--coverage` multiplies it by hundreds
 _PLAYERS = ("best", "worst", "random")
 
 
@@ -35,6 +40,14 @@ class Disagreement(NamedTuple):
 
     def __str__(self):
         return f"[{self.mode}] {self.kind}: {self.detail}"
+
+
+class Row(NamedTuple):
+    """Of `check --coverage`, with the mark that a play leaves if it shows the part."""
+
+    mark: tuple
+    verdict: str
+    witness: object = None
 
 
 class Judge:
@@ -61,11 +74,13 @@ class Judge:
             cases = product(self.rehearsals(), _SHORT if mode == "bounds" else [{}])
             found = [each for case, short in cases for each in self._compare_odds(*case, short)]
         else:
-            found = self.of_findings(self.findings(mode), exact=mode == "exact")
+            limits, exact = replace(DEFAULT_LIMITS, **LIMITS[mode]), mode == "exact"
+            rows, game = self._rows(limits)
+            # Directed play is what `--coverage` changes; without it, one pass serves for both.
+            game = None if mode == "directed" else game
+            findings = all_findings(self.compilation, limits, NO_CACHE, game)
+            found = self.of_findings(findings, exact) + self.of_coverage(rows, exact)
         return [Disagreement(mode, *each) for each in found]
-
-    def findings(self, mode):
-        return check_compilation(self.compilation, replace(DEFAULT_LIMITS, **LIMITS[mode]))
 
     # Findings
 
@@ -94,7 +109,7 @@ class Judge:
                 return "needless" if exact and holds is not None else ""
             return "false" if holds else ""
         if code == "unknown":
-            return "needless" if exact else ""
+            return "needless" if exact and not self.truth.numbers else ""
         if code in NEVERS:
             return self.expected.objection_to_never(finding, exact)
         if code not in (*ERRORS, "short-deck"):
@@ -110,6 +125,47 @@ class Judge:
             return "" if self.replay(witness).shows(finding) else "wrong witness for"
         except PlayError:
             return "broken witness for"
+
+    # Coverage
+
+    def _rows(self, limits):
+        short = replace(limits, play=min(limits.play, _PLAY_FOR_COVERAGE))
+        verdicts, game = covered(self.compilation, short, NO_CACHE)
+        rows = [
+            Row(
+                ("victory", part.variants[0], 0)
+                if part.kind == "victory"
+                else at(part.kind, part.node.origin),
+                "shown" if witness else "impossible" if is_impossible else "undecided",
+                witness,
+            )
+            for part, witness, is_impossible in verdicts
+        ]
+        return rows, game
+
+    def of_coverage(self, rows, exact):
+        found = [
+            (f"{problem} {row.mark[0]}", f"{row.mark[1:]} {row.witness or ''}")
+            for row in rows
+            if (problem := self._objection_to_row(row, exact))
+        ]
+        missing = self.expected.parts() - {row.mark for row in rows}
+        return found + [(f"no verdict on {what}", str(place)) for what, *place in missing]
+
+    def _objection_to_row(self, row, exact):
+        (what, *place), witness = row.mark, row.witness
+        if row.verdict == "undecided":
+            return "undecided" if exact and not self.truth.numbers else ""
+        if row.verdict == "impossible":
+            return "falsely impossible" if self.expected.is_possible(row.mark) else ""
+        if witness.assumes or witness.story not in ("", *(each.id for each in self.truth.unread)):
+            return "no real play for"
+        try:
+            marks = self.replay(witness).marks
+        except PlayError:
+            return "broken witness for"
+        is_seen = row.mark in marks or (what == "card" and ("laid out", *place) in marks)
+        return "" if is_seen else "wrong witness for"
 
     # Odds
 

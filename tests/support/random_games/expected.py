@@ -7,7 +7,7 @@ from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 from random_games.marks import at
 from random_games.replay import FAILURES, is_endless_wait
-from random_games.truth import RUNAWAY, missions_of, own
+from random_games.truth import RUNAWAY, own
 
 ERRORS = ("dead-end", "no-option", "trap", "false-claim", *FAILURES)
 # The mark that refutes each.
@@ -33,12 +33,14 @@ class Expected:
         self.truth, self.marks, self.graph = truth, truth.marks, truth.graph
         self.nodes = list(walk(own(self.graph)))
         self.in_reach = set()  # the options and branches whose choice or fork is met
+        tellers = tuple(node for node in self.nodes if isinstance(node, g.Story | g.Trigger))
+        self.told = set(map(id, walk(tellers)))
+        # Beside missions, the game without one may be only their common base.
+        self.winnable = [layer.id for layer in self.graph.missions] or [None]
         self.live = truth.marks | truth.aside
-        self.required = [*self._errors(), *self._dead_code(), *self._dead_triggers()]
-        self.required += self._unused_cards()
-        self.required += [("no-victory", None)] * any(
-            map(self._lacks_victory, missions_of(self.graph))
-        )
+        nevers = [*self._dead_code(), *self._dead_triggers(), *self._unused_cards()]
+        nevers += self._no_victory()
+        self.required = [*self._errors(), *([] if truth.numbers else nevers)]
 
     def _errors(self):
         for what, *place in self.marks:
@@ -52,12 +54,6 @@ class Expected:
             yield "runaway", None
 
     def _dead_code(self):
-        told = {
-            id(node)
-            for owner in self.nodes
-            if isinstance(owner, g.Story | g.Trigger)
-            for node in walk(owner)
-        }
         for node in self.nodes:
             if isinstance(node, g.Chapter) and at("chapter", node.origin) not in self.marks:
                 yield "unreachable-chapter", {node.origin[:2]}
@@ -71,7 +67,7 @@ class Expected:
             # Where the conditions always fail, the failure is the fault.
             ways = [at("passed", node.origin), *(at(what, part.origin) for part in parts)]
             is_judged = not self.marks.isdisjoint(ways)
-            if is_judged and (id(node) in told or not isinstance(node, g.If)):
+            if is_judged and (id(node) in self.told or not isinstance(node, g.If)):
                 yield from ((f"dead-{what}", {part.origin[:2]}) for part in dead)
 
     def _dead_triggers(self):
@@ -88,22 +84,44 @@ class Expected:
                 ]
                 yield "dead-trigger", {each.origin[:2] for each in (trigger, *cards)}
 
+    def _cards(self):
+        pieces = {n.id for n in self.nodes if isinstance(n, g.Kind) and n.parent == "piece"}
+        firsts = {card.id: card for card in reversed(self.graph.cards)}
+        return [card for card in firsts.values() if card.kind not in pieces]
+
     def _unused_cards(self):
-        """One that only lies in a pile may still be looked at there, so it is left open."""
-        pieces = {
-            node.id for node in self.nodes if isinstance(node, g.Kind) and node.parent == "piece"
-        }
-        for card in {card.id: card for card in reversed(self.graph.cards)}.values():
-            uses = (at("card", card.origin), at("laid out", card.origin))
-            if card.kind not in pieces and self.live.isdisjoint(uses):
+        """One that lies in a pile, or that a line names, may be looked at; so it is left open."""
+        for card in (each for each in self._cards() if g.Named(each.id) not in self.nodes):
+            if self.live.isdisjoint((at("card", card.origin), at("laid out", card.origin))):
                 yield "unused-card", {card.origin[:2]}
+
+    def _speaks_of(self, mission):
+        """Whether its rules name winners, and whether they end the game."""
+        nodes = list(walk(tuple(Edition(self.graph, mission).layers[1:])))
+        wins = any(isinstance(n, g.Assign) and n.target == g.Variable("winners") for n in nodes)
+        return wins, g.Call("end the game", ()) in nodes
 
     def _lacks_victory(self, mission):
         """A game that says nothing of winning or ending is not meant to have them."""
-        nodes = list(walk(tuple(Edition(self.graph, mission).layers[1:])))
-        wins = any(isinstance(n, g.Assign) and n.target == g.Variable("winners") for n in nodes)
-        ends = g.Call("end the game", ()) in nodes
+        wins, ends = self._speaks_of(mission)
         return (wins or ends) and ("victory" if wins else "finish", mission, 0) not in self.marks
+
+    def _no_victory(self):
+        """With nothing to win, a game in which every play gets stuck has that as its fault."""
+        for mission in filter(self._lacks_victory, self.winnable):
+            if self._speaks_of(mission)[0] or mission in self.truth.going_round:
+                yield "no-victory", None
+
+    def parts(self):
+        """The marks of all that `--coverage` must give a verdict on."""
+        kinds = {g.Chapter: "chapter", g.Option: "option", g.Branch: "branch", g.End: "ending"}
+        kinds[g.Trigger] = "trigger"
+        marks = {at("card", card.origin) for card in self._cards()}
+        for node in (each for each in self.nodes if type(each) in kinds):
+            mark = at(kinds[type(node)], node.origin)
+            if id(node) in self.told or mark in self.marks:
+                marks.add(mark)
+        return marks | {("victory", each, 0) for each in self.winnable if self._speaks_of(each)[0]}
 
     def missed(self, findings):
         stands_for = {
@@ -135,14 +153,15 @@ class Expected:
         asks_for_ever = code == "setup-fails" and any(self.truth.loops)
         return asks_for_ever or not marks.isdisjoint({("failure", *place), ("misfit", *place)})
 
+    def is_possible(self, mark):
+        return mark in self.marks or mark in self.truth.beyond
+
     def objection_to_never(self, finding, exact):
         code, mark = finding.code, refuting_mark(finding, self.graph)
-        if code == "no-victory":
-            return "" if self._lacks_victory(mark[1]) else "false"
-        if mark in self.marks:
+        if self.is_possible(mark) or (code == "no-victory" and not self._lacks_victory(mark[1])):
             return "false"
         is_buried = code in ("dead-option", "dead-branch") and mark[1:] not in self.in_reach
-        return "buried" if exact and is_buried else ""
+        return "buried" if exact and is_buried and not self.truth.numbers else ""
 
 
 def refuting_mark(finding, graph):

@@ -130,6 +130,7 @@ class Plays:
 
     def __init__(self, start, first, allowance, reads_clock):
         self.states, self.errors, self.edges = [start], {}, []
+        self.in_words = set()  # the marks in definitions that prompts and options use
         numbers, pending = {}, [(0, [first])]
         while pending:
             source, steps = pending.pop()
@@ -145,6 +146,7 @@ class Plays:
                         self.errors[target] = error
                     else:
                         pending.append((target, steps_from(state)))
+                    self.in_words.update(state.observer.marks[len(marks) :])
         self.graph = nx.DiGraph([edge[:2] for edge in self.edges])
 
     def resting(self):

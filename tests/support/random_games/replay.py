@@ -83,10 +83,12 @@ class Replay:
         with suppress(RuleError):
             state.begin_game(setup.story)
             for letter in letters:
+                failure_in_words(state)
                 self.marks.update(follower.marks, self.reading.position(state))
                 follower.marks = []
                 state.apply([offer.letter for offer in state.choices()].index(letter))
             self.marks.update(self.reading.position(state))
+            failure_in_words(state)
         self.last_marks = follower.marks
         self.marks.update(follower.marks)
         assert self.error or state.read_log() == self.state.read_log(), "marks changed the play"

@@ -35,9 +35,6 @@ def true_odds(graph, story, mission, character, level):
     deciders = {state.seat for state in beliefs.states if state.offered}
     if len(deciders) == 1 and 0 not in deciders:
         beliefs = _Beliefs(*rehearsal, *deciders)
-    going_on = {number for (_, options), number in beliefs.beliefs.items() if not options}
-    if any(each <= going_on for each in nx.attracting_components(_graph(beliefs.moves))):
-        raise RehearsalFails  # It runs away.
     picks = (max, min, None)
     return {end: tuple(_solve(beliefs.moves, end, pick) for pick in picks) for end in ENDINGS}
 
@@ -122,15 +119,11 @@ class _Beliefs:
         return found
 
 
-def _graph(moves):
-    return nx.DiGraph((n, to) for n, options in moves.items() for each in options for to in each)
-
-
 def _solve(moves, ending, pick):
     """Policy iteration, one loop at a time. With no `pick`, options are taken evenly."""
     if pick is None:
         moves = {node: [_mixed(options)] for node, options in moves.items()}
-    graph = _graph(moves)
+    graph = nx.DiGraph((n, to) for n, options in moves.items() for each in options for to in each)
     loops = nx.condensation(graph)
     value = {node: Fraction(node == ending) for node in graph if node not in moves}
 

@@ -10,6 +10,7 @@ from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.seats import score, table_description, winners
 from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing
 from questdeck_runtime.vm.world import World
 from random_games.marks import Recorder, at, marked
 from random_games.plays import Allowance, Plays
@@ -25,6 +26,7 @@ class Loop(NamedTuple):
 
     places: frozenset
     asks: bool
+    is_in_story: bool
 
 
 def own(graph):
@@ -37,6 +39,15 @@ def missions_of(graph):
 
 def mentions_clock(graph):
     return g.Variable("turn-number") in walk(own(graph))
+
+
+def _number_settings(graph):
+    """Those that some line reads."""
+    nodes = list(walk(own(graph)))
+    settings = (each for each in nodes if isinstance(each, g.Field) and each.role == "setting")
+    return [
+        each for each in settings if each.type.name == "number" and g.Variable(each.id) in nodes
+    ]
 
 
 def tables(graph, mission):
@@ -78,6 +89,7 @@ class Reading:
         if state.site and (choice := self.choices.get(state.site.origin)):
             yield at("passed", choice.origin)
             yield from (at("option", choice.options[o.position].origin) for o, _ in state.offered)
+        yield from (at("card", item.origin) for _, item in state.offered if isinstance(item, Thing))
         if state.status == "finished" and state.story is None:
             yield "finish", state.machine.mission, 0
             if winners(state):
@@ -102,10 +114,10 @@ class Reading:
         firsts = {self.story_of[each].id: each for each in sorted(chapters, reverse=True)}
         passed = {mark[0] for marks in inside for mark in marks}
         if "turn" in passed or not chapters:
-            return Loop(frozenset(choices), bool(choices))
+            return Loop(frozenset(choices), bool(choices), False)
         # Rules that read one chapter after another within a turn may count as part of the story.
         places = {*firsts.values(), *(choices if "outside" in passed else ())}
-        return Loop(frozenset(places), bool(choices))
+        return Loop(frozenset(places), bool(choices), "outside" not in passed)
 
     def last_read(self, plays, how):
         """Each chapter left in this way for good, and whether anyone is asked after that."""
@@ -135,12 +147,15 @@ class Truth:
         self.graph, self.marked, self.reading = graph, marked(graph), Reading(graph)
         self.marks, self.optional, self.aside = set(), set(), set()
         self.loops = {}  # whether each must be reported
+        self.going_round = set()  # the missions whose turns go on for ever in every play
         self._allowance, self._reads_clock = Allowance(most), mentions_clock(graph)
         for mission in missions_of(graph):
             loops = self._list(mission, None)
             can_end = ("finish", mission, 0) in self.marks
             for loop in loops:
-                self.loops[loop] = self.loops.get(loop) or can_end or not loop.asks
+                is_due = can_end or loop.is_in_story or not loop.asks
+                self.loops[loop] = self.loops.get(loop) or is_due
+                self.going_round.update([] if is_due else [mission])
         self.unread = [
             story
             for story in graph.stories
@@ -148,6 +163,18 @@ class Truth:
         ]
         for story in self.unread:
             self._list_alone(story)
+        self.numbers = [each.name for each in _number_settings(graph)]
+        self.beyond = self._with_other_numbers()
+
+    def _with_other_numbers(self):
+        """Not every value of a number setting can be tried, but a few may refute a "never"."""
+        usual = self.marks, self.optional
+        beyond = self.marks = set()
+        self.optional = set()
+        for name, value, mission in product(self.numbers, (0, 3), missions_of(self.graph)):
+            self._list(mission, None, {name: value})
+        self.marks, self.optional = usual
+        return beyond
 
     def _list_alone(self, story):
         in_game, self.marks = self.marks, set()
@@ -162,7 +189,7 @@ class Truth:
         self.optional.update(("stranded", *mark[1:]) for mark in judged if mark[0] == "waits")
         self.marks = in_game | judged
 
-    def _list(self, mission, story):
+    def _list(self, mission, story, numbers=None):
         loops = []
         for players, settings in tables(self.graph, mission):
             self._allowance.spend(50)
@@ -170,7 +197,7 @@ class Truth:
                 self.marked,
                 mission=mission,
                 players=players,
-                settings=settings,
+                settings=settings | (numbers or {}),
                 observer=Recorder(),
             )
             start = State(machine, 0, (), True)
@@ -182,7 +209,7 @@ class Truth:
     def _read(self, plays):
         reading, machine = self.reading, plays.states[0].machine
         self.marks.update(mark for _, _, marks in plays.edges for mark in marks)
-        self.marks.update(map(reading.failure, plays.errors.values()))
+        self.marks.update(map(reading.failure, plays.errors.values()), plays.in_words)
         for _, state in plays.resting():
             self.marks.update(reading.position(state))
             if len(state.offered) > 1:
