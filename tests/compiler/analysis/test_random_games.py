@@ -164,6 +164,11 @@ def test_a_wrong_verdict_is_caught(row, objections):
     assert {"no verdict on ending", "no verdict on card", "no verdict on victory"} <= set(kinds)
 
 
+def test_a_card_that_only_an_unread_setting_can_hold_is_shown():
+    rules = RULES.replace("every card into", "(ace, two) into") + "    setting mascot: card = ace\n"
+    assert not Judge({"rules.quest": rules, "tale.quest": CELLAR}).disagreements("exact")
+
+
 def guessing(*hints):
     lines = [
         *hints,

@@ -102,8 +102,10 @@ class Listing:
         world = self._dealer.machine(table.mission, table.players).world
         self._observer.alike = self._order.alike(world)
         positions = Positions(world, self._order, self._reads)
-        ids = {field.name: field.id for field in world.edition.fields.values()}
-        values = {n: v for n, v in other_values(world).items() if self._reads.includes(ids[n])}
+        # A setting that holds a card brings it into play, even if no line reads the setting.
+        fields = world.edition.fields.values()
+        wanted = {f.name for f in fields if f.type.name == "thing" or self._reads.includes(f.id)}
+        values = {name: each for name, each in other_values(world).items() if name in wanted}
         self.exhaustive &= None not in values.values()
         for each in with_each_setting(table, values):
             _Table(self, each, positions).run()
