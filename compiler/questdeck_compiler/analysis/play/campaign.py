@@ -5,7 +5,9 @@ Jobs, their seeds and their work are fixed beforehand, so the cores change only 
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from questdeck_compiler.analysis.limits import Limits
@@ -20,12 +22,14 @@ from questdeck_compiler.analysis.play.watcher import Mishap
 from questdeck_compiler.gc_pause import collector_paused
 from questdeck_runtime.graph import nodes as g
 
-# For each round: the most jobs, and the work of all together, in multiples of `Limits.play`.
-_ROUNDS = ((24, 120), (8, 120), (4, 120), (4, 120))
-_MENDING = ((2, 30),)  # after an edit, with the plays that are left to go on from
-_EARLIER_MOVES = 15_000  # of plays already known, that a job goes on from
+# For each round: its jobs, and the work of all together, in multiples of `Limits.play`. The early
+# rounds are short, since play is quicker once fewer conditions need watching.
+_ROUNDS = ((2, 10), (4, 30), (4, 60), (4, 80), (4, 80), (4, 80), (4, 80))
+_MENDING = ((2, 4), (2, 8))  # after an edit, with the plays that are left to go on from
+_MOST_PER_TARGET = 12  # in one round, likewise
+_EARLIER_MOVES = 8_000  # of plays already known, that a job goes on from
 _WORDS_SHARE = 0.1
-_BOT_SHARE = 0.1
+_BOT_SHARES = (0.05, 0.25)  # for alternate jobs and rounds
 
 
 class _Job(NamedTuple):
@@ -66,7 +70,14 @@ class Campaign:
         rounds = _MENDING if is_mending else _ROUNDS
         for number, (most, work) in enumerate(rounds):
             if targets := [part for part in targets if not self.survey.sighting(part)]:
-                self._run(self._jobs(targets, most, work * self._limits.play, number))
+                self._run(
+                    self._jobs(
+                        targets,
+                        most,
+                        min(work, _MOST_PER_TARGET * len(targets)) * self._limits.play,
+                        number,
+                    )
+                )
 
     def scripts(self) -> list[Script]:
         """All that would have to be played again to know as much."""
@@ -88,10 +99,11 @@ class Campaign:
         places = {id(part): place for place, part in enumerate(game.parts)}
         jobs: list[_Job] = []
         for (alone, home), group in groups.items():
-            count = min(max(most * len(group) // len(targets), 1), len(group))
+            count = max(most * len(group) // len(targets), 1)
             variants = [home] if alone else [v for v in survey.playable if v not in survey.listings]
             for share in range(count):
-                parts = group[share * len(group) // count : (share + 1) * len(group) // count]
+                first = share * len(group) // count
+                parts = group[first : max((share + 1) * len(group) // count, first + 1)]
                 tables = [
                     Table(variant, players, story=alone)
                     for variant in variants
@@ -99,7 +111,10 @@ class Campaign:
                     for players in _mostly_small(seat_counts(game.graph, variant))
                 ]
                 wanted = [places[id(part)] for part in parts]
-                seed, amount = 1000 * number + len(jobs) + 1, work * len(parts) // len(targets)
+                seed, amount = (
+                    1001 * number + len(jobs) + 1,
+                    work * len(group) // len(targets) // count,
+                )
                 jobs.append(
                     _Job(self._near(parts), wanted, tables, seed, max(amount, self._limits.play))
                 )
@@ -112,7 +127,7 @@ class Campaign:
             place for place, part in enumerate(parts) if any(part is each for each in targets)
         ]
         scripts, moves = [], 0
-        for place in sorted(range(len(parts)), key=lambda n: min(abs(n - each) for each in places)):
+        for place in sorted(range(len(parts)), key=partial(_gap, places)):
             if moves < _EARLIER_MOVES and (sighting := self.survey.sighting(parts[place])):
                 scripts.append(script := sighting.script())
                 moves += len(script.moves)
@@ -143,6 +158,11 @@ class Campaign:
                 self._progress(done, len(jobs))
 
 
+def _gap(places: list[int], place: int) -> int:
+    after = bisect(places, place)
+    return min(abs(place - each) for each in places[max(after - 1, 0) : after + 1])
+
+
 def _size(job: _Job) -> int:
     return job.work + sum(len(script.moves) for script in job.scripts)
 
@@ -165,7 +185,9 @@ def _do(graph: g.Graph, own: list[int], job: _Job) -> _Result:
     with collector_paused():
         if job.targets:
             targets = [game.parts[place] for place in job.targets]
-            search = Search(game, job.seed, words_share=_WORDS_SHARE, bot_share=_BOT_SHARE)
+            search = Search(
+                game, job.seed, words_share=_WORDS_SHARE, bot_share=_BOT_SHARES[job.seed % 2]
+            )
             search.watch_conditions(targets)
             search.begin_with(job.scripts)
             search.pursue(targets, job.tables, job.work)

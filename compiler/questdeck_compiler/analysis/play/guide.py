@@ -11,9 +11,10 @@ from questdeck_compiler.analysis.parts import Game, Holder, Part
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import children, walk
 
-_MOST_SIGNS = 80  # outside the target's own story
+_MOST_SIGNS = 120  # outside the target's own story
 _MOST_WRITERS = 8  # A field that more lines write says little about where to go.
 _DEEPEST_DEFINITION = 3
+_MOVES = ("move", "move-top", "move-at")
 Bearer = g.Card | g.Kind | g.Rule | g.Story
 
 
@@ -83,6 +84,9 @@ def _topics(line: g.Statement, story: str) -> Iterator[str]:
     for node in walk(tuple(_expressions(line))) if type(line) is not g.Prose else ():
         if type(node) is g.Call:
             yield f"action:{node.procedure}"
+        elif type(node) is g.Builtin and node.name in _MOVES:
+            if isinstance(zone := node.arguments[-1], g.Variable | g.Member):
+                yield f"field:{_field_of(zone)}"
         elif type(node) is g.Named and type(line) is not g.Goto:
             yield node.id
 
@@ -94,7 +98,7 @@ class Guide:
         self._index, self._story = index, part.story
         self.signs: dict[int, float] = {}
         self.options: dict[str, float] = {}  # by `Option.id`
-        self.lasting: set[int] = set()  # signs that stay true once met: a card held, a field set
+        self.cards: list[str] = []  # that the target is on, or that its conditions name
         self.steps: dict[int, g.Node] = {}  # the story's chapters and jumps
         self.fields: set[str] = set()  # that the conditions on the way read
         self.things: set[str] = set()  # keys of the cards, places and stories on the way
@@ -139,7 +143,8 @@ class Guide:
         elif isinstance(node, g.Card):
             topic = node.id
             self.things.add(node.id)
-            self.lasting.add(id(index.cards[node.id]))
+            if distance < 1.7 and node.id not in self.cards and len(self.cards) < 3:
+                self.cards.append(node.id)
             self._push(index.cards[node.id], distance)
         elif isinstance(node, g.Goto | g.End):
             goals = [each for each in walk(node) if isinstance(each, g.Deferred)]
@@ -155,12 +160,12 @@ class Guide:
 
     def _read(self, conditions: Iterable[g.Node], distance: float, depth: int) -> None:
         """Watch a condition's values, and look for what could change them."""
-        is_near = distance < 3
+        is_near = distance < 5
         for node in walk(tuple(conditions)):
             if isinstance(node, g.Text | g.Constant):
                 continue
             if isinstance(node, g.Named):
-                if is_near and node.id in self._index.cards:
+                if distance < 3 and node.id in self._index.cards:
                     self._push(self._index.cards[node.id], distance + 1)
                 continue
             if depth < 2:
@@ -178,8 +183,7 @@ class Guide:
         self.fields.add(name)
         writers = self._index.leading_to.get(f"field:{name}", ())
         for line in writers if len(writers) <= _MOST_WRITERS else ():
-            self.lasting.add(id(line))
-            self._push(line, distance + 2 + depth)
+            self._push(line, distance + 1.5 + depth / 3)
         sources = self._index.values.get(name, ())
         for source in sources if len(sources) <= _MOST_WRITERS else sources[:1]:
             self._read(_expressions(source), distance + 1, max(depth + 1, 2))

@@ -42,7 +42,10 @@ class Policy:
 
     def __init__(self, random: Random, taken: Counter[Any], guide: Guide | None) -> None:
         self._random, self._taken = random, taken
-        self._options = guide.options if guide else {}
+        # Some leave out the nearest options, so as to prepare for them first.
+        signed = guide.options.items() if guide else ()
+        share = 1 if guide and guide.steps else pick(random, (1, 0.6, 0.3))
+        self._options = {option: far for option, far in signed if random.random() < share}
         self._tastes: dict[str, float] = {}
         self._has_tastes = random.random() < 0.7
         self._pull = pick(random, (3.0, 30.0, 30.0, 300.0))
@@ -67,7 +70,9 @@ class Policy:
         marked = [
             (owner, place) for owner, place in held if isinstance(place, Thing) and place in places
         ]
+        piles = (state.v[copy.at] for thing in first for copy in thing.copies)
         ranked = (
+            [zone.owner for zone in piles if zone and zone.owner in places],
             [place for owner, place in marked if owner in self._wanted],
             [thing for thing in first if thing in places],
             [thing for thing in things if thing in places],
@@ -105,7 +110,7 @@ class Policy:
                 weight = pick(self._random, _TASTES) if self._has_tastes else 1.0
                 self._tastes[option.id] = weight
             if option.id in self._options:
-                weight = self._pull if self._options[option.id] == nearest else 1.0
+                weight = self._pull if self._options[option.id] == nearest else max(weight, 1)
             if item in steps:
                 weight = max(weight, 1) * 10 if steps[item] == closest else weight * 0.02
             elif item in self._wanted:

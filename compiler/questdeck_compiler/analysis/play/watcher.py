@@ -83,6 +83,8 @@ class Watcher(Observer):
         for node in walk(code) if game.graph.has_rules else ():
             if type(node) is g.Assign and not isinstance(node.target, g.Local):
                 name = node.target.id if isinstance(node.target, g.Variable) else node.target.field
+                if isinstance(node.target, g.Member) and isinstance(node.target.owner, g.Named):
+                    self._holding.add(id(node.target.owner))
                 if name in holders:
                     self._holding.add(id(node.value))
                 elif "" not in words.get(name, {""}):

@@ -1,0 +1,147 @@
+"""Steers directed play towards one target, by keeping each position that is new for its distance."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator
+from random import Random
+from typing import NamedTuple
+
+from questdeck_compiler.analysis.parts import Part
+from questdeck_compiler.analysis.play.archive import Archive, Cell, Group, blurred
+from questdeck_compiler.analysis.play.guide import Guide, named_in
+from questdeck_compiler.analysis.play.policy import Policy, pick
+from questdeck_compiler.analysis.play.watcher import Watcher
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing
+
+_FAR = 4.0  # the distance of a position that has met no sign
+_MOST_SLOTS = 60
+
+
+class _Relevant(NamedTuple):
+    """What a target depends on, at one table."""
+
+    slots: list[int]
+    own: list[int]  # the story's variables
+    cards: list[Thing]
+    piles: list[list[int]]  # for each zone that players have, its slots
+
+
+class Pursuit:
+    def __init__(self, target: Part, guide: Guide, random: Random) -> None:
+        self._target, self._guide, self._random = target, guide, random
+        self.archive = Archive(random)
+        self._seen: set[Hashable] = set()
+        self._relevant: dict[Machine, _Relevant] = {}
+        self._far = max([guide.signs.get(step, 0) + 1 for step in guide.steps], default=_FAR)
+        self.archive.add(None, min(self._far, 2 * _FAR) if guide.steps else 2.5, None)
+
+    def offer(self, cell: Cell, sign: int | None) -> None:
+        """A position found elsewhere, at which this sign was met."""
+        guide = self._guide
+        distance = guide.signs[sign] if sign else self._far
+        if not guide.steps:  # A line that runs all the time says little about being near.
+            distance = min(1 + distance / 2, _FAR / 2 + 0.5)
+        self._add(cell, distance, sign if sign in guide.steps else 0)
+
+    def _add(self, cell: Cell, distance: float, step: int, detail: Hashable = None) -> None:
+        relevant, v = self._parts_of(cell.state), cell.state.v
+        places = [_place(cell.state, card) for card in relevant.cards]
+        empty = [not any(map(v.__getitem__, each)) for each in relevant.piles]
+        distance += sum(depth for _, depth in places) + 0.4 * sum(empty)
+        key = round(distance * 2), step, detail, *empty, *[zone for zone, _ in places]
+        self.archive.add(key, distance, cell, step)
+
+    def aim(self, policy: Policy, state: State, step: int) -> None:
+        guide = self._guide
+        urgent = named_in(guide.steps[step]) if step and step in guide.signs else []
+        policy.aim(state, guide.things, [*guide.cards, *(urgent if len(urgent) < 6 else ())])
+
+    def follow(
+        self, group: Group, policy: Policy, watcher: Watcher, moves: Iterator[tuple[Cell, Cell]]
+    ) -> None:
+        """Keep what is new in a stretch of play, and stop it once it cannot lead to the target."""
+        guide, signs, step = self._guide, self._guide.signs, group.step
+        distance = signs.get(step, self._far) if guide.steps else _FAR / 2
+        recent: deque[tuple[Cell, int]] = deque(maxlen=16)
+        for before, after in moves:
+            if before.trail.length:
+                recent.append((before, step))
+            last_step = step
+            for sign in watcher.reached:
+                if sign in guide.steps:
+                    step, distance = sign, signs.get(sign, distance)
+            is_lost = bool(step) and step not in signs
+            for sign, value in self._new_signs(watcher):
+                if recent:
+                    self._add(before, signs[sign], last_step, (sign, value))
+                    earlier, its_step = pick(self._random, recent)
+                    self._add(earlier, signs[sign] + 0.5, its_step, (sign, value))
+                if not is_lost:
+                    self._add(after, distance if step else signs[sign], step, (sign, value))
+            if is_lost:
+                return
+            if step != last_step or not before.trail.length or self._random.random() < 0.03:
+                self.aim(policy, after.state, step)
+            if after.state.offered and (detail := self._new_state(after.state, step)):
+                self._add(after, distance, step, detail)
+
+    def _new_signs(self, watcher: Watcher) -> Iterable[tuple[int, Hashable]]:
+        signs, seen = self._guide.signs, self._seen
+        met = [(sign, blurred(value)) for sign, value in watcher.values if sign in signs]
+        met += [(s, None) for s in watcher.reached if s in signs and s not in self._guide.steps]
+        new = [each for each in met if each not in seen]
+        seen.update(new)
+        near = [each for each in new if self._guide.steps or signs[each[0]] < 2.5]
+        return sorted(near, key=lambda each: signs[each[0]])[:2]
+
+    def _new_state(self, state: State, step: int) -> Hashable:
+        """False, unless something that the target depends on has a value new at this step.
+
+        Then the values of the story's own variables, which tell groups apart.
+        """
+        slots, own, cards, piles = self._parts_of(state)
+        filled = [any(map(state.v.__getitem__, each)) for each in piles]
+        v, seen, count = state.v, self._seen, len(self._seen)
+        seen.update([(step, slot, blurred(v[slot])) for slot in slots])
+        seen.add((step, *filled, *[_place(state, card) for card in cards]))
+        values = step, *[v[slot] for slot in own]
+        seen.add(values)
+        return len(seen) > count and values
+
+    def _parts_of(self, state: State) -> _Relevant:
+        if state.machine not in self._relevant:
+            world, guide, story = state.machine.world, self._guide, self._target.story
+            slots = [slot for slot, field in world.slot_fields.items() if field.id in guide.fields]
+            things = [world.things[key] for key in sorted(guide.things) if key in world.things]
+            own = [f.id for f in (story.variables if story else ()) if f.id in guide.fields]
+            owned: dict[str, list[int]] = {}
+            for zone in world.zones.values():
+                if zone.actor and zone.field.id in guide.fields:
+                    owned.setdefault(zone.field.id, []).append(zone.slot)
+            self._relevant[state.machine] = _Relevant(
+                slots[:_MOST_SLOTS] + [thing.at for thing in things],
+                [world.slots[name] for name in own if name in world.slots],
+                [world.things[key] for key in guide.cards if key in world.things],
+                list(owned.values())[:4],
+            )
+        return self._relevant[state.machine]
+
+
+def _place(state: State, card: Thing) -> tuple[str, float]:
+    """The zone of the copy that is nearest to hand, and how far off it is."""
+    best = "", 3.0
+    for copy in card.copies:
+        if (zone := state.v[copy.at]) is None:
+            continue
+        if zone.in_play or (zone.actor and zone.field.visibility != "hidden"):
+            depth = 0.0
+        elif zone.field.visibility == "public" and not zone.owner:
+            depth = 1.5
+        else:
+            place = state.v[zone.slot].index(copy)
+            depth = 0.2 + 0.45 * place.bit_length()
+        best = min(best, (zone.field.id, depth), key=lambda each: each[1])
+    return best
