@@ -112,7 +112,7 @@ class Game:
         if not self.graph.has_rules:
             return
         for card in layer.cards:
-            if self._first_cards.get(card.id, card) is card and not self._is_piece(card.kind):
+            if self._first_cards.get(card.id, card) is card and not self.is_piece(card.kind):
                 yield Part("card", card, variants)
         bearers: list[g.Rule | g.Kind | g.Card] = [*layer.rules, *layer.kinds, *layer.cards]
         for bearer in bearers:
@@ -156,7 +156,7 @@ class Game:
         kinds = (kind for layer in self.graph.content for kind in layer.kinds)
         return {kind.id: kind.parent for kind in kinds if kind.parent}
 
-    def _is_piece(self, kind: str) -> bool:
+    def is_piece(self, kind: str) -> bool:
         while kind not in ("", "piece"):
             kind = self._parents.get(kind, "")
         return kind == "piece"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from random import Random
 from typing import Any, NamedTuple
 
@@ -20,6 +20,9 @@ class Cell(NamedTuple):
 
     state: State
     trail: Trail
+    shuffles: tuple[frozenset[Thing], ...] = ()  # the cards in each shuffle so far
+    latest: Mapping[str, Thing] = {}  # of each kind, the card that was last moved or turned up
+    standing: float = 0  # from 0 to 1: how the best score at this turn ranked among those seen
 
 
 class Group:

@@ -15,7 +15,7 @@ from questdeck_compiler.analysis.parts import Game, Part, Variant
 from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, mark_of
 from questdeck_compiler.analysis.play.replay import Replayer, rank_of
 from questdeck_compiler.analysis.play.scripts import Script, Table
-from questdeck_compiler.analysis.play.search import Search
+from questdeck_compiler.analysis.play.search import Search, Style
 from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_compiler.analysis.play.tables import seat_counts
 from questdeck_compiler.analysis.play.watcher import Mishap
@@ -26,10 +26,16 @@ from questdeck_runtime.graph import nodes as g
 # rounds are short, since play is quicker once fewer conditions need watching.
 _ROUNDS = ((2, 10), (4, 30), (4, 60), (4, 80), (4, 80), (4, 80), (4, 80))
 _MENDING = ((2, 4), (2, 8))  # after an edit, with the plays that are left to go on from
+# A stacked deck makes a long witness, so the first rounds keep to the deals of real seeds.
+_ROUNDS_UNSTACKED = 2
 _MOST_PER_TARGET = 12  # in one round, likewise
 _EARLIER_MOVES = 8_000  # of plays already known, that a job goes on from
-_WORDS_SHARE = 0.1
-_BOT_SHARES = (0.05, 0.25)  # for alternate jobs and rounds
+_STYLES = (
+    Style(0.1, 0.05, 3),
+    Style(0.1, 0.15, 8, 3),
+    Style(0.1, 0.15, 3, 1.5),
+    Style(0.1, 0.05, 8),
+)
 
 
 class _Job(NamedTuple):
@@ -40,6 +46,8 @@ class _Job(NamedTuple):
     tables: Sequence[Table] = ()
     seed: int = 0
     work: int = 0
+    style: Style = _STYLES[0]
+    known: frozenset[int] = frozenset()  # parts that need no play
 
 
 class _Result(NamedTuple):
@@ -97,6 +105,7 @@ class Campaign:
                 (alone, game.home(part.story) if alone and part.story else None), []
             ).append(part)
         places = {id(part): place for place, part in enumerate(game.parts)}
+        known = frozenset(n for n, part in enumerate(game.parts) if survey.sighting(part))
         jobs: list[_Job] = []
         for (alone, home), group in groups.items():
             count = max(most * len(group) // len(targets), 1)
@@ -115,17 +124,17 @@ class Campaign:
                     1001 * number + len(jobs) + 1,
                     work * len(group) // len(targets) // count,
                 )
-                jobs.append(
-                    _Job(self._near(parts), wanted, tables, seed, max(amount, self._limits.play))
-                )
+                stacking = 0.5 if number >= _ROUNDS_UNSTACKED else 0
+                style = _STYLES[seed % len(_STYLES)]._replace(stacking=stacking)
+                amount = max(amount, self._limits.play)
+                jobs.append(_Job(self._near(parts), wanted, tables, seed, amount, style, known))
         return [job for job in jobs if job.tables]
 
     def _near(self, targets: list[Part]) -> list[Script]:
         """The plays of the parts that are written nearest to the targets."""
         parts = self._game.parts
-        places = [
-            place for place, part in enumerate(parts) if any(part is each for each in targets)
-        ]
+        wanted = set(map(id, targets))
+        places = [place for place, part in enumerate(parts) if id(part) in wanted]
         scripts, moves = [], 0
         for place in sorted(range(len(parts)), key=partial(_gap, places)):
             if moves < _EARLIER_MOVES and (sighting := self.survey.sighting(parts[place])):
@@ -185,15 +194,15 @@ def _do(graph: g.Graph, own: list[int], job: _Job) -> _Result:
     with collector_paused():
         if job.targets:
             targets = [game.parts[place] for place in job.targets]
-            search = Search(
-                game, job.seed, words_share=_WORDS_SHARE, bot_share=_BOT_SHARES[job.seed % 2]
-            )
+            search = Search(game, job.seed, job.style)
             search.watch_conditions(targets)
             search.begin_with(job.scripts)
             search.pursue(targets, job.tables, job.work)
             search.wander(job.tables, min(job.work, search.spent * 5 // 4))
             found = _listed(game, search.evidence)
-            scripts = [script for _, script in (*found.shown, *found.mishaps)]
+            wanted = [script for place, script in found.shown if place not in job.known]
+            wanted += [script for _, script in found.mishaps]
+            scripts = [search.finished(script) for script in dict.fromkeys(wanted)]
         return _listed(game, Replayer(game).evidence(scripts))
 
 

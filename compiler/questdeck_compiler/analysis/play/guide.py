@@ -11,9 +11,9 @@ from questdeck_compiler.analysis.parts import Game, Holder, Part
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import children, walk
 
-_MOST_SIGNS = 120  # outside the target's own story
+_MOST_SIGNS = 60  # in one pass, outside the target's own story
 _MOST_WRITERS = 8  # A field that more lines write says little about where to go.
-_DEEPEST_DEFINITION = 3
+_DEEPEST_DEFINITION = 4
 _MOVES = ("move", "move-top", "move-at")
 Bearer = g.Card | g.Kind | g.Rule | g.Story
 
@@ -22,14 +22,23 @@ class Index:
     """Who contains, calls, opens, announces and writes what, in all of a game's layers."""
 
     def __init__(self, game: Game) -> None:
+        self._game = game
         self.parent: dict[int, g.Node] = {}
         self.leading_to: dict[str, list[g.Node]] = defaultdict(list)  # statements
         self.procedures: dict[str, list[g.Procedure]] = defaultdict(list)
         self.values: dict[str, list[g.Node]] = defaultdict(list)  # formulas and modifiers
         self.cards: dict[str, g.Card] = {}
+        self.with_word: dict[object, list[str]] = defaultdict(list)  # cards
+        self.settings: dict[str, str] = {}  # names, by id
         for layer in game.graph.content:
             self.cards = {card.id: card for card in layer.cards} | self.cards
+            for card in layer.cards:
+                for node in walk(tuple(each.value for each in card.properties)):
+                    if isinstance(node, g.Constant) and isinstance(node.value, str):
+                        self.with_word[node.value].append(card.id)
             for field in (*layer.fields, *(f for kind in layer.kinds for f in kind.fields)):
+                if field.role == "setting":
+                    self.settings[field.id] = field.name
                 if field.role == "value":
                     self.values[field.id].append(field)
             for procedure in layer.procedures:
@@ -38,6 +47,9 @@ class Index:
             bearers: list[Bearer] = [*layer.rules, *layer.kinds, *layer.cards, *layer.stories]
             for bearer in bearers:
                 self._add_bearer(bearer)
+
+    def is_piece(self, card: str) -> bool:
+        return self._game.is_piece(self.cards[card].kind)
 
     def _add_bearer(self, bearer: Bearer) -> None:
         chapters = bearer.chapters if isinstance(bearer, g.Story) else ()
@@ -94,15 +106,20 @@ def _topics(line: g.Statement, story: str) -> Iterator[str]:
 class Guide:
     """The signs that play is near one target. A sign is a node, with its distance from it."""
 
-    def __init__(self, index: Index, part: Part) -> None:
+    def __init__(self, index: Index, part: Part, horizon: float) -> None:
+        """Within the `horizon`, it also follows what could change the values that are read."""
+        self._horizon = horizon
         self._index, self._story = index, part.story
         self.signs: dict[int, float] = {}
         self.options: dict[str, float] = {}  # by `Option.id`
         self.cards: list[str] = []  # that the target is on, or that its conditions name
         self.steps: dict[int, g.Node] = {}  # the story's chapters and jumps
+        self.described: list[str] = []  # cards that have a word which its conditions test for
+        self.settings: list[str] = []  # that its own conditions read
         self.fields: set[str] = set()  # that the conditions on the way read
         self.things: set[str] = set()  # keys of the cards, places and stories on the way
         self._queue: list[tuple[float, int, g.Node]] = []
+        self._causes: list[tuple[g.Node, float]] = []
         self._count = 0
         if part.story is not None:
             self.things |= {f"story:{part.story.id}", *named_in(part.story.properties)}
@@ -111,6 +128,15 @@ class Guide:
             )
             self.steps = {id(node): node for node in jumps} if _in_chapter(part) else {}
         self._push(part.node, 0)
+        # First the lines that lead to it; then those that change what these read, and so on.
+        for _ in range(1 + int(horizon) // 3):
+            self._follow()
+            self._queue.clear()
+            causes, self._causes = self._causes, []
+            for node, distance in causes:
+                self._push(node, distance)
+
+    def _follow(self) -> None:
         outside = 0
         while self._queue and outside < _MOST_SIGNS:
             distance, _, node = heapq.heappop(self._queue)
@@ -149,24 +175,35 @@ class Guide:
         elif isinstance(node, g.Goto | g.End):
             goals = [each for each in walk(node) if isinstance(each, g.Deferred)]
             self._read([goal.condition for goal in goals], distance, 0)
+        elif isinstance(node, g.Announce) and node.to:
+            self._read([node.to], distance, 1)
         elif isinstance(node, g.Option | g.ForEach | g.Repeat):
             self._read(_expressions(node), distance, 0)
         elif isinstance(node, g.Branch) and parent is not None:
             self._read(_expressions(parent), distance, 0)
         for line in index.leading_to.get(topic, ()):
-            self._push(line, distance + (3 if isinstance(node, g.Trigger) else 1))
+            self._push(line, distance + (2 if isinstance(node, g.Trigger) else 1))
         if parent is not None and not isinstance(parent, g.Kind | g.Rule | g.Story):
             self._push(parent, distance + (0.5 if isinstance(node, g.Option | g.Branch) else 0.1))
 
     def _read(self, conditions: Iterable[g.Node], distance: float, depth: int) -> None:
         """Watch a condition's values, and look for what could change them."""
-        is_near = distance < 5
+        is_near = distance < self._horizon
         for node in walk(tuple(conditions)):
+            if isinstance(node, g.Constant) and distance < 0.7 and depth < 2:
+                self.described += (cards := self._index.with_word.get(node.value, []))
+                self.things.update(cards)
             if isinstance(node, g.Text | g.Constant):
                 continue
             if isinstance(node, g.Named):
-                if distance < 3 and node.id in self._index.cards:
-                    self._push(self._index.cards[node.id], distance + 1)
+                if (
+                    distance < 3
+                    and node.id in self._index.cards
+                    and not self._index.is_piece(node.id)
+                ):
+                    self._push(self._index.cards[node.id], distance + 1 + depth / 2)
+                elif distance < 3 and not depth:
+                    self.things.add(node.id)
                 continue
             if depth < 2:
                 self.signs.setdefault(id(node), distance)
@@ -181,14 +218,16 @@ class Guide:
         if name in self.fields:
             return
         self.fields.add(name)
+        if name in self._index.settings and distance < 1:
+            self.settings.append(self._index.settings[name])
         writers = self._index.leading_to.get(f"field:{name}", ())
         for line in writers if len(writers) <= _MOST_WRITERS else ():
-            self._push(line, distance + 1.5 + depth / 3)
+            self._causes.append((line, distance + 1.5 + depth / 3))
         sources = self._index.values.get(name, ())
         for source in sources if len(sources) <= _MOST_WRITERS else sources[:1]:
             self._read(_expressions(source), distance + 1, max(depth + 1, 2))
             if isinstance(bearer := self._index.parent.get(id(source)), g.Card):
-                self._push(bearer, distance + 2 + depth)
+                self._causes.append((bearer, distance + 2 + depth))
 
 
 def _in_chapter(part: Part) -> bool:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from random import Random
 from typing import Any
 
 from questdeck_compiler.analysis.play.guide import Guide
 from questdeck_compiler.analysis.play.replay import LoadedDice
+from questdeck_compiler.analysis.play.scripts import Swap
 from questdeck_runtime.bots.greedy import choose_greedily
 from questdeck_runtime.errors import RuleError
+from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 
@@ -28,6 +30,23 @@ class Dice(LoadedDice):
         super().__init__()
         self._random = random
         self.high = self.low = 0.0
+
+    def begin(self, faces: Sequence[int], swaps: Sequence[Swap], shuffled: int) -> None:
+        """Before a move, in a game that has had so many shuffles."""
+        self.load(faces)
+        self._swaps, self._shuffled = swaps, shuffled
+
+    def load(self, faces: Sequence[int]) -> None:
+        super().load(faces)
+        self._swaps = ()
+        self.shuffles: tuple[frozenset[Thing], ...] = ()  # in this move
+
+    def shuffle(self, s: Position, pile: list[Any]) -> None:
+        super().shuffle(s, pile)
+        for swap in self._swaps:
+            if swap.shuffle == self._shuffled + len(self.shuffles):
+                swap.apply(pile)
+        self.shuffles += (frozenset(pile),)
 
     def spare(self, sides: int) -> int:
         # After many rolls in one move, a loop may be waiting for another face.
@@ -55,7 +74,12 @@ class Policy:
         self.bot_share = 0.0
         self._wanted: set[Thing] = set()
         self._destination: Thing | None = None
+        self._arrived: set[int] = set()  # seats
         self.cost = 0
+
+    def favour(self, options: Iterable[str]) -> None:
+        """Take a liking to most of these."""
+        self._tastes |= {option: _TASTES[-1] for option in options if self._random.random() < 0.7}
 
     def aim(self, state: State, keys: Iterable[str], urgent: Iterable[str] = ()) -> None:
         """Favour these things, and head for a place that one of them is at, or is."""
@@ -65,7 +89,7 @@ class Policy:
         self._wanted = {copy for thing in (*first, *things) for copy in thing.copies}
         if not world.edition.borders:
             return
-        places = state.machine.board.exits
+        places, self._arrived = state.machine.board.exits, set()
         held = [(world.slot_owners[slot], state.v[slot]) for slot in world.card_slots]
         marked = [
             (owner, place) for owner, place in held if isinstance(place, Thing) and place in places
@@ -96,26 +120,34 @@ class Policy:
                 self.bot_share = 0
         totals = list(accumulate(self._weights(state)))
         index = min(bisect(totals, random.random() * totals[-1]), len(offered) - 1)
-        self._taken[offered[index][0].id, _label(offered[index][1])] += 1
+        option, item = offered[index]
+        self._taken.update((option.id, (option.id, _label(item))))
+        if item is self._destination is not None:
+            self._arrived.add(state.seat)
         return index
 
     def _weights(self, state: State) -> list[float]:
-        offered, weights = state.offered, []
+        offered, weights, taken = state.offered, [], self._taken
         nearest = min([self._options.get(option.id, 1e9) for option, _ in offered])
         steps = self._steps(state)
         closest = min(steps.values(), default=0)
+        sizes = Counter([option for option, _ in offered])
         for option, item in offered:
             weight = self._tastes.get(option.id, 0)
             if not weight:
                 weight = pick(self._random, _TASTES) if self._has_tastes else 1.0
                 self._tastes[option.id] = weight
             if option.id in self._options:
-                weight = self._pull if self._options[option.id] == nearest else max(weight, 1)
+                weight = self._pull if self._options[option.id] == nearest else max(weight, 2)
+            # An option is no likelier for having many items, and more so for being seldom taken.
+            weight *= (1 + 8 / (1 + taken[option.id, _label(item)])) / sizes[option]
+            weight /= (50 + taken[option.id]) ** 0.5
             if item in steps:
-                weight = max(weight, 1) * 10 if steps[item] == closest else weight * 0.02
+                is_on_the_way = steps[item] == closest and state.seat not in self._arrived
+                weight = max(weight, 0.5) if is_on_the_way else weight * 0.02
             elif item in self._wanted:
-                weight = max(weight, 1) * self._pull
-            weights.append(weight * (1 + 8 / (1 + self._taken[option.id, _label(item)])))
+                weight = max(weight, 0.1) * self._pull
+            weights.append(weight)
         return weights
 
     def _steps(self, state: State) -> dict[Thing, int]:

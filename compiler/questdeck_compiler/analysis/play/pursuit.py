@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from questdeck_compiler.analysis.parts import Part
 from questdeck_compiler.analysis.play.archive import Archive, Cell, Group, blurred
+from questdeck_compiler.analysis.play.card_routes import CardRoutes
 from questdeck_compiler.analysis.play.guide import Guide, named_in
 from questdeck_compiler.analysis.play.policy import Policy, pick
 from questdeck_compiler.analysis.play.watcher import Watcher
+from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
@@ -30,13 +32,20 @@ class _Relevant(NamedTuple):
 
 
 class Pursuit:
-    def __init__(self, target: Part, guide: Guide, random: Random) -> None:
+    def __init__(
+        self, target: Part, guide: Guide, watcher: CardRoutes, random: Random, ambition: float
+    ) -> None:
+        self._watcher = watcher
+        self._ambition = 0 if guide.steps else ambition
         self._target, self._guide, self._random = target, guide, random
         self.archive = Archive(random)
+        self.helpful: deque[str] = deque(maxlen=12)  # options that lately came before progress
         self._seen: set[Hashable] = set()
         self._relevant: dict[Machine, _Relevant] = {}
         self._far = max([guide.signs.get(step, 0) + 1 for step in guide.steps], default=_FAR)
-        self.archive.add(None, min(self._far, 2 * _FAR) if guide.steps else 2.5, None)
+        self.archive.add(
+            None, min(self._far, 2 * _FAR) if guide.steps else 2.5 + 2 * self._ambition, None
+        )
 
     def offer(self, cell: Cell, sign: int | None) -> None:
         """A position found elsewhere, at which this sign was met."""
@@ -46,26 +55,37 @@ class Pursuit:
             distance = min(1 + distance / 2, _FAR / 2 + 0.5)
         self._add(cell, distance, sign if sign in guide.steps else 0)
 
-    def _add(self, cell: Cell, distance: float, step: int, detail: Hashable = None) -> None:
+    def _add(self, cell: Cell, distance: float, step: int, detail: Hashable = None) -> float:
+        """Gives the distance with all taken into account."""
         relevant, v = self._parts_of(cell.state), cell.state.v
-        places = [_place(cell.state, card) for card in relevant.cards]
-        empty = [not any(map(v.__getitem__, each)) for each in relevant.piles]
-        distance += sum(depth for _, depth in places) + 0.4 * sum(empty)
-        key = round(distance * 2), step, detail, *empty, *[zone for zone, _ in places]
+        places = self._places(cell.state)
+        # Holding more of what the conditions read is usually progress.
+        sizes = [max(len(v[slot]) for slot in each).bit_length() for each in relevant.piles]
+        distance += sum(depth for _, depth in places) + sum(0.8 / (1 + size) for size in sizes)
+        if self._guide.settings and not cell.trail.start.table.settings:
+            distance += 2
+        distance += self._ambition * (1 - cell.standing)
+        key = round(distance * 2), step, detail if step else None, *[zone for zone, _ in places]
         self.archive.add(key, distance, cell, step)
+        return distance
+
+    def cards_to_draw(self, state: State) -> list[Thing]:
+        things, alike = state.machine.world.things, self._guide.described
+        keys = [*self._guide.cards, *([pick(self._random, alike)] if alike else [])]
+        return [pick(self._random, things[key].copies) for key in keys if key in things]
 
     def aim(self, policy: Policy, state: State, step: int) -> None:
         guide = self._guide
         urgent = named_in(guide.steps[step]) if step and step in guide.signs else []
         policy.aim(state, guide.things, [*guide.cards, *(urgent if len(urgent) < 6 else ())])
 
-    def follow(
-        self, group: Group, policy: Policy, watcher: Watcher, moves: Iterator[tuple[Cell, Cell]]
-    ) -> None:
+    def follow(self, group: Group, policy: Policy, moves: Iterator[tuple[Cell, Cell]]) -> None:
         """Keep what is new in a stretch of play, and stop it once it cannot lead to the target."""
         guide, signs, step = self._guide, self._guide.signs, group.step
+        watcher = self._watcher
         distance = signs.get(step, self._far) if guide.steps else _FAR / 2
         recent: deque[tuple[Cell, int]] = deque(maxlen=16)
+        nearest = 0.0
         for before, after in moves:
             if before.trail.length:
                 recent.append((before, step))
@@ -86,7 +106,13 @@ class Pursuit:
             if step != last_step or not before.trail.length or self._random.random() < 0.03:
                 self.aim(policy, after.state, step)
             if after.state.offered and (detail := self._new_state(after.state, step)):
-                self._add(after, distance, step, detail)
+                now = self._add(after, distance, step, detail)
+                if now < nearest - 0.05:
+                    chosen = (
+                        cell.trail.move.key.partition("=")[0] for cell, _ in list(recent)[-2:]
+                    )
+                    self.helpful += [*chosen, after.trail.move.key.partition("=")[0]]
+                nearest = now
 
     def _new_signs(self, watcher: Watcher) -> Iterable[tuple[int, Hashable]]:
         signs, seen = self._guide.signs, self._seen
@@ -102,11 +128,11 @@ class Pursuit:
 
         Then the values of the story's own variables, which tell groups apart.
         """
-        slots, own, cards, piles = self._parts_of(state)
-        filled = [any(map(state.v.__getitem__, each)) for each in piles]
+        slots, own, _, piles = self._parts_of(state)
+        filled = [max(len(state.v[slot]) for slot in each).bit_length() for each in piles]
         v, seen, count = state.v, self._seen, len(self._seen)
         seen.update([(step, slot, blurred(v[slot])) for slot in slots])
-        seen.add((step, *filled, *[_place(state, card) for card in cards]))
+        seen.add((step, *filled, *self._places(state)))
         values = step, *[v[slot] for slot in own]
         seen.add(values)
         return len(seen) > count and values
@@ -125,23 +151,11 @@ class Pursuit:
                 slots[:_MOST_SLOTS] + [thing.at for thing in things],
                 [world.slots[name] for name in own if name in world.slots],
                 [world.things[key] for key in guide.cards if key in world.things],
-                list(owned.values())[:4],
+                list(owned.values())[:5],
             )
         return self._relevant[state.machine]
 
-
-def _place(state: State, card: Thing) -> tuple[str, float]:
-    """The zone of the copy that is nearest to hand, and how far off it is."""
-    best = "", 3.0
-    for copy in card.copies:
-        if (zone := state.v[copy.at]) is None:
-            continue
-        if zone.in_play or (zone.actor and zone.field.visibility != "hidden"):
-            depth = 0.0
-        elif zone.field.visibility == "public" and not zone.owner:
-            depth = 1.5
-        else:
-            place = state.v[zone.slot].index(copy)
-            depth = 0.2 + 0.45 * place.bit_length()
-        best = min(best, (zone.field.id, depth), key=lambda each: each[1])
-    return best
+    def _places(self, state: State) -> list[tuple[str, float]]:
+        holder = self._target.holder or self._target.node
+        moment = holder.moment if isinstance(holder, g.Trigger) else ""
+        return [self._watcher.place(state, card, moment) for card in self._parts_of(state).cards]

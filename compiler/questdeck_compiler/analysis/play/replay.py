@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from questdeck_compiler.analysis.parts import Game
 from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, marks_to_watch
@@ -41,6 +43,29 @@ class LoadedDice(Chance):
         return 1 + (len(self.rolled) * 7919 + sum(self.rolled[-3:])) % sides
 
 
+class Recorder(LoadedDice):
+    """Writes each pick and shuffle down in `numbers`, as `--draws` takes them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.numbers: list[int] = []
+
+    def pick(self, s: Position, items: Sequence[Any]) -> Any:
+        self.write_down(items, [item := super().pick(s, items)])
+        return item
+
+    def shuffle(self, s: Position, pile: list[Any]) -> None:
+        before = pile.copy()
+        super().shuffle(s, pile)
+        self.write_down(before, pile)
+
+    def write_down(self, items: Sequence[Any], drawn: Sequence[Any]) -> None:
+        left = list(items)
+        for item in drawn:
+            self.numbers += [left.index(item) + 1] if len(left) > 1 else []
+            left.remove(item)
+
+
 def make_move(
     watcher: Watcher, state: State, trail: Trail, index: int | None, *, in_words: bool = True
 ) -> Trail:
@@ -70,6 +95,23 @@ def index_of(state: State, move: Move) -> int | None:
         return cards.index(wanted)
     letters = [state.letter(index) for index in range(len(keys))]
     return letters.index(move.letter) if move.letter in letters else None
+
+
+def play_once(
+    dealer: Dealer, watcher: Watcher, script: Script, chance: LoadedDice
+) -> tuple[State, Trail]:
+    """As far as the script fits."""
+    trail = Trail(script._replace(moves=()))
+    state = dealer.state(script)
+    state.chance, state.observer = chance, watcher
+    for move in script.moves:
+        index = index_of(state, move) if trail.length else None
+        if trail.length and index is None:
+            break
+        chance.load(move.rolls)
+        with suppress(PlayError):
+            trail = make_move(watcher, state, trail, index)
+    return state, trail
 
 
 def steps(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from questdeck_dsl.diagnostics import Witness
 
@@ -24,6 +24,20 @@ class Move(NamedTuple):
     rolls: tuple[int, ...] = ()
 
 
+class Swap(NamedTuple):
+    """Two cards, by key, that trade places in the result of a game's nth shuffle."""
+
+    shuffle: int
+    one: str
+    other: str
+
+    def apply(self, pile: list[Any]) -> None:
+        keys = [getattr(card, "key", "") for card in pile]
+        if self.one in keys and self.other in keys:
+            one, other = keys.index(self.one), keys.index(self.other)
+            pile[one], pile[other] = pile[other], pile[one]
+
+
 class Script(NamedTuple):
     """The first move is the setup."""
 
@@ -31,6 +45,7 @@ class Script(NamedTuple):
     seed: int
     draws: tuple[int, ...]
     moves: tuple[Move, ...]
+    swaps: tuple[Swap, ...] = ()  # only inside a search, which turns them into `draws`
 
     def witness(self, *, stands_alone: bool = False) -> Witness:
         table, letters = self.table, tuple([move.letter for move in self.moves[1:]])
