@@ -1,4 +1,4 @@
-"""Steers directed play towards one target, by keeping each position that is new for its distance."""
+"""Steers directed play to one target, by keeping each position that is new for its distance."""
 
 from __future__ import annotations
 

@@ -42,7 +42,7 @@ def stacked(cell: Cell, wanted: Iterable[Thing], random: Random) -> Cell:
 
 
 def recast(cell: Cell, wanted: Iterable[Thing]) -> Script | None:
-    """The play that led here, with these cards dealt in place of the last of their kinds to be used."""
+    """The play that led here, with each card dealt in place of the last used of its kind."""
     swaps = cell.trail.start.swaps
     for card in wanted:
         other = cell.latest.get(card.kind, card)
