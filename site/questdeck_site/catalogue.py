@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from questdeck_compiler.english import card_lines
 from questdeck_compiler.english.pieces import Line, spaced
+from questdeck_compiler.english.rule_notes import RuleNotes
 from questdeck_compiler.lower.properties import EVERY_CARD_HAS
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
@@ -110,6 +111,10 @@ class Catalogue:
     def in_mission(self, mission: str) -> list[Entry]:
         return [entry for entry in self.entries if self.find(entry.id, mission) is entry]
 
+    @cached_property
+    def _rule_notes(self) -> RuleNotes:
+        return RuleNotes(self.graph)
+
     def _entry(self, card_id: str, mission: str) -> Entry:
         edition = self.edition(mission)
         card = edition.cards[card_id]
@@ -135,7 +140,10 @@ class Catalogue:
                 if each.name not in EVERY_CARD_HAS
                 or (each.name in declared and each.name != "copies")
             ),
-            lines=tuple(card_lines(edition, card.behaviour)),
+            lines=(
+                *card_lines(edition, card.behaviour, card),
+                *self._rule_notes.lines(card.id, mission or None),
+            ),
             flavour=tuple(_words(paragraph.text) for paragraph in card.flavour),
             rulings=common.get("ruling", ()),
             copies=int(copies) if copies.isdecimal() else 1,

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import groupby
 from typing import assert_never
 
-from questdeck_compiler.english.expressions import Phrasing, Value
+from questdeck_compiler.english.expressions import Phrasing
+from questdeck_compiler.english.idioms import CardPhrasing
 from questdeck_compiler.english.pieces import (
     Line,
     Words,
@@ -15,31 +17,59 @@ from questdeck_compiler.english.pieces import (
     without_full_stop,
     words,
 )
-from questdeck_compiler.english.statements import Step, case_steps
+from questdeck_compiler.english.rule_notes import RuleNotes
+from questdeck_compiler.english.statements import Step, block_steps, case_steps
 from questdeck_compiler.english.styles import Style
+from questdeck_compiler.english.subject import Subject
+from questdeck_compiler.english.triggers import (
+    goal_counter,
+    trigger_heading,
+    with_holes,
+    without_bookkeeping,
+)
+from questdeck_compiler.english.usage import costs
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 
 
 def card_text(graph: g.Graph, card_id: str, mission: str | None = None) -> list[str]:
     edition = Edition(graph, mission)
-    return [str(line) for line in card_lines(edition, edition.cards[card_id].behaviour)]
+    card = edition.cards[card_id]
+    lines = [*card_lines(edition, card.behaviour, card), *RuleNotes(graph).lines(card_id, mission)]
+    return [str(line) for line in lines]
 
 
-def card_lines(edition: Edition, behaviour: g.Behaviour) -> list[Line]:
-    phrasing = Phrasing(edition)
-    lines = []
-    for condition, modifiers in groupby(behaviour.modifiers, lambda each: each.condition):
-        said = sentence(joined([_modifier(each, phrasing) for each in modifiers]))
+def card_lines(edition: Edition, behaviour: g.Behaviour, card: g.Card | None = None) -> list[Line]:
+    """With its `card`, the text also has what the rules make of that card's kind and values."""
+    return [line for _, lines in paragraphs(edition, behaviour, card) for line in lines]
+
+
+def paragraphs(
+    edition: Edition, behaviour: g.Behaviour, card: g.Card | None
+) -> Iterator[tuple[g.Origin, list[Line]]]:
+    """The lines of each `while` and `when` block, with where it is written."""
+    if not (behaviour.modifiers or behaviour.triggers):
+        return
+    subject = Subject(edition, card, counter=goal_counter(card, edition)) if card else None
+    phrasing = CardPhrasing(edition, subject)
+    reminded: set[g.Expression] = set()
+    for condition, group in groupby(behaviour.modifiers, lambda each: each.condition):
+        modifiers = list(group)
+        said = sentence(joined([_modifier(each, phrasing, reminded) for each in modifiers]))
         heading = phrasing.say("While {0}", phrasing.condition(condition)) if condition else ()
-        lines.append(Line(0, words(heading, ": ", said) if heading else said))
-    for trigger in behaviour.triggers:
-        heading = trigger_heading(trigger, phrasing)
-        if trigger.says is not None:
-            lines.append(Line(0, words(heading, ": ", sentence(phrasing.text(trigger.says)))))
+        yield modifiers[0].origin, [Line(0, words(heading, ": ", said) if heading else said)]
+    for trigger, period in without_bookkeeping(behaviour):
+        subject = subject and subject._replace(moment=trigger.moment)
+        phrasing = with_holes(trigger, CardPhrasing(edition, subject))
+        heading, cost = (
+            trigger_heading(trigger, phrasing, period),
+            costs(subject) if subject else (),
+        )
+        if trigger.says is None:
+            yield trigger.origin, headed(heading, (*cost, *trigger.body), phrasing)
         else:
-            lines += headed(heading, trigger.body, phrasing)
-    return lines
+            own = Step("effect", sentence(phrasing.text(trigger.says)))
+            yield trigger.origin, _under(heading, (*block_steps(cost, phrasing, Style()), own))
 
 
 def headed(heading: Words, body: g.Block, phrasing: Phrasing) -> list[Line]:
@@ -84,12 +114,16 @@ def _has_block(step: Step) -> bool:
     return bool(step.steps) or step.sort == "check"  # Its outcomes may all be omitted.
 
 
-def _modifier(modifier: g.Modifier, phrasing: Phrasing) -> Words:
+def _modifier(modifier: g.Modifier, phrasing: CardPhrasing, reminded: set[g.Expression]) -> Words:
+    """`reminded` gathers the keywords that the card has explained."""
     target, value = modifier.target, modifier.value
     yours = isinstance(target, g.Member) and target.owner == g.Local(g.YOU)
     name = words(phrasing.speech.name(target.field).title()) if isinstance(target, g.Member) else ()
     if isinstance(value, g.Constant) and isinstance(value.value, bool):
         keyword = name if value.value else phrasing.say("no {0}", name)
+        if value.value and target not in reminded and (reminder := phrasing.reminder(target)):
+            keyword = words(keyword, " (", without_full_stop(reminder), ")")
+            reminded.add(target)
         return keyword if yours else phrasing.condition(target, not value.value)
     if modifier.operator == "=":
         return phrasing.say("{0} is {1}", phrasing.of(target), phrasing.of(value))
@@ -100,15 +134,3 @@ def _modifier(modifier: g.Modifier, phrasing: Phrasing) -> Words:
     if yours:
         return words(change, " ", name)
     return phrasing.say("{0} to {1}", change, phrasing.of(target))
-
-
-def trigger_heading(trigger: g.Trigger, phrasing: Phrasing) -> Words:
-    moment = phrasing.edition.moments[trigger.moment]
-    details = [
-        phrasing.value(wanted) if wanted else Value(phrasing.one(parameter.name))
-        for parameter, wanted in zip(moment.signature.parameters, trigger.filters, strict=True)
-    ]
-    heading = words("" if moment.says else "when ", phrasing.phrase(moment, details))
-    if trigger.condition is not None:
-        heading = phrasing.say("{0}, if {1}", heading, phrasing.condition(trigger.condition))
-    return capitalised(heading)

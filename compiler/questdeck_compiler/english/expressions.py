@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, assert_never
+from copy import copy
+from typing import NamedTuple, Self, assert_never
 
+from questdeck_compiler.english.grammar import fitted
 from questdeck_compiler.english.pieces import (
     Piece,
     Words,
@@ -75,6 +77,7 @@ class Phrasing:
         self.edition = edition
         self.speech = edition.speech
         self.names = names or {}
+        self.within: tuple[str, ...] = ()  # the phrases whose wording is being filled in
         self._notes = {field.id: self.speech.name(field.name) for field in notes}
 
     def say(self, template: str, *values: str | Words) -> Words:
@@ -92,9 +95,11 @@ class Phrasing:
     def listed(self, items: Sequence[g.Expression], last: str) -> Words:
         return joined([self.of(item) for item in items], last=f" {self.speech.fixed(last)} ")
 
-    def with_names(self, names: Mapping[str, Value]) -> Phrasing:
+    def with_names(self, names: Mapping[str, Value]) -> Self:
         """For an inner scope. It has no `notes`."""
-        return Phrasing(self.edition, {**self.names, **names})
+        inner = copy(self)
+        inner.names, inner._notes = {**self.names, **names}, {}
+        return inner
 
     def is_note(self, node: g.Expression) -> bool:
         return isinstance(node, g.Variable) and node.id in self._notes
@@ -185,8 +190,12 @@ class Phrasing:
     def phrase(self, declared: g.Procedure | g.Moment, values: Sequence[Value]) -> Words:
         """By its `says` text if it has one, and otherwise by its own wording."""
         names = (parameter.name for parameter in declared.signature.parameters)
-        inside = Phrasing(self.edition, dict(zip(names, values, strict=True)))
-        if declared.says is not None:
+        inside = self.with_names({})
+        inside.names = dict(zip(names, values, strict=True))
+        inside.within = (*self.within, declared.id)
+        if declared.id not in self.within and (chosen := inside._wording(declared)):
+            return inside.of(chosen)
+        if declared.says is not None and declared.id not in self.within:
             said = inside.text(declared.says)
         else:
             parts = declared.signature.parts
@@ -197,24 +206,19 @@ class Phrasing:
         return tuple(p if p.phrase or p.card else p._replace(phrase=declared.id) for p in said)
 
     def text(self, text: g.Text) -> Words:
-        parts: list[str | Words] = []
+        parts: list[str | Words] = [""]  # a text, then a value and a text, and so on
         for part in text.parts:
             if isinstance(part, g.Plural):
                 count = self._known(part.count)
-                parts.append(plural_form(part, isinstance(count, g.Constant) and count.value))
-            elif isinstance(part, str):
-                parts.append(part)
-            elif self.speech.is_translated:
-                parts.append(self.of(part))
+                part = plural_form(part, isinstance(count, g.Constant) and count.value)
+            if isinstance(part, str):
+                parts[-1] = f"{parts[-1]}{part}"
             else:
-                said = self.of(part)
-                # `the {faction}` must not print as "the the faction".
-                if parts and isinstance(parts[-1], str) and plain(said).startswith("the "):
-                    parts[-1] = parts[-1].removesuffix("the ")
-                if parts and isinstance(parts[-1], str) and plain(said).startswith(tuple("aeiou")):
-                    parts[-1] = re.sub(r"\ba $", "an ", parts[-1])
-                parts.append(said)
-        return words(*parts)
+                parts += self.of(part), ""
+        for at in () if self.speech.is_translated else range(1, len(parts), 2):
+            around = str(parts[at - 1]), words(parts[at]), str(parts[at + 1])
+            parts[at - 1 : at + 2] = fitted(*around, opens=at == 1)
+        return words(*filter(None, parts))
 
     def text_with_blanks(self, text: g.Text) -> Words:
         """For a book: a value that is known only in play stands in square brackets."""
@@ -235,6 +239,21 @@ class Phrasing:
         declared = (field for kind in self.edition.kinds.values() for field in kind.fields)
         return any(field.id == field_id and field.type == place for field in declared)
 
+    def _wording(self, declared: g.Procedure | g.Moment) -> g.Expression | None:
+        """For a `says` text, the words that a definition of a text answers with."""
+        if not isinstance(declared, g.Procedure) or declared.says or len(self.within) < 2:
+            return None
+        match declared.body:
+            case (g.Return(value=value),) if declared.result == g.Type("text"):
+                while isinstance(value, g.Builtin) and value.name == "either":
+                    value = self._alternative(value)
+                return value
+        return None
+
+    def _alternative(self, node: g.Builtin) -> g.Expression | None:
+        """With no card at hand, the one after `else`."""
+        return node.arguments[2]
+
     def _known(self, node: g.Expression) -> g.Expression | None:
         if isinstance(node, g.Local) and node.name in self.names:
             return self.names[node.name].known
@@ -254,7 +273,10 @@ class Phrasing:
             return self.say("your {0}", field)
         if known in (g.Local(g.THIS), g.Local("it")):
             return self.say("its {0}", field)
-        return self.say("{0}'s {1}", self.of(owner), field)
+        said = self.of(owner)
+        if plain(said).endswith("s") and not self.speech.is_translated:
+            return words(said, "' ", field)
+        return self.say("{0}'s {1}", said, field)
 
     def _side(self, node: g.Expression, operator: str, negated: bool = False) -> Words:
         said = self.condition(node, negated) if operator in ("and", "or") else self.of(node)

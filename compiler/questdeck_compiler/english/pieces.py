@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Internal = Literal["flag", "state", "local", "phrase"]
 
 
 class Piece(NamedTuple):
     text: str
     phrase: str = ""  # the id of the action, definition or moment that says it
     card: str = ""  # the id of the card that it names
+    internal: tuple[Internal, str] | None = None  # a name that was not written for players
 
 
 Words = tuple[Piece, ...]
@@ -35,6 +38,10 @@ def filled(template: str, *values: str | Words) -> Words:
 
 def plain(pieces: Words) -> str:
     return "".join(piece.text for piece in pieces)
+
+
+def exposing(said: Words, sort: Internal, name: str) -> Words:
+    return tuple(each if each.internal else each._replace(internal=(sort, name)) for each in said)
 
 
 def joined(items: list[Words], between: str = ", ", last: str | None = None) -> Words:

@@ -7,17 +7,21 @@ from typing import Literal, assert_never
 
 from msgspec import Struct
 
-from questdeck_compiler.english.expressions import Phrasing
+from questdeck_compiler.english.expressions import Phrasing, Value
+from questdeck_compiler.english.idioms import CardPhrasing, positive
 from questdeck_compiler.english.pieces import (
     Words,
+    exposing,
     joined,
     plain,
     sentence,
+    spaced,
     without_full_stop,
     words,
 )
 from questdeck_compiler.english.pieces import gettext_noop as _
 from questdeck_compiler.english.styles import Style
+from questdeck_compiler.english.subject import THIS
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.walk import walk
@@ -56,6 +60,12 @@ def block_steps(body: g.Block, phrasing: Phrasing, style: Style) -> tuple[Step, 
     for index, statement in enumerate(body):
         if style.inlines_aliases and (alias := _alias(statement, body[index + 1 :])):
             phrasing = phrasing.with_names({alias[0]: phrasing.value(alias[1])})
+        elif (
+            isinstance(statement, g.Pick)
+            and isinstance(phrasing, CardPhrasing)
+            and phrasing.is_english
+        ):
+            return (*steps, *_pick_steps(statement, body[index + 1 :], phrasing, style))
         else:
             steps += _StepBuilder(phrasing, style).steps(statement)
     return tuple(steps)
@@ -73,6 +83,26 @@ def action_words(statement: g.Do, phrasing: Phrasing) -> Words:
     return () if is_for_tests else phrasing.of(action)
 
 
+def _pick_steps(
+    pick: g.Pick, rest: g.Block, phrasing: CardPhrasing, style: Style
+) -> tuple[Step, ...]:
+    """A pick and the rest of its block. A test that something was picked becomes "if you can"."""
+    who, what = _StepBuilder(phrasing, style).chooser(pick.by), phrasing.one_of(pick.source)
+    said = words(who, " chooses ", what) if who else words("choose ", what)
+    picked = g.Binary("!=", g.Local(pick.name), g.Constant(None))
+    match rest:
+        case (g.If(branches=(only,)),) if only.condition and positive(only.condition) == picked:
+            said, rest = words(said, ", if possible" if who else ", if you can"), only.body
+    noun = spaced(phrasing.item_noun(pick.source))
+    name = words(f"that {noun if noun and noun in plain(what) else 'one'}")
+    again = any(isinstance(each, g.Pick) for each in walk(rest))
+    if again or any(each.words == name for each in phrasing.names.values()):
+        name = phrasing.the(pick.name)
+        said = words(said, " (", name, ")")
+    inside = phrasing.with_names({pick.name: Value(name)})
+    return Step("effect", sentence(said)), *block_steps(rest, inside, style)
+
+
 def _alias(statement: g.Statement, rest: g.Block) -> tuple[str, g.Expression] | None:
     """The name and value of a `let` that only renames `you`, a card or a constant."""
     if (
@@ -83,6 +113,17 @@ def _alias(statement: g.Statement, rest: g.Block) -> tuple[str, g.Expression] | 
     ):
         return statement.target.name, statement.value
     return None
+
+
+def _counting(change: g.Assign, phrasing: CardPhrasing) -> Words:
+    if (change.operator, change.value) == ("=", g.Constant(0)):
+        return phrasing.say("remove all counters from this")
+    templates = {
+        "+=": "put {0} counters on this",
+        "-=": "remove {0} counters from this",
+        "=": "leave exactly {0} counters on this",
+    }
+    return phrasing.counters(templates[change.operator], change.value)
 
 
 class _StepBuilder:
@@ -106,7 +147,7 @@ class _StepBuilder:
                 )
                 yield Step("check", style.check(statement.condition, phrasing), steps=outcomes)
             case g.Choice():
-                heading = style.choice(statement.prompt, self._chooser(statement.by), phrasing)
+                heading = style.choice(statement.prompt, self.chooser(statement.by), phrasing)
                 options = tuple(self._option(*each) for each in enumerate(statement.options))
                 yield Step("choice", heading, steps=options)
             case g.Goto():
@@ -118,7 +159,7 @@ class _StepBuilder:
                     yield Step("effect", sentence(said))
             case g.Pick():
                 what = phrasing.the(statement.name), of(statement.source)
-                if who := self._chooser(statement.by):
+                if who := self.chooser(statement.by):
                     yield self._effect("{0} chooses {1} from {2}", who, *what)
                 else:
                     yield self._effect("choose {0} from {1}", *what)
@@ -170,17 +211,26 @@ class _StepBuilder:
     def _assignment(self, statement: g.Assign) -> Step:
         phrasing, target, value = self._phrasing, statement.target, statement.value
         of = phrasing.of
+        if isinstance(phrasing, CardPhrasing) and phrasing.is_counter(target):
+            return Step("effect", sentence(_counting(statement, phrasing)))
         if isinstance(value, g.Constant) and isinstance(value.value, bool):
             if phrasing.is_note(target):
                 return self._effect(_("Tick {0}.") if value.value else _("Untick {0}."), of(target))
             return self._effect("now {0}", phrasing.condition(target, not value.value))
         if isinstance(target, g.Member) and phrasing.holds_a_place(target.field):
+            if target.owner == g.Local(g.YOU) and not phrasing.speech.is_translated:
+                return self._effect("move to {0}", without_full_stop(of(value)))
             return self._effect("put {0} on {1}", of(target.owner), without_full_stop(of(value)))
         if statement.operator == "+=":
             return self._effect("add {0} to {1}", of(value), of(target))
         if statement.operator == "-=":
             return self._effect("take {0} from {1}", of(value), of(target))
-        return self._effect("{0} becomes {1}", of(target), without_full_stop(of(value)))
+        name = of(target)
+        if isinstance(target, g.Local):
+            name = exposing(name, "local", target.name)
+        elif isinstance(target, g.Member) and target.owner == THIS:
+            name = exposing(name, "state", target.field)
+        return self._effect("{0} becomes {1}", name, without_full_stop(of(value)))
 
     def _branches(self, branches: tuple[g.Branch, ...]) -> Iterator[Step]:
         phrasing, style = self._phrasing, self._style
@@ -217,7 +267,7 @@ class _StepBuilder:
         steps = self._block(option.body) or self._filler(style.empty_option)
         return Step("option", heading, note, letter(index), steps=steps)
 
-    def _chooser(self, by: g.Expression | None) -> Words:
+    def chooser(self, by: g.Expression | None) -> Words:
         """Empty if it is you."""
         who = by.owner if isinstance(by, g.Member) and by.field == "player" else by
         if who is None or self._phrasing.value(who).known == g.Local(g.YOU):

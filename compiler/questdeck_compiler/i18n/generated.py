@@ -48,9 +48,11 @@ class TermCollector(Speech):
 
 
 def _lines(layer: g.Layer, edition: Edition) -> Iterator[Line]:
-    for cards in (layer.cards, layer.kinds, layer.stories):
-        for card in cards:
-            yield from card_lines(edition, card.behaviour)
+    for card in (edition.cards[each.id] for each in layer.cards):
+        yield from card_lines(edition, card.behaviour, card)
+    for owners in (layer.kinds, layer.stories):
+        for owner in owners:
+            yield from card_lines(edition, owner.behaviour)
     for story in layer.stories:
         for chapter in () if story.faulty else story.chapters:
             yield from headed(words("-"), chapter.body, Phrasing(edition))

@@ -209,6 +209,7 @@ def _procedure(
     if procedure.result and faults == scope.report.faults and not exits.always_answers(body):
         message = f"This can finish without answering with {types.described(procedure.result)}."
         scope.report.error("type", line.span, message, "End every way through it with `answer …`.")
+    context.locals[g.THIS] = types.thing("")  # In `says` alone: the card that prints the phrase.
     return replace(procedure, body=body, says=behaviours.says(context, line.body))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from questdeck_compiler.english.cards import card_lines, trigger_heading
+from questdeck_compiler.english.cards import card_lines
 from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import (
     Words,
@@ -19,6 +19,7 @@ from questdeck_compiler.english.pieces import (
 )
 from questdeck_compiler.english.statements import Step, block_steps, case_steps
 from questdeck_compiler.english.styles import BookStyle
+from questdeck_compiler.english.triggers import trigger_heading
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_site.catalogue import Catalogue

@@ -30,12 +30,12 @@ def graph_with(behaviour):
             "when sold if count of (your hand where it is silk) > 1\n  draw 1 wares",
             ["When sold, if the number of Silk cards in your hand is more than 1: Draw 1 ware."],
         ),
-        ("while your hand is empty\n  your luck -= 1", ["While you have no hand: -1 Luck."]),
+        ("while your hand is empty\n  your luck -= 1", ["While your hand is empty: -1 Luck."]),
         (
             "when you buy silk if not (your coins > 3 or spoilt)\n  your place = well",
             [
-                "When you buy Silk, if your coins is at most 3 and this is not spoilt:"
-                " Put you on Well."
+                "When you buy Silk, if you have at most 3 coins and this is not spoilt:"
+                " Move to Well."
             ],
         ),
         (
@@ -48,9 +48,9 @@ def graph_with(behaviour):
               option "Pay"
             """,
             [
-                "When you buy a prize:",
+                "When you buy a ware:",
                 "  Choose one:",
-                "  • Haggle (only if the prize is a charm):",
+                "  • Haggle (only if that ware is a charm):",
                 "    Check luck against 4.",
                 "    Failure: Take 1 from your coins.",
                 "  • Pay: Nothing happens.",

@@ -89,7 +89,8 @@ def _card_text(index: Index, card: Symbol) -> str:
     edition = _edition(index, card.span.file)
     if card.id not in edition.cards:
         return ""
-    return _as_list(card_lines(edition, edition.cards[card.id].behaviour))
+    merged = edition.cards[card.id]
+    return _as_list(card_lines(edition, merged.behaviour, merged))
 
 
 def _as_list(lines: Iterable[Line]) -> str:
