@@ -10,6 +10,7 @@ from questdeck_compiler.english.pieces import Internal, Line
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.walk import walk
 
 if TYPE_CHECKING:
     from questdeck_compiler.lower.compilation import Compilation
@@ -25,17 +26,31 @@ def internal_names(compilation: Compilation) -> Iterator[Diagnostic]:
     worded = {each.id for layer in own for each in layer.procedures}
     for layer in own:
         edition = Edition(compilation.graph, layer.id if layer.role == "mission" else None)
+        unworded = {key for key, each in edition.procedures.items() if not each[-1].says} - worded
         for written in layer.cards:
+            if not _may_expose(written.behaviour, unworded):
+                continue
             card = edition.cards[written.id]
             for origin, lines in paragraphs(edition, written.behaviour, card):
                 exposed = (
                     (line, *piece.internal)
                     for line in lines
                     for piece in line.words
-                    if piece.internal and piece.internal[1] not in worded
+                    if piece.internal
+                    and (piece.internal[0] != "phrase" or piece.internal[1] in unworded)
                 )
                 if first := next(exposed, None):
                     yield _finding(card, origin, *first)
+
+
+def _may_expose(behaviour: g.Behaviour, unworded: set[str]) -> bool:
+    """A quick test, since wording every card would slow `check` down."""
+    return any(
+        type(node) is g.Variable
+        or (type(node) is g.Assign and node.operator == "=")
+        or (type(node) is g.Call and node.procedure in unworded)
+        for node in walk(behaviour)
+    )
 
 
 def _finding(card: g.Card, origin: g.Origin, line: Line, sort: Internal, name: str) -> Diagnostic:
