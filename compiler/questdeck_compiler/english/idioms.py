@@ -71,7 +71,7 @@ class CardPhrasing(Phrasing):
             case g.OfKind(kind):
                 return kind
             case g.Builtin("exits" | "neighbours"):
-                return self.edition.board_kind
+                return self.edition.board_kind or "place"
             case g.Builtin("players" | "players-from"):
                 return "player"
             case g.Builtin("contents" | "distinct" | "without", (inner, *_)):
@@ -93,7 +93,7 @@ class CardPhrasing(Phrasing):
             case g.OfKind(source=None) | g.Items() if noun:
                 return self.one(noun)
             case g.Items(items):
-                return self.listed(items, "or")
+                return self.listed(items, "or") or words("nothing")
             case g.Builtin("exits", (place,)):
                 return words(self.one(noun), " one step from ", self.of(place))
             case g.Builtin("neighbours", (place,)):
@@ -170,7 +170,9 @@ class CardPhrasing(Phrasing):
 
     def _condition_idiom(self, node: g.Expression, negated: bool) -> Words:
         match node:
-            case g.Binary(sign, left, g.Constant(int()) as size) if sign in _OPPOSITES:
+            case g.Binary(sign, left, g.Constant(n) as size) if (
+                sign in _OPPOSITES and type(n) is int
+            ):
                 amount = _AMOUNTS.get(_OPPOSITES[sign] if negated else sign)
                 if self.is_counter(left):
                     return self.counters(f"this has {amount or 'other than'} {{0}} counters", size)
@@ -180,11 +182,10 @@ class CardPhrasing(Phrasing):
             return ()
         match node:
             case g.Binary("or") if not negated:
-                calls = operands(node, "or")
-                if len({each.procedure if isinstance(each, g.Call) else "" for each in calls}) == 1:
-                    said = [self.condition(each) for each in calls]
-                    if isinstance(calls[0], g.Call):
-                        return joined(factored(said), last=" or ")
+                tests = operands(node, "or")
+                called = [each.procedure for each in tests if isinstance(each, g.Call)]
+                if len(called) == len(tests) and len(set(called)) == 1:
+                    return joined(factored([self.condition(each) for each in tests]), last=" or ")
             case g.Binary("==" | "!=" as sign, g.Local() as local, g.Constant(None)):
                 missing = (sign == "==") != negated
                 return words(self.of(local), " does not exist" if missing else " exists")

@@ -57,15 +57,17 @@ class Step(Struct, frozen=True):
 
 def block_steps(body: g.Block, phrasing: Phrasing, style: Style) -> tuple[Step, ...]:
     steps: list[Step] = []
-    for index, statement in enumerate(body):
-        if style.inlines_aliases and (alias := _alias(statement, body[index + 1 :])):
+    while body:
+        statement, body = body[0], body[1:]
+        if style.inlines_aliases and (alias := _alias(statement, body)):
             phrasing = phrasing.with_names({alias[0]: phrasing.value(alias[1])})
         elif (
             isinstance(statement, g.Pick)
             and isinstance(phrasing, CardPhrasing)
             and phrasing.is_english
         ):
-            return (*steps, *_pick_steps(statement, body[index + 1 :], phrasing, style))
+            step, body, phrasing = _pick(statement, body, phrasing, style)
+            steps.append(step)
         else:
             steps += _StepBuilder(phrasing, style).steps(statement)
     return tuple(steps)
@@ -83,10 +85,10 @@ def action_words(statement: g.Do, phrasing: Phrasing) -> Words:
     return () if is_for_tests else phrasing.of(action)
 
 
-def _pick_steps(
+def _pick(
     pick: g.Pick, rest: g.Block, phrasing: CardPhrasing, style: Style
-) -> tuple[Step, ...]:
-    """A pick and the rest of its block. A test that something was picked becomes "if you can"."""
+) -> tuple[Step, g.Block, CardPhrasing]:
+    """Also what follows, and its phrasing. A test that something was picked is "if you can"."""
     who, what = _StepBuilder(phrasing, style).chooser(pick.by), phrasing.one_of(pick.source)
     said = words(who, " chooses ", what) if who else words("choose ", what)
     picked = g.Binary("!=", g.Local(pick.name), g.Constant(None))
@@ -99,8 +101,7 @@ def _pick_steps(
     if again or any(each.words == name for each in phrasing.names.values()):
         name = phrasing.the(pick.name)
         said = words(said, " (", name, ")")
-    inside = phrasing.with_names({pick.name: Value(name)})
-    return Step("effect", sentence(said)), *block_steps(rest, inside, style)
+    return Step("effect", sentence(said)), rest, phrasing.with_names({pick.name: Value(name)})
 
 
 def _alias(statement: g.Statement, rest: g.Block) -> tuple[str, g.Expression] | None:

@@ -13,11 +13,14 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 
+# Actions inside actions are followed this far, so that calls that branch cannot take for ever.
+_DEEPEST = 4
+
 
 def costs(subject: Subject) -> g.Block:
     """The actions that every option which announces the moment to the card takes before that."""
     ways = [
-        list(_actions(lead_in, subject, {card}, (), guarded=False))
+        list(_actions(lead_in, subject, {card}, 0, guarded=False))
         for lead_in, card in _lead_ins(subject.edition).get(subject.moment, ())
     ]
     shared = [{each.action for each in way} for way in ways]
@@ -45,7 +48,7 @@ def _actions(
     body: g.Block,
     subject: Subject,
     names: Collection[g.Expression],
-    inside: tuple[str, ...],
+    depth: int,
     guarded: bool,
 ) -> Iterator[g.Do]:
     """`guarded` says that the block runs because of what the card is."""
@@ -54,16 +57,15 @@ def _actions(
             for branch in statement.branches:
                 holds = subject.settles(branch.condition, names) if branch.condition else True
                 if holds:
-                    yield from _actions(branch.body, subject, names, inside, guarded=True)
+                    yield from _actions(branch.body, subject, names, depth, guarded=True)
                 if holds is not False:
                     break
         elif isinstance(statement, g.Do) and isinstance(call := statement.action, g.Call):
             procedure = subject.edition.procedures[call.procedure][-1]
             given = zip(procedure.signature.parameters, call.arguments, strict=True)
             holders = {g.Local(hole.name) for hole, value in given if value in names}
-            if holders and not procedure.says and procedure.id not in inside:
-                deeper = (*inside, procedure.id)
-                yield from _actions(procedure.body, subject, holders, deeper, guarded=False)
+            if holders and not procedure.says and depth < _DEEPEST:
+                yield from _actions(procedure.body, subject, holders, depth + 1, guarded=False)
             elif holders or guarded:
                 arguments = tuple(THIS if each in names else each for each in call.arguments)
                 if all(each == THIS or isinstance(each, g.Constant) for each in arguments):

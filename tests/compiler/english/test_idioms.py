@@ -165,6 +165,12 @@ def test_picking_if_there_is_anything_to_pick():
     assert printed(body) == "When sold: Choose a ware from your hand, if you can. Drop that ware."
 
 
+def test_a_choice_among_nothing_and_a_phrase_that_says_itself_still_print():
+    body = "when sold\n  drop random (empty list of ware)\n  draw the echo wares"
+    echo = 'define the echo: number\n  says "{the echo}"\n  answer 1'
+    assert printed(body, more=echo).endswith("Draw the echo wares.")
+
+
 def test_two_picks_are_told_apart():
     body = "when sold\n  pick gift from deck\n  pick c from your hand\n  drop gift\n  spoil c"
     assert printed(body).endswith(
