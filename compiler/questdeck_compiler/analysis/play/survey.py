@@ -116,15 +116,15 @@ class Survey:
             table = Table(
                 home := game.home(story), seat_counts(game.graph, home)[0], story=story.id
             )
-            end = search.spent + work // 2 // len(alone)
+            end = search.play.spent + work // 2 // len(alone)
             search.pursue([part for part in targets if part.story is story], [table], end)
-            search.wander([table], min(end, search.spent + work // 10))
+            search.wander([table], min(end, search.play.spent + work // 10))
         if tables := self._tables(len(targets) <= _FEW_TARGETS):
-            search.pursue(suspects, tables, search.spent + work // 4)
+            search.pursue(suspects, tables, search.play.spent + work // 4)
             targets = [part for part in targets if id(part.story) not in self.unread]
             search.pursue(targets, tables, work)
             search.wander(tables, work)
-        self.evidence.add(search.evidence)
+        self.evidence.add(search.play.evidence)
 
     def _to_play_alone(self, search: Search) -> list[g.Story]:
         """Those that no game reads; and the rest, if the ruleset says how to play one alone."""
@@ -138,7 +138,9 @@ class Survey:
                 stories.append(story)
                 # Alone, a story is let past a goal that nobody has met, which no real game does.
                 jumps = (node for node in walk(story.chapters) if isinstance(node, g.Goto | g.End))
-                search.avoid(j for j in jumps if any(type(n) is g.Deferred for n in walk(j.gate)))
+                search.play.avoid(
+                    j for j in jumps if any(type(n) is g.Deferred for n in walk(j.gate))
+                )
         return stories
 
     def _tables(self, has_time: bool) -> list[Table]:

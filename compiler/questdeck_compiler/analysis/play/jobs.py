@@ -1,0 +1,87 @@
+"""One job of a long search, as plain data that can be sent to another process, and its result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from questdeck_compiler.analysis.parts import Game
+from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, mark_of
+from questdeck_compiler.analysis.play.replay import Replayer, rank_of
+from questdeck_compiler.analysis.play.scripts import Script, Table
+from questdeck_compiler.analysis.play.search import Search
+from questdeck_compiler.analysis.play.stretches import Style
+from questdeck_compiler.analysis.play.watcher import Mishap
+from questdeck_compiler.gc_pause import collector_paused
+from questdeck_runtime.graph import nodes as g
+
+
+class Hunt(NamedTuple):
+    """Parts go by their places in `Game.parts`."""
+
+    targets: Sequence[int]
+    known: frozenset[int]  # those that need no further play
+    tables: Sequence[Table]
+    seed: int
+    work: int
+    style: Style
+
+
+class Job(NamedTuple):
+    """It goes on from its scripts; or, with no hunt, only replays them."""
+
+    scripts: Sequence[Script]
+    hunt: Hunt | None = None
+
+    @property
+    def size(self) -> int:
+        return (self.hunt.work if self.hunt else 0) + sum(len(each.moves) for each in self.scripts)
+
+
+class Result(NamedTuple):
+    shown: list[tuple[int, Script]]
+    mishaps: list[tuple[Mishap, Script]]
+
+    @staticmethod
+    def of(game: Game, evidence: Evidence) -> Result:
+        shown = [
+            (place, sightings[mark_of(part)].script())
+            for place, part in enumerate(game.parts)
+            for sightings in (evidence.in_game, evidence.alone)
+            if mark_of(part) in sightings
+        ]
+        return Result(shown, [(mishap, s.script()) for mishap, s in evidence.mishaps.values()])
+
+    def evidence(self, game: Game) -> Evidence:
+        evidence = Evidence(game)
+        for place, script in self.shown:
+            shown = evidence.alone if script.table.story else evidence.in_game
+            shown[mark_of(game.parts[place])] = _sighting(script)
+        for mishap, script in self.mishaps:
+            evidence.add_mishap(mishap, _sighting(script))
+        return evidence
+
+
+def _sighting(script: Script) -> Sighting:
+    return Sighting(rank_of(script, len(script.moves)), lambda: script)
+
+
+def done(graph: g.Graph, own: list[int], job: Job) -> Result:
+    """`own` has the places of the project's layers. Only what replays is in the result."""
+    game = Game(graph, [graph.layers[index] for index in own])
+    with collector_paused():
+        scripts = _hunted(game, job.hunt, job.scripts) if job.hunt else job.scripts
+        return Result.of(game, Replayer(game).evidence(scripts))
+
+
+def _hunted(game: Game, hunt: Hunt, earlier: Sequence[Script]) -> list[Script]:
+    targets = [game.parts[place] for place in hunt.targets]
+    search = Search(game, hunt.seed, hunt.style)
+    search.watch_conditions(targets)
+    search.play.begin_with(earlier)
+    search.pursue(targets, hunt.tables, hunt.work)
+    search.wander(hunt.tables, min(hunt.work, search.play.spent * 5 // 4))
+    found = Result.of(game, search.play.evidence)
+    scripts = [script for place, script in found.shown if place not in hunt.known]
+    scripts += [script for _, script in found.mishaps]
+    return [search.play.finished(script) for script in dict.fromkeys(scripts)]
