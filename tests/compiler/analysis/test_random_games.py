@@ -169,6 +169,12 @@ def test_a_card_that_only_an_unread_setting_can_hold_is_shown():
     assert not Judge({"rules.quest": rules, "tale.quest": CELLAR}).disagreements("exact")
 
 
+def test_a_setting_holds_its_card_even_if_the_first_move_fails():
+    rules = RULES + "    setting mascot: card = ace\n"
+    story = "use r\nstory tale\n  chapter a\n    > {1 divided by (count of shelf) rounded up}\n"
+    assert not Judge({"rules.quest": rules, "tale.quest": story}).disagreements("exact")
+
+
 def guessing(*hints):
     lines = [
         *hints,

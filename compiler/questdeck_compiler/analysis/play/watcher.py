@@ -114,8 +114,8 @@ class Watcher(Observer):
             return
         finally:
             state.log = None
-        if is_first:
-            self._held_from_the_start(state)
+            if is_first:
+                self._held_from_the_start(state)
         if state.stuck_at is not None:
             kind: MishapKind = "no-option" if state.stuck == "no-option" else "dead-end"
             lines = (state.stuck_at, *reversed(state.machine.program.callers(state.frames)))
