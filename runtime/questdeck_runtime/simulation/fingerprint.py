@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.outline import flatten
+from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.text import digest
 
 # What is only read or checked: wording, translations, places in files, tests and claims.
@@ -18,8 +21,30 @@ _UNPLAYED_IDS = (g.Layer, g.Option, g.Choice, g.Pick, g.Trigger, g.Deferred)
 
 def fingerprint(graph: g.Graph, mission: str | None) -> str:
     """Covers the base game and `mission`, so that editing another mission leaves it the same."""
-    facts = flatten(tuple(Edition(graph, mission).layers), _played_fields, _is_played)
+    layers = _without_wording(Edition(graph, mission).layers)
+    facts = flatten(layers, _played_fields, _is_played)
     return digest("".join(f"{fact!a};" for fact in facts), 16)
+
+
+def _without_wording(layers: list[g.Layer]) -> tuple[g.Layer, ...]:
+    """Leaves out the definitions that no line runs, and that only lend their words to cards."""
+    nodes = list(walk(tuple(layers)))
+    says = tuple(each.says for each in nodes if isinstance(each, g.Procedure | g.Trigger))
+    in_says = {id(each): each.procedure for each in walk(says) if isinstance(each, g.Call)}
+    run = {each.procedure for each in nodes if isinstance(each, g.Call) and id(each) not in in_says}
+
+    def is_wording(each: g.Procedure) -> bool:
+        if not each.pure or each.id in run:
+            return False
+        match each.body:
+            case (g.Return(value=g.Variable() | g.Member()),) if each.says:
+                return not each.signature.parameters
+        return each.result == g.Type("text") and each.id in in_says.values()
+
+    return tuple(
+        replace(layer, procedures=tuple(each for each in layer.procedures if not is_wording(each)))
+        for layer in layers
+    )
 
 
 def _is_played(item: object) -> bool:

@@ -10,6 +10,7 @@ from questdeck_compiler.check.internal_names import internal_names
 from questdeck_compiler.english import card_text
 from questdeck_compiler.lower.compilation import compile_project
 from questdeck_compiler.project.discovery import bundled
+from questdeck_runtime.simulation.fingerprint import fingerprint
 from questdeck_site.catalogue import Catalogue
 
 RULES = """
@@ -195,6 +196,16 @@ def test_a_cost_that_one_way_of_use_lacks_is_not_printed():
 def test_a_keyword_has_its_reminder_once():
     body = "while in play\n  set your flying\nwhile spoilt\n  set your flying"
     assert printed(body) == "Flying (ignore borders). / While this is spoilt: Flying."
+
+
+def test_giving_a_field_words_outdates_no_report_unless_a_line_runs_them():
+    def digest(answer, body="worth: 2"):
+        words = f'define night falls: yes or no\n  says "it is dark"\n  answer {answer}'
+        return fingerprint(compiled(body, more=words if answer else "").graph, None)
+
+    assert digest("dusk") == digest(None)
+    reads = "when sold if night falls\n  draw 1 ware"
+    assert digest("dusk", reads) != digest("fair-day", reads)
 
 
 def test_rules_that_name_a_card_are_quoted_on_it():
