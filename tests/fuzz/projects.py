@@ -11,6 +11,7 @@ from tests.fuzz.judging import Reader, chance_of, command, compiled, files, requ
 from tests.fuzz.sheets import read_yaml
 
 from questdeck_compiler.i18n.files import parse, read_source
+from questdeck_dsl.source import WINDOWS_1252
 from questdeck_site.catalogue import Catalogue
 from questdeck_site.query import QueryError, select
 
@@ -71,8 +72,11 @@ def _judge_translation(data: bytes, folder: Path) -> str:
         command("play", folder, "--language", "pl", "--seed", 1)
         return said
     file = folder / "translations/pl.po"
-    before = parse(read_source(file), "pl").entries
-    for text in _one_line_texts(data):
+    before = parse(source := read_source(file), "pl").entries
+    if source.encoding == WINDOWS_1252:
+        said = command("check", folder).output
+        require("Read as Windows-1252" in said, "A guess at the encoding is owned up to", said)
+    for text in _one_line_texts(data, source.encoding):
         require(any(text == each.text for each in before), "Each text is read as written", text)
     played = command("play", folder, "--language", "pl", "--choices", "A", "--seed", 1)
     require(played.exit_code == 0, "A translation that passes check can be played", played.output)
@@ -86,8 +90,8 @@ def _judge_translation(data: bytes, folder: Path) -> str:
     return ""
 
 
-def _one_line_texts(data: bytes) -> list[str]:
-    lines = [line for line in data.decode(errors="replace").split("\n") if line.strip()]
+def _one_line_texts(data: bytes, encoding: str) -> list[str]:
+    lines = [line for line in data.decode(encoding, "replace").split("\n") if line.strip()]
     return [
         unescape(line.removeprefix("msgstr "))
         for source, line, after in zip(lines, lines[1:], lines[2:], strict=False)

@@ -54,7 +54,8 @@ def _grid(rows: Rows) -> list[list[Any]]:
 
 def _rows(grid: Sequence[Sequence[Any]]) -> Rows:
     headings, *lines = grid
-    if len(set(headings)) < len(headings) or list(headings) in map(list, lines):
+    shown = [list(map(_visible, line)) for line in grid]
+    if len(set(headings)) < len(headings) or shown[0] in shown[1:]:
         raise ValueError("The headings repeat.")
     return [dict(zip(headings, line, strict=True)) for line in lines]
 
@@ -175,7 +176,8 @@ def _plain_table(form: _Format, data: bytes) -> Rows:
 
 
 def _visible(cell: object) -> str:
-    letters = unicodedata.normalize("NFC", str(cell))
+    # Half of a surrogate pair cannot be written to a file, so it becomes the replacement mark.
+    letters = unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", "\ufffd", str(cell)))
     return "".join(each for each in letters if unicodedata.category(each)[0] not in "CZM")
 
 

@@ -144,7 +144,15 @@ def never_ending(survey: Survey) -> Iterator[Diagnostic]:
     with_victory = {part.variants[0] for part in game.parts if part.kind == "victory"}
     for variant, listing in survey.listings.items():
         is_base = variant is None and game.graph.missions
-        if listing.can_end or not listing.exhaustive or variant in with_victory or is_base:
+        # Where plays go wrong before the end, that is the cause to report.
+        is_cut_short = any(m.kind != "trap" for m, _ in listing.evidence.mishaps.values())
+        if (
+            listing.can_end
+            or not listing.exhaustive
+            or variant in with_victory
+            or is_base
+            or is_cut_short
+        ):
             continue
         ends = (
             node.origin

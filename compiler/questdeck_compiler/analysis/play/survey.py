@@ -12,6 +12,7 @@ from questdeck_compiler.analysis.play.listing import Listing
 from questdeck_compiler.analysis.play.scripts import Table
 from questdeck_compiler.analysis.play.search import Search
 from questdeck_compiler.analysis.play.tables import seat_counts
+from questdeck_compiler.analysis.play.watcher import ALONE
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
@@ -22,7 +23,6 @@ from questdeck_runtime.vm.world import World
 _MOST_THINGS = 100
 # With more targets than this, following their conditions would leave no work for reaching them.
 _FEW_TARGETS = 150
-_ALONE = "try <story> alone"
 
 
 class Survey:
@@ -129,7 +129,7 @@ class Survey:
     def _to_play_alone(self, search: Search) -> list[g.Story]:
         """Those that no game reads; and the rest, if the ruleset says how to play one alone."""
         game = self.game
-        has_way = any(p.id == _ALONE for layer in game.graph.content[1:] for p in layer.procedures)
+        has_way = any(p.id == ALONE for layer in game.graph.content[1:] for p in layer.procedures)
         stories = []
         for story in (each for each in game.stories if game.home(each) in self.playable):
             if id(story) in self.unread:

@@ -25,6 +25,7 @@ MishapKind = Literal[
 # Once one rule has run away, a move gets ten times the steps of the longest so far, and this many.
 _SHORT_BUDGET = 20_000
 _SCORE, _DESCRIPTION = "score of <player>", "describe the table to <player>"
+ALONE = "try <story> alone"
 SELDOM = 150  # for `tools_every`
 _WAITS = ("goto <", "end <")
 _TAKING = frozenset({"first", "last", "nth", "random"})
@@ -70,6 +71,7 @@ class Watcher(Observer):
         self._watch_stores(game)
         procedures = [each for layer in game.graph.content[1:] for each in layer.procedures]
         self._has_waits = any(each.id.startswith(_WAITS[0]) for each in procedures)
+        self._has_way_alone = any(each.id == ALONE for each in procedures)
         self._tools = {each.id for each in procedures} & {_SCORE, _DESCRIPTION}
 
     def _watch_stores(self, game: Game) -> None:
@@ -193,7 +195,11 @@ class Watcher(Observer):
 
     def phase_leaving(self, s: State, phase: str, depth: int) -> None:
         """Where the ruleset keeps a story's place, a chapter that is left midway loses it."""
-        if phase == "game" or not self._has_waits or not (depth or s.story):
+        if (
+            phase == "game"
+            or not self._has_waits
+            or not (depth or (s.story and self._has_way_alone))
+        ):
             return
         for frame in s.frames[depth:]:
             chapter = getattr(getattr(frame[0], "routine", None), "chapter", None)
