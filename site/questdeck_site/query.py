@@ -37,7 +37,8 @@ FAULTS = {
 _TOKEN = re.compile(
     r"""[()-]
     | (?: (?P<exact>!)(?!=) | (?P<field>[^\x00-\x20()"“”„:<>=!]*) (?P<sign>[:<>=]+|!=) )?
-      (?: ["“”„] (?P<quoted>[^"“”„]*) (?P<closed>["“”„])? | (?P<bare>[^\x00-\x20()"“”„]*) )""",
+      (?: ["“”„] (?P<quoted>(?:\\"|[^"“”„])*(?=["“”„])|[^"“”„]*) (?P<closed>["“”„])?
+        | (?P<bare>[^\x00-\x20()"“”„]*) )""",
     re.VERBOSE,
 )
 _WHOLE = re.compile(r"[-+]?[0-9]+")
@@ -87,7 +88,7 @@ def _tokens(query: str) -> list[_Token]:
         word = "not" if text == "-" else text.lower()
         mark = word if word in ("(", ")", "not", "and", "or") else ""
         field, sign = ("name", "=") if found["exact"] else (found["field"], found["sign"])
-        value = found["quoted"] or found["bare"]
+        value = (found["quoted"] or "").replace('\\"', '"') or found["bare"]
         tokens.append(_Token(text, mark, field or "", sign or "", value or ""))
     return tokens
 

@@ -50,7 +50,7 @@ relic loaf "Yesterday’s Loaf"
   rolls: 1, 5
 
 relic markup "<img src=x onerror=alert(1)> </script>"
-  motto: "Take 1"
+  motto: "Take 1 \\"die\\""
   rolls: 2
 
 title earl "Earl"
@@ -122,6 +122,9 @@ FOUND = {
     'motto:"extra  supply"': "loaf",
     "motto:1:": "loaf",
     'name:"</script>"': "markup",
+    'motto:"1 \\"die\\""': "markup",
+    'motto:"\\"take"': "",
+    'motto:"take\\"': "",
     "name:.*": "",
     "flavor:nothing": "sifr",
     'ruling:"never two"': "sifr",

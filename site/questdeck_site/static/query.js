@@ -12,7 +12,8 @@ class QuestdeckQueryError extends Error {
 function questdeckSearch(index) {
   const TOKEN = new RegExp(
     '[()-]|(?:(?<exact>!)(?!=)|(?<field>[^\\x00-\\x20()"“”„:<>=!]*)(?<sign>[:<>=]+|!=))?' +
-      '(?:["“”„](?<quoted>[^"“”„]*)(?<closed>["“”„])?|(?<bare>[^\\x00-\\x20()"“”„]*))',
+      '(?:["“”„](?<quoted>(?:\\\\"|[^"“”„])*(?=["“”„])|[^"“”„]*)(?<closed>["“”„])?' +
+      '|(?<bare>[^\\x00-\\x20()"“”„]*))',
     "gu",
   );
   const WHOLE = /^[-+]?[0-9]+$/;
@@ -63,7 +64,7 @@ function questdeckSearch(index) {
         mark: ["(", ")", "not", "and", "or"].includes(word) ? word : "",
         field: groups.exact ? "name" : groups.field ?? "",
         sign: groups.exact ? "=" : groups.sign ?? "",
-        value: groups.quoted ?? groups.bare ?? "",
+        value: groups.quoted?.replaceAll('\\"', '"') ?? groups.bare ?? "",
       };
     });
   }
