@@ -20,7 +20,8 @@ _BASELINE = 0.92
 _SHRINK = 0.96
 # Kerning is not measured. It mostly tightens a line; this covers the pairs that it loosens.
 _SLACK = 1.015
-_UNKNOWN_WIDTH = 0.7
+# For a character that no font has, which the reader's own system may still draw.
+_UNKNOWN_WIDTH, _UNKNOWN_WIDE_WIDTH = 0.7, 1.25
 _BULLET = "• "
 _ANCHORS = {"left": ("start", 0.0), "centre": ("middle", 0.5), "right": ("end", 1.0)}
 
@@ -51,6 +52,7 @@ class _Word(NamedTuple):
     font: Font
     width: float  # without that space, in units of the font's size
     advance: float
+    pieces: tuple[tuple[str, Font, float], ...] = ()  # text, font and advance, if `font` lacks some
 
 
 class _Row(NamedTuple):
@@ -84,12 +86,29 @@ class Block(NamedTuple):
     def svg(self, x: float, y: float, fill: str, align: Align = "left") -> str:
         anchor, share = _ANCHORS[align]
         lines = "".join(
-            f'<text x="{x + share * self.width + (0 if share else row.left * self.size):.5g}" '
-            f'y="{y + (row.top + _BASELINE) * self.size:.5g}"{_row_svg(row.words)}</text>'
-            for row in self.rows
+            self._row(row, x, y + (row.top + _BASELINE) * self.size, share) for row in self.rows
         )
         style = f'font-size="{self.size:.4g}" fill="{escape(fill)}" text-anchor="{anchor}"'
         return f"<g {style}>{lines}</g>" if lines else ""
+
+    def _row(self, row: _Row, x: float, y: float, share: float) -> str:
+        x += share * self.width if share else row.left * self.size
+        text = "".join(word.text for word in row.words)
+        pieces = [p for w in row.words for p in w.pieces or ((w.text, w.font, w.advance),)]
+        fonts = {font for _, font, _ in pieces}
+        if len(fonts) == 1 or all(font.characters.issuperset(text) for font in fonts):
+            return f'<text x="{x:.5g}" y="{y:.5g}"{_row_svg(pieces)}</text>'
+        # When a font lacks part of a line, resvg and Typst set all of it in one that has the
+        # whole, which may be wider. A span with its own `x` is set apart from its neighbours.
+        space = row.words[-1].advance - row.words[-1].width
+        x -= share * (sum(word.advance for word in row.words) - space) * self.size
+        spans = []
+        for font, group in groupby(pieces, key=lambda piece: piece[1]):
+            texts, _, advances = zip(*group, strict=True)
+            words = escape("".join(texts), quote=False)
+            spans.append(f'<tspan x="{x:.5g}" {font.attributes}>{words}</tspan>')
+            x += sum(advances) * self.size
+        return f'<text y="{y:.5g}" text-anchor="start">{"".join(spans)}</text>'
 
 
 class Measured(NamedTuple):
@@ -191,7 +210,7 @@ class Typesetter:
         for index, character in enumerate(word.text):
             width = self._width(character, word.font)
             if index > start and used + width > room and character != " ":
-                yield _Word(word.text[start:index], word.font, used, used)
+                yield self._word(word.text[start:index], word.font)
                 start, used = index, 0.0
             used += width
         yield self._word(word.text[start:], word.font)
@@ -201,24 +220,35 @@ class Typesetter:
         if word is None:
             advance = sum(self._width(character, font) for character in text)
             space = self._width(" ", font) if text.endswith(" ") else 0.0
-            word = self._words[text, font] = _Word(text, font, advance - space, advance)
+            pieces = () if font.characters.issuperset(text) else tuple(self._pieces(text, font))
+            word = self._words[text, font] = _Word(text, font, advance - space, advance, pieces)
         return word
 
+    def _pieces(self, text: str, font: Font) -> Iterator[tuple[str, Font, float]]:
+        """Each character goes in the font in which it is measured."""
+        for used, group in groupby(text, key=lambda each: self._font_for(each, font)):
+            part = "".join(group)
+            yield part, used, sum(self._width(character, used) for character in part)
+
+    def _font_for(self, character: str, font: Font) -> Font:
+        return font if character in font.characters else self.fonts.having(character) or font
+
     def _width(self, character: str, font: Font) -> float:
-        if character in font.characters:
-            return font.widths[character]
-        other = self.fonts.having(character)
-        return other.widths[character] if other else _UNKNOWN_WIDTH
+        width = self._font_for(character, font).widths.get(character)
+        if width is not None:
+            return width
+        is_wide = unicodedata.east_asian_width(character) in "WF"
+        return _UNKNOWN_WIDE_WIDTH if is_wide else _UNKNOWN_WIDTH
 
     def _is_missing(self, character: str) -> bool:
         return unicodedata.category(character) != "Cf" and not self.fonts.having(character)
 
 
-def _row_svg(words: list[_Word]) -> str:
+def _row_svg(pieces: list[tuple[str, Font, float]]) -> str:
     """The rest of a `<text>` tag, and its content."""
     runs = [
-        (font, "".join(word.text for word in group))
-        for font, group in groupby(words, key=lambda word: word.font)
+        (font, "".join(piece[0] for piece in group))
+        for font, group in groupby(pieces, key=lambda piece: piece[1])
     ]
     if len(runs) == 1:
         return f" {runs[0][0].attributes}>{escape(runs[0][1].strip(), quote=False)}"
