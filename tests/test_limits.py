@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 from questdeck.main import cli
 from questdeck_compiler.analysis import limits
+from questdeck_compiler.interop.cards import MOST_CARDS
 from questdeck_compiler.lower import expressions, scope
 from questdeck_compiler.project import discovery as projects
 from questdeck_compiler.project import manifest
@@ -297,6 +298,7 @@ def test_a_story_with_millions_of_situations_is_checked_within_a_gigabyte():
         ("cards and pieces", world.MOST_THINGS),
         ("cards and pieces", world.MOST_WITH_BEHAVIOUR),
         ("Situations listed", limits.DEFAULT_LIMITS.states),
+        ("cards in an imported folder", MOST_CARDS),
         ("filled cells", tables.MOST_CELLS),
         ("a template, for", sandbox.MAX_STEPS),
     ],

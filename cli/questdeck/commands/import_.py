@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
-from questdeck_compiler.interop.readers import READERS, Reader, Request
+from questdeck_compiler.interop.readers import CARDS, READERS, Reader
+from questdeck_compiler.interop.request import Request
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.console.screen import Screen, print_file
 
@@ -19,17 +21,30 @@ from questdeck_workbench.console.screen import Screen, print_file
     "--out",
     "-o",
     metavar="FILE",
-    help="The .quest file to write, or - for standard output.  [default: beside FILE]",
+    help="The .quest file to write, a folder/ for a project of cards, or - for standard output.  "
+    "[default: beside FILE]",
 )
 @click.option("--force", is_flag=True, help="Replace that file if it exists.")
 @click.option("--kind", metavar="NAME", help="The kind of the cards that do not name their own.")
 @click.option("--sheet", metavar="NAME", help="Just this sheet of a workbook.")
 @click.option("--use", metavar="RULESET", help="The ruleset that the cards are for.")
-def command(file: Path, out: str | None, force: bool, **options: str | None) -> None:
+@click.option("--id", metavar="COLUMN", help="The column of ids.")
+@click.option("--title", metavar="COLUMN", help="The column of titles.")
+@click.option("--kind-column", metavar="COLUMN", help="The column of kinds.")
+@click.option("--rules", metavar="COLUMN", help="The column of rules text.")
+@click.option("--flavour", metavar="COLUMN", help="The column of flavour text.")
+@click.option(
+    "--off-face",
+    metavar="COLUMN",
+    multiple=True,
+    help="Leave it off a new project's faces. Repeatable.",
+)
+def command(file: Path, out: str | None, force: bool, **options: Any) -> None:
     """Turn a sheet of cards or a Twine story into a .quest file.
 
-    FILE holds cards (.csv, .tsv, .xlsx, .yaml, .json) or a story (.twee, .html). To go on
-    editing cards in their sheet, list it under `sources` in questdeck.yaml instead.
+    FILE holds cards (.csv, .tsv, .xlsx, .yaml, .json) or a story (.twee, .html). A folder of
+    files of cards becomes one project. To go on editing cards in their sheet, list it under
+    `sources` in questdeck.yaml instead.
     """
     from questdeck.output.check.text import show_diagnostics
     from questdeck_compiler.diagnostics import locate
@@ -37,11 +52,14 @@ def command(file: Path, out: str | None, force: bool, **options: str | None) -> 
     from questdeck_dsl.source import UnreadableSource
 
     reader = _reader(file)
-    check_loose_link(file)
+    if not file.is_dir():
+        check_loose_link(file)
     for option, value in options.items():
-        if value is not None and option not in reader.options:
-            raise QuestdeckError(f"--{option} does nothing for a {file.suffix} file. Leave it out.")
-    target = None if out == "-" else _target(Path(out or file.with_suffix(".quest")), force)
+        if value not in (None, ()) and option not in reader.options:
+            what = "folder" if file.is_dir() else f"{file.suffix} file"
+            flag = option.replace("_", "-")
+            raise QuestdeckError(f"--{flag} does nothing for a {what}. Leave it out.")
+    target = None if out == "-" else _target(file, out, force, holds_cards=bool(reader.options))
     try:
         made = reader.read(Request(file, target, **options))
     except UnreadableSource as error:
@@ -52,12 +70,17 @@ def command(file: Path, out: str | None, force: bool, **options: str | None) -> 
     if any(each.severity == "error" for each in made.diagnostics):
         notes.say("Nothing was written.", "error")
         raise click.exceptions.Exit(1)
-    _write(made.text, target)
+    if target and made.files:
+        _write_folder(made.files, target, force)
+    else:
+        _write(made.text, target)
     if target:
         notes.say(f"Wrote {made.summary} to {target}.")
 
 
 def _reader(file: Path) -> Reader:
+    if file.is_dir():
+        return CARDS
     if reader := READERS.get(file.suffix.lower()):
         return reader
     raise QuestdeckError(
@@ -65,12 +88,33 @@ def _reader(file: Path) -> Reader:
     )
 
 
-def _target(target: Path, force: bool) -> Path:
-    if target.suffix.lower() != ".quest":
+def _target(file: Path, out: str | None, force: bool, holds_cards: bool) -> Path:
+    from questdeck_runtime.atomic import names_a_folder
+
+    if out:
+        target = Path(out)
+    elif file.is_dir():
+        named = file.resolve() if file.name in ("", "..") else file
+        target = named.parent / f"{named.name}-project"
+    else:
+        target = file.with_suffix(".quest")
+    if target.suffix.lower() == ".quest":
+        _refuse_to_replace(target, force)
+    elif not (holds_cards and (file.is_dir() or names_a_folder(str(out)))):
         raise QuestdeckError(f"--out takes a name that ends in .quest, and {target} does not.")
+    return target
+
+
+def _refuse_to_replace(target: Path, force: bool) -> None:
     if os.path.lexists(target) and not force:
         raise QuestdeckError(f"{target} exists. Give --out another name, or --force to replace it.")
-    return target
+
+
+def _write_folder(files: dict[str, str], folder: Path, force: bool) -> None:
+    for name in files:
+        _refuse_to_replace(folder / name, force)
+    for name, text in files.items():
+        _write(text, folder / name)
 
 
 def _write(text: str, target: Path | None) -> None:

@@ -15,4 +15,7 @@ class Conversion(Struct, frozen=True):
     summary: str  # what it holds, such as `4 cards`
     source: SourceFile  # the file that was read, as the diagnostics quote it
     diagnostics: tuple[Diagnostic, ...] = ()
-    more_sources: tuple[SourceFile, ...] = ()  # the other sheets of a workbook
+    more_sources: tuple[
+        SourceFile, ...
+    ] = ()  # the other sheets of a workbook, or files of a folder
+    files: dict[str, str] = {}  # to write in place of `text`, if a folder was asked for

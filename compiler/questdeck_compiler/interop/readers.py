@@ -3,19 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+from questdeck_compiler.interop.request import Request
 
 if TYPE_CHECKING:
     from questdeck_compiler.interop.conversion import Conversion
-
-
-class Request(NamedTuple):
-    file: Path
-    out: Path | None  # none for standard output
-    kind: str | None = None
-    sheet: str | None = None
-    use: str | None = None
 
 
 class Reader(NamedTuple):
@@ -26,7 +19,7 @@ class Reader(NamedTuple):
 def _cards(request: Request) -> Conversion:
     from questdeck_compiler.interop.cards import convert_cards
 
-    return convert_cards(request.file, request.out, request.kind, request.sheet, request.use)
+    return convert_cards(request)
 
 
 def _twine(request: Request) -> Conversion:
@@ -35,8 +28,11 @@ def _twine(request: Request) -> Conversion:
     return convert_twine(request.file)
 
 
+CARDS = Reader(
+    _cards, ("kind", "use", "id", "title", "kind_column", "rules", "flavour", "off_face")
+)
 READERS: dict[str, Reader] = {
-    **dict.fromkeys((".csv", ".tsv", ".yaml", ".yml", ".json"), Reader(_cards, ("kind", "use"))),
-    ".xlsx": Reader(_cards, ("kind", "use", "sheet")),
+    **dict.fromkeys((".csv", ".tsv", ".yaml", ".yml", ".json"), CARDS),
+    ".xlsx": Reader(_cards, (*CARDS.options, "sheet")),
     **dict.fromkeys((".twee", ".tw", ".html", ".htm"), Reader(_twine)),
 }

@@ -15,6 +15,7 @@ from questdeck_compiler.project import folders
 from questdeck_compiler.project.manifest import (
     MANIFEST_NAME,
     MAX_MANIFEST_BYTES,
+    Manifest,
     ParsedManifest,
     read_manifest,
     unknown_story,
@@ -25,6 +26,7 @@ from questdeck_compiler.project.text_files import read_file
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import MAX_SOURCE_BYTES, SourceFile, UnreadableSource
 from questdeck_runtime.errors import QuestdeckError, describe_os_error
+from questdeck_runtime.text import slug
 
 if TYPE_CHECKING:
     from questdeck_compiler.project.sheets.tables import Table
@@ -72,6 +74,12 @@ def find_projects(paths: Iterable[str | os.PathLike[str]]) -> list[Project]:
 def project_at(root: Path) -> Project:
     """The project whose real folder is `root`, even if it has no content yet."""
     return _Finder().read_project(root)
+
+
+def off_face_fields(root: Path) -> frozenset[str]:
+    """The fields that the project in `root`, if there is one, leaves off its cards' faces."""
+    listed = _Finder().manifest(root).off_face if folders.is_project(root) else None
+    return frozenset(map(slug, (listed,) if isinstance(listed, str) else listed or ()))
 
 
 def bundled_names() -> list[str]:
@@ -171,6 +179,9 @@ class _Finder:
             self._drafts[root] = _Draft(source, parsed, found, set())
         return self._drafts[root]
 
+    def manifest(self, root: Path) -> Manifest:
+        return self._draft(root).parsed.manifest
+
     def read_project(self, root: Path) -> Project:
         draft = self._draft(root)
         manifest = draft.parsed.manifest
@@ -179,7 +190,8 @@ class _Finder:
         if draft.parsed.sources:
             from questdeck_compiler.project.sheets.sources import read_sources
 
-            tables, unread = read_sources(root, draft.parsed.sources, self._show)
+            version = manifest.version or 1
+            tables, unread = read_sources(root, draft.parsed.sources, self._show, version)
         return Project(
             name=manifest.name or _portable(root.name),
             root=root,

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 # A project may come from a stranger, so only whoever runs the command can ask for more than this.
 MOST_PROJECT_EFFORT = 10
 MANIFEST_NAME = "questdeck.yaml"
-MANIFEST_VERSION = 1
+# Version 2 reads `sources` as `import` does, and adds `off-face` and the names of their columns.
+MANIFEST_VERSION = 2
 SOURCE_ENDINGS = (".csv", ".tsv", ".xlsx", ".yaml", ".yml", ".json")
 # A real project file has a dozen lines.
 MAX_MANIFEST_BYTES = 64_000
@@ -37,7 +38,7 @@ MAX_MANIFEST_BYTES = 64_000
 _WRONG_VALUE = {
     "version": (
         f"`version` is the version of this file's format, not of your game, "
-        f"and this questdeck reads version {MANIFEST_VERSION}.",
+        f"and this questdeck reads up to version {MANIFEST_VERSION}.",
         f"Write `version: {MANIFEST_VERSION}`, or upgrade questdeck if the project is newer.",
     ),
     "allow": (
@@ -45,8 +46,13 @@ _WRONG_VALUE = {
         'Write it like `allow: ["no-dice", "dead-option in drafts/*.quest"]`.',
     ),
     "sources": (
-        "`sources` must be a list of files, each alone or as `file` with `kind` or `sheet`.",
+        "`sources` must be a list of files, each alone or as `file` with `kind`, `sheet` "
+        "or the name of a column under `id`, `title`, `kind-column`, `rules` or `flavour`.",
         "Write it like `sources: [items.csv, {file: cards.xlsx, sheet: Foes, kind: enemy}]`.",
+    ),
+    "off-face": (
+        "`off-face` must be a list of the names of fields.",
+        "Write it like `off-face: [code, illustrator]`.",
     ),
     "effort": (
         f"`effort` must be a whole number from 1 to {MOST_PROJECT_EFFORT}.",
@@ -61,7 +67,7 @@ _WRONG_VALUE = {
 _Words = Annotated[str, Meta(min_length=1)]
 
 
-class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     """A file of cards that is read whenever the project is."""
 
     file: Annotated[_Words, Meta(description="Its path from the project's folder.")]
@@ -69,9 +75,21 @@ class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         _Words | None, Meta(description="The kind of the cards that do not name their own.")
     ] = None
     sheet: Annotated[_Words | None, Meta(description="Just this sheet of a workbook.")] = None
+    id: Annotated[_Words | None, Meta(description="The column of ids.")] = None
+    title: Annotated[_Words | None, Meta(description="The column of titles.")] = None
+    kind_column: Annotated[_Words | None, Meta(description="The column of kinds.")] = None
+    rules: Annotated[_Words | None, Meta(description="The column of rules text.")] = None
+    flavour: Annotated[_Words | None, Meta(description="The column of flavour text.")] = None
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The headings that are named, by role."""
+        named = {"id": self.id, "title": self.title, "kind": self.kind_column}
+        named |= {"text": self.rules, "flavour": self.flavour}
+        return {role: heading for role, heading in named.items() if heading}
 
 
-class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     """The settings of a project. Each is optional."""
 
     version: Annotated[
@@ -101,6 +119,10 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sources: Annotated[
         _Words | tuple[_Words | Source, ...] | None,
         Meta(description="Files of cards: CSV, TSV, xlsx, YAML or JSON."),
+    ] = None
+    off_face: Annotated[
+        _Words | tuple[_Words, ...] | None,
+        Meta(description="Fields that the standard face of a card leaves out."),
     ] = None
 
     @property
@@ -153,6 +175,12 @@ def read_manifest(source: SourceFile) -> ParsedManifest:
     files = _entries(valid["sources"]) if manifest.sources else []
     silencers = tuple(in_setting(text_of(each), _span(source, each)) for each in allowed)
     sources = tuple((_source(each), _span(source, each)) for each in files)
+    newer = [span for each, span in sources if each.columns]
+    newer += [spans["off-face"]] if manifest.off_face else []
+    if (manifest.version or 1) < 2:
+        message = "This needs version 2 of the project file."
+        fix = "Add the line `version: 2`. Files under `sources` are then read as `import` does."
+        faults += [_fault(span, message, fix) for span in newer]
     return ParsedManifest(manifest, spans, tuple(faults), silencers, sources)
 
 
@@ -191,7 +219,7 @@ def _wrong_value(key: str, node: Node) -> tuple[str, str]:
 
 
 def _unknown_setting(key: str, span: Span) -> Diagnostic:
-    known = Manifest.__struct_fields__
+    known = Manifest.__struct_encode_fields__
     return _fault(
         span,
         f"The project file has no setting called `{key}`.",

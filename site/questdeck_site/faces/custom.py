@@ -164,13 +164,13 @@ class _Styled:
         return _Styled(self.paragraphs + more)
 
 
-def card_values(entry: Entry) -> dict[str, Any]:
+def card_values(entry: Entry, printed: list[Value]) -> dict[str, Any]:
     """The variables of a template. They are plain data, so that it can reach nothing else."""
     named = ("id", "title", "number", "source", "mission")
     return {name: printable(getattr(entry, name)) for name in named} | {
         "copies": entry.copies,
         "fields": {value.name: _field(value) for value in entry.values},
-        "values": _Styled(card_text.facts(filter(card_text.is_worth_printing, entry.values))),
+        "values": _Styled(card_text.facts(printed)),
         "rules": _Styled(card_text.rules(entry)),
         "flavour": _Styled(card_text.flavour(entry)),
     }

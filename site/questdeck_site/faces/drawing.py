@@ -6,10 +6,11 @@ from collections.abc import Callable
 
 from questdeck_compiler.check.art import art_warning
 from questdeck_compiler.project.assets import UnusableFile
+from questdeck_compiler.project.discovery import off_face_fields
 from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.catalogue import Catalogue, Entry
-from questdeck_site.faces import standard
+from questdeck_site.faces import paragraphs, standard
 from questdeck_site.faces.custom import Canvas, card_values
 from questdeck_site.faces.fonts import Fonts
 from questdeck_site.faces.model import SIZES, Face, Picture
@@ -44,16 +45,18 @@ class Faces:
         self._palette = Palette(catalogue)
         self._pictures = Pictures(catalogue.root, art_href)
         self._templates = Templates(catalogue.root) if catalogue.root else None
+        self._off_face = off_face_fields(catalogue.root) if catalogue.root else ()
         self._backs: dict[tuple[str, Template | None], Face] = {}
 
     def front(self, entry: Entry) -> Face:
         surface = self._surface(entry.title or entry.id, entry)
         art = self._art(entry, surface)
         template = self._template(entry, "")
+        printed = paragraphs.printed(entry, self._off_face)
         if template is None:
-            return surface.finish(standard.front(surface, entry, self._palette, art))
+            return surface.finish(standard.front(surface, entry, printed, self._palette, art))
         canvas = Canvas(surface, self._palette.colours(entry.kind), entry.id, art)
-        values = card_values(entry) | self._common_values(entry.kind)
+        values = card_values(entry, printed) | self._common_values(entry.kind)
         return surface.finish(canvas.draw(template, values, self._pictures))
 
     def back(self, entry: Entry) -> Face | None:

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from questdeck_compiler.english.pieces import plain, spaced
+from questdeck_runtime.text import slug
 from questdeck_site.catalogue import Entry, Value
 from questdeck_site.faces.typesetting import Paragraph, Run
 
 _LEAD = re.compile(r"[^.:•]+:(?: |$)")
+_RULES_FIELD = re.compile(
+    r"((rules?|card|oracle|game|ability|effect)-)?text|rules|effects?|abilit(y|ies)"
+)
+_LONGEST_FACT = 120  # characters
 
 
 def kind_line(kinds: Iterable[str]) -> str:
@@ -55,7 +60,26 @@ def facts(values: Iterable[Value]) -> list[Paragraph]:
     return [Paragraph(tuple(runs)), *apart] if runs else apart
 
 
-def is_worth_printing(value: Value) -> bool:
+def printed(entry: Entry, off_face: Collection[str]) -> list[Value]:
+    """The values for a face. One that only repeats the kind, such as `type`, is left out."""
+    return [
+        value
+        for value in entry.values
+        if _is_worth_printing(value)
+        and slug(value.name) not in off_face
+        and not ("type" in value.name and slug(value.text) == entry.kind.removesuffix("-card"))
+    ]
+
+
+def is_rules(value: Value) -> bool:
+    return bool(_RULES_FIELD.fullmatch(value.name))
+
+
+def is_long(value: Value) -> bool:
+    return len(value.text) > _LONGEST_FACT
+
+
+def _is_worth_printing(value: Value) -> bool:
     """False for a default of 0 or `no`, which the card does not state itself."""
     return not value.is_default or any(value.items)
 

@@ -39,26 +39,26 @@ class _Badge(NamedTuple):
     label: Block
 
 
-def front(surface: Surface, entry: Entry, palette: Palette, art: str | None) -> str:
+class _Section(NamedTuple):
+    text: Measured
+    fill: str
+    rank: int  # the lowest takes room first
+
+
+def front(
+    surface: Surface, entry: Entry, values: list[Value], palette: Palette, art: str | None
+) -> str:
     colours = palette.colours(entry.kind)
     small = max(surface.points(_SMALL_POINTS), 19)
-    values = [value for value in entry.values if card_text.is_worth_printing(value)]
     rows = _badges(surface, values, small)
     in_badges = {badge.value.name for row in rows for badge in row}
-    sections = [
-        (surface.measure(paragraphs), fill)
-        for paragraphs, fill in (
-            (card_text.facts(v for v in values if v.name not in in_badges), colours.dark),
-            (card_text.rules(entry), INK),
-            (card_text.flavour(entry), _FLAVOUR_INK),
-        )
-        if paragraphs
-    ]
+    sections = _sections(surface, entry, [v for v in values if v.name not in in_badges], colours)
     footer = Box(_MARGIN + 4, surface.height - 28 - small * 1.25, _INNER - 8, small * 1.25)
     ribbon_height = small * 1.9
     fixed = ribbon_height + sum(map(_row_height, rows))
     room = footer.y - 8 - _ART_TOP - fixed
-    blocks = _set_text(surface, [text for text, _ in sections], room, _LEAST_ART if art else 0)
+    kept = _set_text(surface, sections, room, _LEAST_ART if art else 0)
+    blocks = list(kept.values())
     panel_height = min(room, max(_height(blocks), room * _LEAST_PANEL)) if blocks else 0
     if not art and room - panel_height < _LEAST_SCENE:
         panel_height = room
@@ -70,7 +70,9 @@ def front(surface: Surface, entry: Entry, palette: Palette, art: str | None) -> 
     parts.append(surface.label("title", entry.title or entry.id, _TITLE, 50, "title", "#fff"))
     if window.height >= 1:
         parts.append(image(window, art) if art else scene(window, entry.id, colours))
-    kinds = card_text.kind_line((entry.kind_names or entry.kinds)[-2:])
+    # `CARD · WEAPON` would say no more than `WEAPON`.
+    named = 1 if entry.kinds[:-1] == ("card",) else 2
+    kinds = card_text.kind_line((entry.kind_names or entry.kinds)[-named:])
     parts.append(rect(ribbon, colours.dark))
     parts.append(
         surface.label(
@@ -82,11 +84,11 @@ def front(surface: Surface, entry: Entry, palette: Palette, art: str | None) -> 
         parts.append(_badge_row(row, y, palette, colours))
         y += _row_height(row)
     y += _PADDING + max(0, panel_height - _height(blocks)) / 2
-    for index, (block, (_, fill)) in enumerate(zip(blocks, sections, strict=False)):
+    for index, (section, block) in enumerate(kept.items()):
         if index:
             rule = Box(_MARGIN + _PADDING, y - _GAP, block.width, 1.5)
             parts.append(rect(rule, colours.light))
-        parts.append(block.svg(_MARGIN + _PADDING, y, fill))
+        parts.append(block.svg(_MARGIN + _PADDING, y, sections[section].fill))
         y += block.height + 2 * _GAP
     parts.append(rect(body, "none", 3, GOLD))
     parts.append(_footer(surface, entry, footer, small))
@@ -118,21 +120,43 @@ def _heading(kind: str) -> str:
     return spaced(kind)[:1].upper() + spaced(kind)[1:]
 
 
+def _sections(
+    surface: Surface, entry: Entry, values: list[Value], colours: Colours
+) -> list[_Section]:
+    """From top to bottom: short values, rules, long values such as a back story, and flavour."""
+    rules = [value for value in values if card_text.is_rules(value)]
+    others = [value for value in values if not card_text.is_rules(value)]
+    return [
+        _Section(surface.measure(paragraphs), fill, rank)
+        for paragraphs, fill, rank in (
+            (card_text.facts(v for v in others if not card_text.is_long(v)), colours.dark, 1),
+            (card_text.facts(rules) + card_text.rules(entry), INK, 0),
+            (card_text.facts(filter(card_text.is_long, others)), colours.dark, 2),
+            (card_text.flavour(entry), _FLAVOUR_INK, 3),
+        )
+        if paragraphs
+    ]
+
+
 def _height(blocks: list[Block]) -> float:
     return sum(block.height + 2 * _GAP for block in blocks) + 2 * (_PADDING - _GAP)
 
 
 def _set_text(
-    surface: Surface, texts: list[Measured], room: float, least_art: float
-) -> list[Block]:
+    surface: Surface, sections: list[_Section], room: float, least_art: float
+) -> dict[int, Block]:
+    """The blocks that are shown, by the index of their section."""
     width, usual = _INNER - 2 * _PADDING, surface.points(surface.size.points)
     steps = [(max(surface.least, usual * scale), art, False) for scale, art in _STEPS]
     steps += (surface.least, least_art, False), (surface.least, least_art, True)
     for size, art, tight in steps:
-        blocks = [surface.setter.wrap(text, width, size, tight=tight) for text in texts]
+        blocks = [surface.setter.wrap(each.text, width, size, tight=tight) for each in sections]
         if _height(blocks) <= room * (1 - art) and all(block.fits for block in blocks):
-            return blocks
-    return _as_much_as_fits(surface, blocks, room * (1 - least_art) - 2 * _PADDING)
+            return dict(enumerate(blocks))
+    order = sorted(range(len(blocks)), key=lambda index: sections[index].rank)
+    ranked = [blocks[index] for index in order]
+    kept = _as_much_as_fits(surface, ranked, room * (1 - least_art) - 2 * _PADDING)
+    return dict(sorted(zip(order, kept, strict=False)))
 
 
 def _as_much_as_fits(surface: Surface, blocks: list[Block], room: float) -> list[Block]:

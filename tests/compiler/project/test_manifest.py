@@ -51,7 +51,7 @@ def test_one_pattern_needs_no_list():
         ("effort: 0x1", 1, 9, "whole number from 1 to 10"),
         ("effort: 2.0", 1, 9, "whole number from 1 to 10"),
         ("sources: [{kind: foe}]", 1, 10, "as `file` with `kind`"),
-        ("version: 2", 1, 10, "upgrade questdeck"),
+        ("version: 3", 1, 10, "upgrade questdeck"),
         ("version: 0.1.0", 1, 10, "not of your game"),
         ("exclude: [[a]]", 1, 10, "list of file or folder patterns"),
         ("exclude: &a [*a]", 1, 10, "list of file or folder patterns"),

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from pathlib import PurePosixPath
 
 from msgspec import Struct
 
 from questdeck_compiler.lower.properties import EVERY_CARD_HAS
-from questdeck_compiler.project.sheets.tables import TITLE_HEADINGS, Cell, Row, Table
+from questdeck_compiler.lower.sheets.columns import FIELD, Columns, is_read, key_of
+from questdeck_compiler.project.sheets.tables import REPRINT_HEADINGS, Cell, Row, Table
 from questdeck_compiler.project.sheets.values import is_name
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.grammar import RESERVED
@@ -21,19 +21,7 @@ Kinds = Mapping[str, Mapping[str, g.Field]]  # the printed fields of each declar
 
 _USUAL_KIND = "card"
 _NOT_KINDS = RESERVED | {"use", "story", "kind"}
-# What a column may be called, best first. Only the best that a sheet has takes the role.
-_ROLES = {
-    "id": ("id",),
-    "title": TITLE_HEADINGS,
-    "kind": ("kind",),
-    "flavour": ("flavour", "flavor", "flavour-text", "flavor-text"),
-    "copies": ("copies", "qty", "quantity", "count"),
-    "number": ("number", "#", "card-number"),
-    "art": ("art", "image", "picture"),
-    "ruling": ("ruling", "rulings"),
-}
 _NOT_FIELDS = ("id", "title", "kind", "flavour")
-_FIELD = " (field)"  # follows a heading that would otherwise have a role
 _ONLY_IN_AN_EXPORT = {"text": "rules-text", "mission": "in-mission"}
 
 
@@ -46,13 +34,13 @@ class Draft(Struct):
     has_own_id: bool
     flavour: Cell | None
     fields: dict[str, tuple[Cell, Cell]]  # the heading and the cell
+    codes: dict[str, Cell] = {}  # its `id` and `code`, by which other cards may name it
+    has_title: bool = True
+    has_own_kind: bool = False
 
 
-@lru_cache(maxsize=1024)
-def _key(heading: str) -> str:
-    if heading.endswith(_FIELD):
-        return slug(heading.removesuffix(_FIELD)) + _FIELD
-    return "#" if heading == "#" else slug(heading)
+def card_name(name: str) -> str:
+    return f"{name}-card" if name in RESERVED else name or _USUAL_KIND
 
 
 def _singulars(name: str) -> list[str]:
@@ -66,21 +54,22 @@ def _free(name: str, taken: frozenset[str], ending: str) -> str:
 class Drafter:
     """For one table."""
 
-    def __init__(self, table: Table, kinds: Kinds, faults: list[Diagnostic]) -> None:
+    def __init__(
+        self, table: Table, kinds: Kinds, faults: list[Diagnostic], has_rules: bool
+    ) -> None:
         self._table, self._kinds, self._faults = table, kinds, faults
         self._spelt = {slug(kind): kind for kind in kinds}
         self._declared = {k: {slug(name): name for name in fields} for k, fields in kinds.items()}
-        headings = (heading for row in table.rows for heading, _ in row.cells)
-        used = sorted(filter(_is_read, headings), key=lambda heading: heading.span)
-        self._keys = list(dict.fromkeys(_key(heading.text) for heading in used))
-        self._roles: dict[str, str] = {}
-        for role, names in _ROLES.items():
-            if key := next((name for name in names if name in self._keys), None):
-                self._roles[key] = role
-        if not {"id", "title"} & set(self._roles.values()):
-            first = next((key for key in self._keys if key not in self._roles), "")
-            self._roles[first] = "title"
+        columns = Columns(table)
+        self._keys, self._roles, self._code = columns.keys, columns.roles, columns.code
         self._usual_kind = self._kind_of_table()
+        self._type = ""
+        is_open = self._usual_kind == _USUAL_KIND and _USUAL_KIND not in kinds
+        if table.reading.is_revised and is_open and not table.reading.kind:
+            key, words = columns.types()
+            # A ruleset plays only its own kinds.
+            if not has_rules or all(self._kind(word) in kinds for word in words):
+                self._type = key
 
     def drafts(self) -> Iterator[Draft]:
         for row in self._table.rows:
@@ -89,8 +78,8 @@ class Drafter:
 
     def _kind_of_table(self) -> str:
         table = self._table
-        if table.kind:
-            return self._kind(table.kind)
+        if table.reading.kind:
+            return self._kind(table.reading.kind)
         stem = PurePosixPath(table.source.name.partition("#")[0].removeprefix("import:")).stem
         for name in (*_singulars(slug(table.name)), *_singulars(slug(stem))):
             if name in self._spelt:
@@ -109,24 +98,35 @@ class Drafter:
     def _draft(self, row: Row) -> Draft | None:
         cells = self._sound_cells(row)
         parts = {self._roles[key]: pair[1] for key, pair in cells.items() if key in self._roles}
-        named = parts.get("id") or parts.get("title")
+        codes = {"id": parts["id"]} if "id" in parts else {}
+        if self._code in cells:
+            codes["code"] = cells[self._code][1]
+        named = parts.get("id") or parts.get("title") or codes.get("code")
+        if named is None and self._table.reading.is_revised:
+            named = next((cells[key][1] for key in REPRINT_HEADINGS if key in cells), None)
         if named is None:
             if cells and not any(cell.fault for _, cell in row.cells):
                 self._error(row.span, "This card has no name.", "Give it one, or remove it.")
             return None
-        kind = self._kind(parts["kind"].text) if "kind" in parts else self._usual_kind
+        sort = parts.get("kind") or (cells[self._type][1] if self._type in cells else None)
+        kind = self._kind(sort.text) if sort else self._usual_kind
         has_own_id = "id" in parts
-        name = named.text if has_own_id and is_name(named.text) else slug(named.text)
-        name = f"{name}-card" if name in RESERVED else name or _USUAL_KIND
+        name = card_name(named.text if has_own_id and is_name(named.text) else slug(named.text))
         title = parts.get("title", named).text
-        draft = Draft(self._table, named.span, kind, name, title, has_own_id, None, {})
+        draft = Draft(self._table, named.span, kind, name, title, has_own_id, None, {}, codes)
+        draft.has_title, draft.has_own_kind = "title" in parts, bool(sort)
         for key, (heading, cell) in cells.items():
             role, declared = self._roles.get(key), self._declared.get(kind, {})
             is_fixed = self._is_derived(key) or (self._table.is_export and role in _NOT_FIELDS)
-            if not is_fixed and (own := declared.get(key.removesuffix(_FIELD))):
+            is_fixed |= role in self._table.reading.columns
+            if key == "text" and "text" in self._table.reading.columns and not role:
+                draft.fields["text-field"] = heading, cell
+            elif not is_fixed and (own := declared.get(key.removesuffix(FIELD))):
                 draft.fields[own] = heading, cell
             elif role == "flavour":
                 draft.flavour = cell
+            elif key == self._type and kind in self._kinds:
+                continue
             elif role not in _NOT_FIELDS and (field := self._field(key, kind, heading)):
                 draft.fields[field] = heading, cell
         return draft
@@ -140,14 +140,14 @@ class Drafter:
             fix = "Write a card's behaviour in a .quest file, and keep it in its mission's folder."
             self._faults.append(Diagnostic.warning("sheet", heading.span, message, fix))
             return None
-        if self._is_derived(key) and key + _FIELD in self._keys:
+        if self._is_derived(key) and key + FIELD in self._keys:
             return _ONLY_IN_AN_EXPORT[key]
-        return self._roles.get(key) or _free(key.removesuffix(_FIELD), RESERVED, "field")
+        return self._roles.get(key) or _free(key.removesuffix(FIELD), RESERVED, "field")
 
     def _sound_cells(self, row: Row) -> dict[str, tuple[Cell, Cell]]:
         cells: dict[str, tuple[Cell, Cell]] = {}
-        for heading, cell in (pair for pair in row.cells if _is_read(pair[0])):
-            key = _key(heading.text)
+        for heading, cell in (pair for pair in row.cells if is_read(pair[0])):
+            key = key_of(heading.text)
             if broken := next((each for each in (heading, cell) if each.fault), None):
                 self._error(broken.span, broken.fault, "Open the file, mend it, and save it again.")
             if not key:
@@ -162,8 +162,3 @@ class Drafter:
 
     def _error(self, span: Span, message: str, fix: str) -> None:
         self._faults.append(Diagnostic.error("sheet", span, message, fix))
-
-
-def _is_read(heading: Cell) -> bool:
-    """A heading such as `# notes` is a comment."""
-    return bool(heading.fault) or not re.match(r"#\s*\S", heading.text)

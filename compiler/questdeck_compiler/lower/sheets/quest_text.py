@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from questdeck_compiler import types
+from questdeck_compiler.lower.sheets.columns import unknown_columns
 from questdeck_compiler.lower.sheets.drafts import Draft, Drafter, Kinds
+from questdeck_compiler.lower.sheets.identities import Identities, items_of
 from questdeck_compiler.project.sheets import values
 from questdeck_compiler.project.sheets.tables import Table
 from questdeck_dsl.diagnostics import Diagnostic, Span
@@ -34,12 +38,18 @@ class Writer:
     """The tables are taken together, because several may hold cards of one kind."""
 
     def __init__(
-        self, tables: Sequence[Table], kinds: Kinds, cards: Iterable[str], has_rules: bool
+        self, tables: Sequence[Table], kinds: Kinds, cards: Collection[str], has_rules: bool
     ) -> None:
         self.faults = [fault for table in tables for fault in table.faults]
         self.lines: dict[str, list[Written]] = {table.source.name: [] for table in tables}
         self._types = {k: {n: f.type for n, f in fields.items()} for k, fields in kinds.items()}
-        drafts = [each for table in tables for each in Drafter(table, kinds, self.faults).drafts()]
+        self._doubted: set[Span] = set()
+        if unknown := list(unknown_columns(tables)):
+            self.faults += unknown
+            return
+        drafters = (Drafter(table, kinds, self.faults, has_rules) for table in tables)
+        drafts = [each for drafter in drafters for each in drafter.drafts()]
+        self._identities = Identities(drafts, cards, has_rules)
         self._ids = {card: card for card in cards} | self._named(drafts)
         for table in tables:
             start = Span(table.source.name, 1, 1, 1)
@@ -50,6 +60,11 @@ class Writer:
         by_kind: dict[str, list[Draft]] = {}
         for draft in drafts:
             by_kind.setdefault(draft.kind, []).append(draft)
+        self._parents: dict[str, str] = {}
+        self._links: dict[tuple[str, str], g.Type] = {}
+        if not has_rules:
+            self._link({kind: members for kind, members in by_kind.items() if kind not in kinds})
+        self.faults += self._identities.faults
         for kind, members in by_kind.items():
             if kind not in kinds:
                 # In a ruleset, new words could change what a line of the rules means.
@@ -69,8 +84,26 @@ class Writer:
         by_title = {name: each.id for each in drafts for name in (slug(each.title), each.title)}
         return by_title | {each.id: each.id for each in drafts}
 
+    def _link(self, by_kind: dict[str, list[Draft]]) -> None:
+        """Find the columns that name other cards. Those of several kinds need a kind in common."""
+        taken = {*by_kind, *self._types}
+        common = next(name for n in count() if (name := "any-" * n + "card") not in taken)
+        for kind, members in by_kind.items():
+            for name in dict.fromkeys(name for each in members for name in each.fields):
+                targets = {each.kind for each in self._identities.targets(name, members)}
+                if not targets or (len(targets) > 1 and not targets <= by_kind.keys()):
+                    continue
+                if len(targets) > 1 and not self._parents:
+                    self._parents = dict.fromkeys(by_kind, common)
+                    span = members[0].span
+                    self.lines[span.file] += Written(f"kind {common}", span), Written("", span)
+                of = types.thing(common if len(targets) > 1 else min(targets))
+                is_list = any(d.fields[name][1].items for d in members if name in d.fields)
+                self._links[kind, name] = types.list_of(of) if is_list else of
+
     def _kind(self, kind: str, members: list[Draft], with_words: bool) -> Iterator[Written]:
-        yield Written(f"kind {kind}", members[0].span)
+        parent = f" is a {self._parents[kind]}" if kind in self._parents else ""
+        yield Written(f"kind {kind}{parent}", members[0].span)
         headings = sorted((pair[0].span, n) for each in members for n, pair in each.fields.items())
         inferred = self._types[kind] = {}
         for heading, name in headings:
@@ -78,12 +111,15 @@ class Writer:
                 continue
             cells = [(d.fields[name][1], d.table.decimal) for d in members if name in d.fields]
             sound = [each for each in cells if not each[0].fault]
-            of = inferred[name] = values.infer(sound, with_words)
+            of = inferred[name] = self._links.get((kind, name)) or values.infer(sound, with_words)
+            is_plainly_text = members[0].table.reading.is_revised and all(
+                cell.is_quoted for cell, _ in sound
+            )
             if of == values.FRACTIONS:
                 message = f"`{name}` has fractions, so it is kept as text: numbers are whole."
                 fix = "To sort or search it as a number, use a smaller unit."
                 self.faults.append(Diagnostic.warning("sheet", heading, message, fix))
-            elif of == types.TEXT and (odd := values.odd_one_out(sound)):
+            elif of == types.TEXT and not is_plainly_text and (odd := values.odd_one_out(sound)):
                 message = f"This is not a number, so the whole of `{name}` is kept as text."
                 fix = "Correct it. If the column is text, declare the kind to say so."
                 self.faults.append(Diagnostic.warning("sheet", odd.span, message, fix))
@@ -96,10 +132,16 @@ class Writer:
         fields, decimal = self._types[draft.kind], draft.table.decimal
         for name, (heading, cell) in draft.fields.items():
             want = fields.get(name) or _COMMON_TYPES.get(name, types.UNKNOWN)
-            text = (
-                _dummy_value(want) if cell.fault else values.written(cell, want, decimal, self._ids)
-            )
-            if (want.name == "number" or want == values.FRACTIONS) and values.is_ambiguous(cell):
+            ids: Mapping[str, str] = self._ids
+            if (want.item or want).name == "thing" and draft.table.reading.is_revised:
+                found = ((c.text, self._identities.find(c.text, draft)) for c in items_of(cell))
+                ids = ChainMap({text: card.id for text, card in found if card}, self._ids)
+            text = _dummy_value(want) if cell.fault else values.written(cell, want, decimal, ids)
+            is_numeric = want.name == "number" or want == values.FRACTIONS
+            is_open = not cell.decimal and heading.span not in self._doubted
+            if is_numeric and is_open and values.is_ambiguous(cell):
+                if draft.table.reading.is_revised:  # One warning serves the column.
+                    self._doubted.add(heading.span)
                 taken = values.number(cell, decimal)
                 message = f"`{cell.text}` can be read in two ways, and is taken as {taken}."
                 fix = "Write the number in plain digits."

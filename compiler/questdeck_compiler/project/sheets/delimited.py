@@ -12,6 +12,7 @@ from questdeck_compiler.project.sheets.tables import (
     MOST_CELLS,
     Cell,
     Places,
+    Reading,
     SheetFile,
     Table,
     tidy,
@@ -28,14 +29,15 @@ _GUARDED = re.compile(r"""'(?=\s*[-=+@＝＋－＠])(.*)|="([^"]+)\"""", re.DOTA
 _ERROR = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|N/A|NUM!|NULL!|SPILL!|CALC!|ERROR!)|Err:5\d\d")
 
 
-def read_delimited(source: SourceFile) -> list[Table]:
+def read_delimited(source: SourceFile, reading: Reading) -> list[Table]:
     sheet = SheetFile(source.name, source.path, source.text, source.encoding, cells={})
     places = Places(source)
     stated = re.match(r'"?sep=(.)"?\n', source.text, re.IGNORECASE)
     start = stated.end() if stated else 0
     separator = stated[1] if stated else _guess_separator(source, places)
     lines = grids.within_limits(_lines(sheet, places, separator, start))
-    return [grids.fill(Table(sheet, decimal="," if separator == ";" else "."), lines)]
+    table = Table(sheet, decimal="," if separator == ";" else ".", reading=reading)
+    return [grids.fill(table, lines)]
 
 
 def _guess_separator(source: SourceFile, places: Places) -> str:

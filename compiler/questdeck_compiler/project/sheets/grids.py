@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from questdeck_compiler.project.sheets.tables import (
     MOST_CELLS,
     MOST_COLUMNS,
@@ -15,7 +17,7 @@ from questdeck_compiler.project.sheets.tables import (
     Table,
     too_large,
 )
-from questdeck_compiler.project.sheets.values import decimal_sign
+from questdeck_compiler.project.sheets.values import decimal_sign, is_ambiguous
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.letters import letter
 from questdeck_runtime.text import slug
@@ -88,7 +90,20 @@ def fill(table: Table, lines: list[Line]) -> Table:
             table.rows.append(Row(first.span, cells))
     filled = (cell for row in table.rows for _, cell in row.cells)
     table.decimal = decimal_sign(filled, table.decimal)
+    if table.reading.is_revised:
+        _settle_decimals(table.rows)
     return table
+
+
+def _settle_decimals(rows: list[Row]) -> None:
+    """One `0.5` in a column says that its `1.333` is a fraction too."""
+    columns: dict[str, list[Cell]] = {}
+    for heading, cell in (pair for row in rows for pair in row.cells):
+        columns.setdefault(heading.text, []).append(cell)
+    unsure = (name for name, cells in columns.items() if any(map(is_ambiguous, cells)))
+    signs = {name: decimal_sign(columns[name], "") for name in unsure}
+    for row in rows if signs else ():
+        row.cells[:] = [(h, replace(c, decimal=signs.get(h.text, ""))) for h, c in row.cells]
 
 
 def _is_a_rule(line: Line) -> bool:

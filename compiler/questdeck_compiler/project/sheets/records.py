@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from questdeck_compiler.project.sheets.tables import (
+    CODE_HEADINGS,
     MOST_CELLS,
     MOST_CHARACTERS,
     MOST_ROWS,
     TITLE_HEADINGS,
     Cell,
+    Reading,
     Row,
     Table,
     Unreadable,
@@ -26,19 +29,21 @@ from questdeck_runtime.text import slug
 
 _EXPORT_FORMAT, _EXPORT_VERSION = "questdeck-cards", "1"
 _DERIVED_IN_AN_EXPORT = ("key", "kinds", "piece")
+_SIDES = {"faces", "card-faces", "sides", "back", "backs"}
 _SHAPE = "Write a list of cards, each with a `name` and its other fields."
+_PLAIN = re.compile(r"(?!(?i:true|false|null)$)[^\W\d](?:[\w .-]*\w)?")
 
 
-def tables_of(source: SourceFile, documents: list[Node]) -> list[Table]:
-    reader = _Reader(source)
+def tables_of(source: SourceFile, documents: list[Node], reading: Reading) -> list[Table]:
+    reader = _Reader(source, reading)
     return [table for document in documents for table in reader.tables(document)]
 
 
 class _Reader:
     """Counts all that it reads, because aliases can make a small file stand for a vast one."""
 
-    def __init__(self, source: SourceFile) -> None:
-        self._source = source
+    def __init__(self, source: SourceFile, reading: Reading) -> None:
+        self._source, self._reading = source, reading
         self._rows = self._values = self._characters = 0
 
     def tables(self, root: Node) -> list[Table]:
@@ -55,16 +60,34 @@ class _Reader:
                 raise Unreadable("Another version of questdeck wrote it.", "Upgrade questdeck.")
             return [self._table(top["cards"], is_export=True)]
         groups = [(key, value) for key, value in pairs if _holds_cards(key, value)]
+        is_named = any(slug(key) in TITLE_HEADINGS and value.text for key, value in top.items())
+        if is_named and self._reading.is_revised and self._is_one_card(top, groups):
+            groups = []
         if groups:
             tables = [self._table(value, key.text) for key, value in groups]
             tables[0].notes = [f"{key.text}: {value.text}" for key, value in pairs if value.text]
+            if self._reading.is_revised:
+                rest = (pair for pair in pairs if pair[1].parts and not _holds_cards(*pair))
+                tables[0].notes += [f"{key.text}: {self._flow(value)}" for key, value in rest]
             return tables
-        if any(slug(key) in TITLE_HEADINGS and value.text for key, value in top.items()):
+        if is_named:
             return [self._table(Node("list", root.span, parts=[root]))]
         return [self._table(root)]
 
+    def _is_one_card(self, top: dict[str, Node], groups: list[tuple[Node, Node]]) -> bool:
+        """Whether a named map is a card with nested values, as against a named set of cards."""
+        keys = {slug(key.text) for key, _ in groups}
+        if "cards" in keys:
+            return False
+        if keys <= _SIDES or any(slug(key) in ("text", "cost") for key in top):
+            return True
+        maps = (part for _, value in groups for part in value.parts if part.sort == "map")
+        names = {slug(name.text) for part in maps for name, _ in self._pairs(part)}
+        chosen = map(slug, self._reading.columns.values())
+        return names.isdisjoint({*TITLE_HEADINGS, *CODE_HEADINGS, "id", *chosen})
+
     def _table(self, cards: Node, name: str = "", is_export: bool = False) -> Table:
-        table = Table(self._source, name=name, is_export=is_export)
+        table = Table(self._source, name=name, is_export=is_export, reading=self._reading)
         keyed = self._pairs(cards) if cards.sort == "map" else [(c, c) for c in cards.parts]
         for key, card in keyed:
             self._rows += 1
@@ -104,10 +127,30 @@ class _Reader:
                 yield heading, Cell(text, value.span, items=items, fault=fault)
 
     def _cell(self, node: Node) -> Cell:
+        if node.parts and self._reading.is_revised:
+            return Cell(tidy(self._flow(node)), node.span, is_quoted=True)
         self._count(1, len(node.text))
         fault = "A list may hold only plain values." if node.parts else ""
         is_number = node.sort == "bare" and bool(re.fullmatch(r"-?[0-9]+\.[0-9]+", node.text))
         return Cell(tidy(node.text), node.span, node.sort == "quoted", is_number, fault=fault)
+
+    def _flow(self, node: Node, depth: int = 0) -> str:
+        """A nested value on one line, in YAML's flow style: `{group: tools, max: 5}`."""
+        self._count(1, len(node.text))
+        if depth > DEEPEST:
+            raise too_large(DEEPEST, "levels of nesting")
+        if node.sort == "list":
+            return f"[{', '.join(self._flow(part, depth + 1) for part in node.parts)}]"
+        if node.sort == "map":
+            pairs = (
+                ": ".join(self._flow(p, depth + 1) for p in pair) for pair in self._pairs(node)
+            )
+            return f"{{{', '.join(pairs)}}}"
+        if node.sort == "bare" and re.fullmatch(r"[\w.+-]*", node.text):
+            return node.text or "null"
+        return (
+            node.text if _PLAIN.fullmatch(node.text) else json.dumps(node.text, ensure_ascii=False)
+        )
 
     def _pairs(self, node: Node, depth: int = 0) -> list[tuple[Node, Node]]:
         """A map's own keys, after those that it merges in with `<<`."""

@@ -18,6 +18,17 @@ MOST_CELLS = 300_000
 MOST_CHARACTERS = 10_000_000
 
 TITLE_HEADINGS = ("title", "name", "card-name", "card-title", "card")
+CODE_HEADINGS = ("code", "card-code", "card-id", "uuid", "sku")
+REPRINT_HEADINGS = ("duplicate-of", "reprint-of", "copy-of", "variant-of", "alternate-of")
+
+
+class Reading(Struct, frozen=True):
+    """How the user wants a file read."""
+
+    kind: str | None = None  # of the cards that do not name their own
+    sheet: str | None = None
+    columns: dict[str, str] = {}  # headings by role: id, title, kind, text or flavour
+    is_revised: bool = False  # as `import` and version 2 of the project file read it
 
 
 class SheetFile(SourceFile, frozen=True, kw_only=True):
@@ -36,6 +47,8 @@ class Cell(Struct, frozen=True):
     is_number: bool = False  # or that it is a number, so that a point in it is a decimal point
     items: tuple[Cell, ...] | None = None  # of a list
     fault: str = ""  # why it has no value
+    decimal: str = ""  # the decimal sign, if the rest of its column settles it
+    amount: str = ""  # the whole number that a format shows as, say, `5 gp`
 
 
 class Row(Struct, frozen=True):
@@ -54,7 +67,7 @@ class Table(Struct):
     faults: list[Diagnostic] = []
     decimal: str = "."
     is_export: bool = False  # written by `questdeck export`
-    kind: str = ""  # that the user gave for it
+    reading: Reading = Reading()
 
 
 class Unreadable(Exception):

@@ -44,9 +44,9 @@ def decimal_sign(cells: Iterable[Cell], otherwise: str) -> str:
 
 def number(cell: Cell, decimal: str) -> str | None:
     """In plain digits, with a point only before a fraction. `decimal` settles `1,000`."""
-    text = cell.text
+    text = cell.text.replace(",", "") if cell.is_number else cell.text
     if is_ambiguous(cell):  # A fourth decimal stops it from reading as thousands.
-        text = f"{text}0" if decimal in text else re.sub("[.,]", "", text)
+        text = f"{text}0" if (cell.decimal or decimal) in text else re.sub("[.,]", "", text)
     elif cell.is_number and "." in text:
         text += "0000"
     if not (found := _NUMBER.fullmatch(text)):
@@ -111,7 +111,7 @@ def type_text(of: g.Type) -> str:
     words = ", ".join(word if is_word(word) else quoted(word) for word in of.words)
     if of.name == "number" and words:
         return f"number or {words}"
-    return {"flag": "yes or no", "word": f"one of {words}"}.get(of.name, of.name)
+    return {"flag": "yes or no", "word": f"one of {words}", "thing": of.kind}.get(of.name, of.name)
 
 
 def quoted(text: str) -> str:
@@ -138,6 +138,8 @@ def written(cell: Cell, want: g.Type, decimal: str, cards: Mapping[str, str]) ->
         )
     if want.name == "number" and (digits := number(cell, decimal)) and "." not in digits:
         return digits
+    if want.name == "number" and cell.amount and text not in want.words:
+        return cell.amount
     if want.name == "flag":
         return (_TRUTHS | _TICKS).get(text.lower()) or quoted(text)
     if want.name == "thing":

@@ -7,13 +7,15 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from datetime import datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
-from questdeck_compiler.project.sheets import grids
+from questdeck_compiler.project.sheets import grids, layouts
+from questdeck_compiler.project.sheets.number_formats import moment_as_shown, number_as_shown
 from questdeck_compiler.project.sheets.tables import (
     MOST_CHARACTERS,
     Cell,
+    Reading,
     SheetFile,
     Table,
     Unreadable,
@@ -33,13 +35,15 @@ class _Content(NamedTuple):
     text: str
     fault: str = ""
     is_number: bool = False
+    is_quoted: bool = False
+    amount: str = ""
 
 
-def read_workbook(data: bytes, name: str, path: str, wanted: str | None) -> list[Table]:
+def read_workbook(data: bytes, name: str, path: str, reading: Reading) -> list[Table]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and such, which are not read
-            return _Workbook(_without_pictures(data), name, path).tables(wanted)
+            return _Workbook(_without_pictures(data), name, path, reading).tables()
     except Unreadable:
         raise
     except Exception:  # A damaged file can raise nearly anything from the zip and XML libraries.
@@ -63,7 +67,7 @@ def _without_pictures(data: bytes) -> io.BytesIO:
 
 
 class _Workbook:
-    def __init__(self, archive: io.BytesIO, name: str, path: str) -> None:
+    def __init__(self, archive: io.BytesIO, name: str, path: str, reading: Reading) -> None:
         from openpyxl import load_workbook
 
         # The library gives a cell's formula or its stored value, never both.
@@ -71,11 +75,11 @@ class _Workbook:
             load_workbook(archive, read_only=True, data_only=stored, keep_links=False)
             for stored in (True, False)
         )
-        self._name, self._path = name, path
+        self._name, self._path, self._reading = name, path, reading
         self._scanned = self._characters = 0
 
-    def tables(self, wanted: str | None) -> list[Table]:
-        sheets = self._values.worksheets
+    def tables(self) -> list[Table]:
+        sheets, wanted = self._values.worksheets, self._reading.sheet
         if len(sheets) > MOST_SHEETS:
             raise too_large(MOST_SHEETS, "sheets")
         titles = [each.title for each in sheets if each.sheet_state == "visible"]
@@ -104,11 +108,13 @@ class _Workbook:
         def lines() -> Iterator[grids.Line]:
             for row, held in self._rows(title):
                 line, text = {}, ""
-                for column, (words, fault, is_number) in held.items():
+                for column, (words, fault, is_number, is_quoted, amount) in held.items():
                     text += _BETWEEN_CELLS * bool(text)
                     span = Span(name, row, len(text) + 1, len(text) + len(words) + 1)
                     text += words.replace("\n", "↵")
-                    line[column] = Cell(words, span, is_number=is_number, fault=fault)
+                    line[column] = Cell(
+                        words, span, is_quoted, is_number, fault=fault, amount=amount
+                    )
                     cells[row, span.column] = f"Cell {grids.cell_name(row, column)} of {title}"
                 shown[row] = text
                 self._characters += len(text)
@@ -118,10 +124,17 @@ class _Workbook:
 
         kept = grids.within_limits(lines())
         text = "\n".join(shown.get(row + 1, "") for row in range(max(shown, default=0)))
-        return Table(SheetFile(name, self._path, text, cells=cells), name=title), kept
+        source = SheetFile(name, self._path, text, cells=cells)
+        table = Table(source, name=title, reading=self._reading)
+        if kept and self._reading.is_revised:
+            sheet: Any = self._values[title]
+            with sheet._get_source() as xml:
+                kept = layouts.as_meant(kept, layouts.read_layout(xml), table.faults)
+        return table, kept
 
     def _rows(self, title: str) -> Iterator[tuple[int, dict[int, _Content]]]:
         sheets: list[Any] = [self._values[title], self._formulas[title]]
+        content = _formatted if self._reading.is_revised else _content
         for sheet in sheets:
             sheet.reset_dimensions()  # The size that a file states is often wrong.
         for row, (values, formulas) in enumerate(zip(*sheets, strict=True), 1):
@@ -129,23 +142,35 @@ class _Workbook:
             if self._scanned > _MOST_CELLS_SCANNED:
                 raise too_large(_MOST_CELLS_SCANNED, "cells, counting the empty ones")
             written = (index for index, cell in enumerate(formulas) if cell.value is not None)
-            held = {index: _content(values[index], formulas[index]) for index in written}
+            held = {index: content(values[index], formulas[index]) for index in written}
             if held := {index: content for index, content in held.items() if content.text}:
                 yield row, held
+
+
+def _formatted(cell: Any, formula: Any) -> _Content:
+    value, code = cell.value, cell.number_format or ""
+    if isinstance(value, date | time | timedelta) and code != "General":
+        return _Content(tidy(moment_as_shown(value, code)), is_quoted=True)
+    if cell.data_type != "n" or value is None or code == "General":
+        return _content(cell, formula)
+    text = tidy(number_as_shown(value, code))
+    amount = f"{value:.0f}" if value == int(value) and "%" not in code else ""
+    # As a number, `2.50` would lose the zero that the sheet shows.
+    return _Content(text, "", True, "." in text, amount)
 
 
 def _content(cell: Any, formula: Any) -> _Content:
     if cell.data_type == "e":
         return _Content(tidy(str(cell.value)), f"Its formula gives {cell.value}.")
     if cell.value is not None:
-        return _Content(_as_shown(cell.value, cell.number_format or ""), "", cell.data_type == "n")
+        return _Content(_plain(cell.value, cell.number_format or ""), "", cell.data_type == "n")
     if cell.data_type == "str":  # a formula that gives an empty text
         return _Content("")
     written = tidy(str(getattr(formula.value, "text", "") or formula.value))
     return _Content(written, "Its formula has no stored value: no spreadsheet has worked it out.")
 
 
-def _as_shown(value: object, form: str) -> str:
+def _plain(value: object, form: str) -> str:
     from openpyxl.utils.escape import unescape
 
     if isinstance(value, bool):
