@@ -164,6 +164,13 @@ def test_a_wrongly_named_column(run, write, options, reason):
     assert reason in run(f"import a.csv {options}", status=1).stdout
 
 
+def test_a_type_column_gives_kinds_only_if_it_holds_short_names(imported):
+    found, _ = imported("a.csv", "name,type\nHoe,Tool.\nAxe,tool\n")
+    assert [card[0] for card in found.values()] == ["tool", "tool"]
+    found, _ = imported("a.csv", "name,type\nHoe,Tool / Iron\nAxe,tool\n")
+    assert [card[0] for card in found.values()] == ["card", "card"]
+
+
 def test_a_given_kind_wins_over_a_type_column_and_an_address_is_no_art(imported):
     found, _ = imported("a.csv", "name,type,image\nHoe,Iron,https://a.example/b\n", "--kind tool")
     assert found["hoe"] == ("tool", "Hoe", 1, {"type": "Iron", "image": "https://a.example/b"})

@@ -24,7 +24,7 @@ _ROLES = {
     "ruling": ("ruling", "rulings"),
 }
 _TYPE_HEADINGS = ("card-type", "card-type-id", "supertype", "type", "type-code", "type-id")
-_TYPE = re.compile(r"[^\W\d_]\w*(?:[ -]\w+){0,2}")
+_TYPE = re.compile(r"[^\W\d_]\w*(?:[ -]\w+){0,2}\.?")
 _MOST_TYPES = 30
 _MOST_NAMED = 20
 
