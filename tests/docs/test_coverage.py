@@ -26,7 +26,7 @@ def codes_in_source():
     ):
         for call in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(call, ast.Call) and re.search(
-                r"(error|_warn|warning|Diagnostic|\bfault|\._fault|\.unknown)$",
+                r"(error|_warn|warning|Diagnostic|_Fault|\bfault|\._fault|\.unknown)$",
                 ast.unparse(call.func),
             ):
                 given = [

@@ -7,6 +7,7 @@ from questdeck_compiler.analysis.checks import setup
 from questdeck_compiler.cache import cached_reuse
 from questdeck_compiler.cache.store import Cache
 from questdeck_compiler.check import findings as checking
+from questdeck_compiler.check import game
 from questdeck_compiler.check.report import check_project
 from questdeck_compiler.lower import properties
 from questdeck_compiler.project.discovery import find_projects
@@ -36,7 +37,8 @@ def work_after(request, tmp_path, monkeypatch):
         check()
         projects.lay_out(root, {name: files[name].replace(old, new)})
         watch(cached_reuse, "parse", lambda source, _: f"parse {source.name}")
-        watch(checking, "_proofs", lambda seen, _: f"prove {seen.flow.story.id}")
+        for module in (checking, game):
+            watch(module, "proved", lambda seen, _: f"prove {seen.flow.story.id}")
         watch(properties, "of_kind", lambda _, __, name, kind: f"lower {name.text}")
         watch(setup, "_playable", lambda _: "set up")
         check()

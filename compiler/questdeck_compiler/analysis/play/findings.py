@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -33,6 +34,12 @@ _OPENINGS = {
 }
 
 
+class _Fault(NamedTuple):
+    code: str
+    message: str
+    fix: str
+
+
 def faults(survey: Survey, blame: Blame) -> Iterator[Diagnostic]:
     game = survey.game
     chapters = {
@@ -58,11 +65,11 @@ def faults(survey: Survey, blame: Blame) -> Iterator[Diagnostic]:
         yield Diagnostic.error(code, span, mission + message, fix, script.witness())
 
 
-def _in_chapter(mishap: Mishap, chapter: g.Chapter) -> tuple[str, str, str]:
+def _in_chapter(mishap: Mishap, chapter: g.Chapter) -> _Fault:
     name, labels = chapter_name(chapter), mishap.detail.split(",")
     if mishap.kind == "trap":
         loop = f"chapters {listed([f'`{each}`' for each in labels])}"
-        return (
+        return _Fault(
             "trap",
             f"A player can be caught in {loop if len(labels) > 1 else f'chapter {name}'} for ever:"
             " no choice or roll leads out of the loop.",
@@ -70,13 +77,13 @@ def _in_chapter(mishap: Mishap, chapter: g.Chapter) -> tuple[str, str, str]:
             " loosen its condition.",
         )
     if mishap.kind == "abandoned":
-        return (
+        return _Fault(
             "dead-end",
             f"Chapter {name} can be cut short before any `goto` or `end`, as when the turn ends in"
             " it. The story then has no ending, and nothing to wait for.",
             "Say how the story goes on before anything ends the turn, or leave that line out.",
         )
-    return (
+    return _Fault(
         "dead-end",
         f"A player can reach the end of chapter {name} with nowhere to go.",
         "Finish every way through the chapter with `goto` and a chapter, or with"
@@ -84,15 +91,15 @@ def _in_chapter(mishap: Mishap, chapter: g.Chapter) -> tuple[str, str, str]:
     )
 
 
-def _at_choice(mishap: Mishap) -> tuple[str, str, str]:
+def _at_choice(mishap: Mishap) -> _Fault:
     if mishap.kind == "trap":
-        return (
+        return _Fault(
             "trap",
             "The game can come to where it never ends: whatever is chosen or rolled, play keeps"
             " coming back to this choice.",
             "Give the players a way on from there, or end the game when nobody can win any more.",
         )
-    return (
+    return _Fault(
         "no-option",
         "A player can reach this choice with no option on offer.",
         "Add an option without an `if`, or loosen one of the conditions.",
@@ -101,26 +108,28 @@ def _at_choice(mishap: Mishap) -> tuple[str, str, str]:
 
 def _failure(
     mishap: Mishap, script: Script, span: Span, culprits: Callable[[], Culprits]
-) -> tuple[str, str, str]:
+) -> _Fault:
     code = "setup-fails" if mishap.in_setup and mishap.kind not in _OPENINGS else "play-fails"
     opening = _OPENINGS.get(
         mishap.kind, "Setup fails here" if mishap.in_setup else "Play stops here"
     )
     if mishap.kind == "word":
         fix = "Add that word to its list, or test the value first."
-        return "play-fails", f"This stores a value out of range: {mishap.detail}.", fix
+        return _Fault("play-fails", f"This stores a value out of range: {mishap.detail}.", fix)
     if mishap.detail not in (FOUND_NOTHING, DIVIDES_BY_ZERO):
         problem, _, fix = mishap.detail.partition(". ")
-        return code, f"{opening}. {problem.rstrip('.')}.", fix
+        return _Fault(code, f"{opening}. {problem.rstrip('.')}.", fix)
     named = culprits().sentence(mishap, script, span)
     if mishap.detail == DIVIDES_BY_ZERO:
         fix = "Test for zero first, with an `if`."
-        return code, f"{opening}, as it divides by zero{f': {named}' if named else '.'}", fix
+        return _Fault(
+            code, f"{opening}, as it divides by zero{f': {named}' if named else '.'}", fix
+        )
     fix = "Test for that first, with an `if`; or offer the option only when there is something."
     if mishap.kind in _OPENINGS:
         fix = "This is worked out from the first decision of the setup on. Test the value first."
     unnamed = "it needs a card, a player or a number, and finds nothing."
-    return code, f"{opening}: {named or unnamed}", fix
+    return _Fault(code, f"{opening}: {named or unnamed}", fix)
 
 
 def never_met(survey: Survey) -> Iterator[Diagnostic]:
@@ -164,34 +173,34 @@ def never_ending(survey: Survey) -> Iterator[Diagnostic]:
             yield Diagnostic.error("no-victory", Span(*origin), message, _ASK_FOR_LESS)
 
 
-def _never(part: Part, survey: Survey) -> tuple[str, str, str] | None:
+def _never(part: Part, survey: Survey) -> _Fault | None:
     loosen = "Loosen its condition, make it come true earlier, or remove it."
     match part.node:
         case g.Chapter() as chapter:
             fix = "Look at the conditions on the way to it, or remove the chapter."
-            return (
+            return _Fault(
                 "unreachable-chapter",
                 f"No player ever reaches chapter {chapter_name(chapter)}.",
                 fix,
             )
         case g.Option(text=text):
-            return "dead-option", f'No player is ever offered "{text.source}".', loosen
+            return _Fault("dead-option", f'No player is ever offered "{text.source}".', loosen)
         case g.Branch() as branch if isinstance(part.fork, g.Check):
             verb, change = (
                 ("succeed", "easier") if branch is part.fork.success else ("fail", "harder")
             )
             message = f"This block never runs: the check cannot {verb}, whatever is rolled."
-            return "dead-branch", message, f"Make the check {change}, or remove the block."
+            return _Fault("dead-branch", message, f"Make the check {change}, or remove the block.")
         # An `if` in an action often guards against what other cards or missions might bring.
         case g.Branch() if not isinstance(part.holder, g.Procedure):
-            return "dead-branch", "This block never runs.", loosen
+            return _Fault("dead-branch", "This block never runs.", loosen)
         case g.Trigger() if not survey.game.is_a_mark(part.node.moment):
             fix = "Wait for a moment that does reach it, loosen its condition, or remove it."
-            return "dead-trigger", "This trigger can never fire.", fix
+            return _Fault("dead-trigger", "This trigger can never fire.", fix)
         case g.Card() as card if not any(card.id in each.touched for each in survey.every_listing):
             fix = "Have a rule, card or story bring it in, or take it out of the game."
-            return "unused-card", f"{card.title or card.id} can never enter play.", fix
+            return _Fault("unused-card", f"{card.title or card.id} can never enter play.", fix)
         case g.Assign():
             message = f"{in_mission(part.variants[0])}Nobody can ever win."
-            return "no-victory", message, _ASK_FOR_LESS
+            return _Fault("no-victory", message, _ASK_FOR_LESS)
     return None

@@ -17,6 +17,7 @@ from questdeck_runtime.vm.seats import score
 
 _LEADERS = 4  # for each deal
 _LARGEST_COUNT = 64
+_SHARE_COUNTED = 0.3  # of turns: counting is slow, and a count usually lasts for several
 
 
 class Frontier:
@@ -47,7 +48,7 @@ class Frontier:
         if cell.standing > 0.3 and (not leaders or best > leaders[-1][0]):
             leaders[:] = [*leaders[1 - _LEADERS :], (best, cell)]
         known = self._records[start.table.mission]
-        if new := self._counts(cell) - known:
+        if self._random.random() < _SHARE_COUNTED and (new := self._counts(cell) - known):
             known |= new
             name, value = min(new, key=str)
             if type(value) is not int or value < _LARGEST_COUNT:
