@@ -49,7 +49,7 @@ def test_a_page_shows_the_fault_and_then_its_fix(code):
     assert page.startswith(f"# {code}\n\n")
     examples = re.findall(r"^```((?:quest|yaml) .*)$", page, flags=re.M)
     is_printed = f"\nwarning[{code}]" in page  # by a command other than `check`
-    assert is_printed or any(example.endswith(f" faults={code}") for example in examples)
+    assert is_printed or any(re.search(f" faults={code}(,|$)", each) for each in examples)
     assert "faults=" not in examples[-1]
 
 

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec import structs
 
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.analysis.play.scripts import Script
 from questdeck_compiler.cache import digests, summaries
 from questdeck_compiler.cache.outlines import OUTLINE, Parsed, declarations
-from questdeck_compiler.cache.plays import PLAYS
+from questdeck_compiler.cache.plays import PLAYS, Plays
 from questdeck_compiler.cache.results import Codec, Results
 from questdeck_compiler.cache.reuse import CheckReuse, Findings, GameResult
 from questdeck_compiler.lower.compilation import Compilation
@@ -130,12 +129,11 @@ class CachedReuse(CheckReuse):
         self._results.keep("plays")  # They cost minutes, so plain checks must not crowd them out.
         return self._of_play(compilation, "game", _GAME, work, lambda each: bool(each.findings))
 
-    def earlier_plays(self, compilation: Compilation) -> tuple[list[Script], bool]:
-        key, scripts = self._results.get("plays", PLAYS) or ("", [])
-        return scripts, key == self._play_key(compilation)
+    def earlier_plays(self) -> Plays:
+        return self._results.get("plays", PLAYS) or Plays()
 
-    def keep_plays(self, compilation: Compilation, scripts: list[Script]) -> None:
-        self._results.put("plays", PLAYS, (self._play_key(compilation), scripts))
+    def keep_plays(self, plays: Plays) -> None:
+        self._results.put("plays", PLAYS, plays)
 
     def _of_play(
         self,

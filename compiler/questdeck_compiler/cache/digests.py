@@ -56,6 +56,11 @@ def of_play(compilation: Compilation) -> str:
     return of_parts(re.sub(_CLAIM_LINE, b"", re.sub(_PLAIN_PROSE, b"", game)))
 
 
+def of_code(nodes: object) -> str:
+    """Parts of a graph, without their places in files."""
+    return of_parts(_without_origins(nodes))
+
+
 def of_sources(compilation: Compilation) -> str:
     """The graph counts too: a sheet's text shows neither its empty cells nor the kind given it."""
     return of_parts(_encoded(compilation.graph), *map(repr, compilation.sources.values()))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from questdeck_compiler.analysis.play.scripts import Script
+from questdeck_compiler.cache.plays import Plays
 from questdeck_compiler.lower.compilation import Compilation
 from questdeck_compiler.lower.reuse import Reuse
 from questdeck_dsl.diagnostics import Diagnostic
@@ -37,12 +37,12 @@ class CheckReuse(Reuse):
         """As `of_play`."""
         return work()
 
-    def earlier_plays(self, compilation: Compilation) -> tuple[list[Script], bool]:
-        """Those last kept for the project, and whether it still plays as it did then."""
-        return [], False
+    def earlier_plays(self) -> Plays:
+        """Those last kept for the project. They are only ever replayed, so they need no key."""
+        return Plays()
 
-    def keep_plays(self, compilation: Compilation, scripts: list[Script]) -> None:
-        """They are only ever replayed, so they need no key."""
+    def keep_plays(self, plays: Plays) -> None:
+        pass
 
     def of_sources(
         self, compilation: Compilation, check: str, work: Findings

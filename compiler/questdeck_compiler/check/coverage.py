@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
+
+from msgspec.structs import replace
 
 from questdeck_compiler.analysis.game.ruled_out import ruled_out, victory_ruled_out
 from questdeck_compiler.analysis.limits import Limits
@@ -11,6 +14,8 @@ from questdeck_compiler.analysis.parts import Game, Part, Verdict
 from questdeck_compiler.analysis.play.campaign import Campaign
 from questdeck_compiler.analysis.play.evidence import Evidence
 from questdeck_compiler.analysis.play.survey import Survey
+from questdeck_compiler.cache import digests
+from questdeck_compiler.cache.plays import Plays
 from questdeck_compiler.cache.reuse import CheckReuse, GameResult
 from questdeck_compiler.check.game import GameCheck
 from questdeck_compiler.lower.compilation import Compilation
@@ -36,7 +41,7 @@ def covered(
         part for part in in_game if id(part) not in impossible and not survey.is_listed(part)
     ]
     if targets and limits.play:
-        _play_on(Campaign(survey, limits, progress), targets, compilation, reuse)
+        _play_on(Campaign(survey, limits, progress), targets, reuse)
     for part in in_game:
         sighting = survey.sighting(part)
         witness = sighting and sighting.script().witness()
@@ -44,22 +49,37 @@ def covered(
     return verdicts, check.result()
 
 
-def _play_on(
-    campaign: Campaign, targets: list[Part], compilation: Compilation, reuse: CheckReuse
-) -> None:
-    """Earlier plays can only add to what is shown: while a part is not, the full search runs."""
-    earlier, is_current = reuse.earlier_plays(compilation)
-    survey = campaign.survey
+def _play_on(campaign: Campaign, targets: list[Part], reuse: CheckReuse) -> None:
+    """Earlier plays only add to what is shown: if a part is still not, the whole search runs.
+
+    It is not run again for a part that it has failed on, while that part's story and the rules stay.
+    """
+    survey, earlier = campaign.survey, reuse.earlier_plays()
+    names = _names(survey.game)
     cold = Evidence(survey.game)
     cold.add(survey.evidence)
-    campaign.replay(earlier)
-    if earlier and not is_current:
-        campaign.search(targets, is_mending=True)
-    if not is_current and not all(map(survey.sighting, targets)):
+    campaign.replay(earlier.scripts)
+    hopeful = [part for part in targets if names[id(part)] not in earlier.given_up]
+    if earlier.scripts:
+        campaign.search(hopeful, is_mending=True)
+    if not all(map(survey.sighting, hopeful)):
         warm, survey.evidence = survey.evidence, cold
         campaign.search(targets)
         survey.evidence.add(warm)
-    reuse.keep_plays(compilation, campaign.scripts())
+    given_up = frozenset(names[id(part)] for part in targets if not survey.sighting(part))
+    reuse.keep_plays(Plays(campaign.scripts(), given_up))
+
+
+def _names(game: Game) -> dict[int, str]:
+    """For each part, by `id`, a key that lasts until the rules or its own story are edited."""
+    rules = digests.of_code([replace(layer, stories=(), tests=()) for layer in game.graph.content])
+    stories = {id(story): digests.of_code(story) for story in game.stories}
+    counts: Counter[str] = Counter()
+    names = {}
+    for part in game.parts:
+        counts[story := stories.get(id(part.story), "")] += 1
+        names[id(part)] = f"{rules} {story} {counts[story]}"
+    return names
 
 
 def _is_impossible(survey: Survey, part: Part) -> bool:

@@ -20,13 +20,14 @@ from questdeck_compiler.analysis.play.tables import seat_counts
 
 # For each round: its jobs, and the work of all together, in multiples of `Limits.play`. The early
 # rounds are short, since play is quicker once fewer conditions need watching.
-_ROUNDS = ((2, 10), (4, 30), (4, 60), (4, 80), (4, 80), (4, 80), (4, 80))
-_MENDING = ((2, 4), (2, 8))  # after an edit, with the plays that are left to go on from
+_ROUNDS = ((2, 20), (4, 60), (4, 110), (4, 110), (4, 110), (4, 110))
+_MENDING = ((2, 4), (2, 12))  # after an edit, with the plays that are left to go on from
 # A stacked deck makes a long witness, so the first rounds keep to the deals of real seeds.
 _ROUNDS_UNSTACKED = 2
+_PARTS_PER_UNIT = 1_400  # A move takes longer in a larger game, which so gets fewer.
 _STACKING = 0.5
 _WORTH_SHARING = 10_000  # moves; with fewer, starting processes would take longer
-_MOST_PER_TARGET = 12  # in one round, likewise
+_MOST_PER_TARGET = 20  # in one round, likewise
 _EARLIER_MOVES = 8_000  # of plays already known, that a job goes on from
 _STYLES = (
     Style(0.1, 0.05, 3),
@@ -44,6 +45,7 @@ class Campaign:
     ) -> None:
         self.survey, self._game, self._limits = survey, survey.game, limits
         self._progress = progress
+        self._size = len(Game(survey.game.graph, survey.game.graph.layers).parts)
 
     def replay(self, scripts: Sequence[Script]) -> None:
         ordered = sorted(scripts, key=lambda each: (str(each[:3]), each.moves))
@@ -54,6 +56,7 @@ class Campaign:
         for number, (most, work) in enumerate(_MENDING if is_mending else _ROUNDS):
             if targets := [part for part in targets if not self.survey.sighting(part)]:
                 moves = min(work, _MOST_PER_TARGET * len(targets)) * self._limits.play
+                moves = moves * _PARTS_PER_UNIT // (_PARTS_PER_UNIT + self._size)
                 stacking = _STACKING if is_mending or number >= _ROUNDS_UNSTACKED else 0
                 self._run(self._jobs(self._shares(targets, most), moves, number, stacking))
 

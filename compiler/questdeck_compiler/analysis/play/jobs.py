@@ -76,7 +76,9 @@ def done(graph: g.Graph, own: list[int], job: Job) -> Result:
 
 def _hunted(game: Game, hunt: Hunt, earlier: Sequence[Script]) -> list[Script]:
     targets = [game.parts[place] for place in hunt.targets]
-    search = Search(game, hunt.seed, hunt.style)
+    # Chapters mark progress, and a trap is named after them.
+    watched = [p for n, p in enumerate(game.parts) if n not in hunt.known or p.kind == "chapter"]
+    search = Search(game, watched, hunt.seed, hunt.style)
     search.watch_conditions(targets)
     search.play.begin_with(earlier)
     search.pursue(targets, hunt.tables, hunt.work)

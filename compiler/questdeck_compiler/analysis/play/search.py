@@ -29,8 +29,8 @@ _QUICK = Style(1, 0, 3)
 
 
 class Search:
-    def __init__(self, game: Game, seed: int, style: Style = _QUICK) -> None:
-        self.play = Stretches(game, seed, style)
+    def __init__(self, game: Game, parts: list[Part], seed: int, style: Style = _QUICK) -> None:
+        self.play = Stretches(game, parts, seed, style)
         self._random, self._style = self.play.random, style
         self._index = Index(game)
         self._guides: dict[int, Guide] = {}
@@ -79,6 +79,9 @@ class Search:
     def _attempt(self, target: Part, pursuit: Pursuit, tables: Sequence[Table], end: int) -> None:
         guide, story = self._guide(target), tables[0].story
         tables = [each for each in tables if each.mission in target.variants] or tables
+        if guide.steps:  # Other seats' turns seldom help a story along.
+            fewest = min(table.players for table in tables)
+            tables = [t for t in tables for _ in range({0: 4, 1: 1}.get(t.players - fewest, 0))]
         if guide.settings:
             tables = [*tables, *self.play.with_settings(tables, guide.settings) * 3]
         fitting = {(table.mission, story) for table in tables}

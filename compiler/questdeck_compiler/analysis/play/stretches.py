@@ -8,7 +8,7 @@ from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
-from questdeck_compiler.analysis.parts import Game
+from questdeck_compiler.analysis.parts import Game, Part
 from questdeck_compiler.analysis.play.archive import Cell, blurred, keep
 from questdeck_compiler.analysis.play.card_routes import CardRoutes
 from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, marks_to_watch
@@ -44,9 +44,10 @@ class Style(NamedTuple):
 class Stretches:
     """`spent` counts the moves made, and what else was done in the same unit."""
 
-    def __init__(self, game: Game, seed: int, style: Style) -> None:
+    def __init__(self, game: Game, parts: list[Part], seed: int, style: Style) -> None:
+        """It notes when these `parts` are shown."""
         self.random, self.style, self.spent = Random(seed), style, 0
-        self.watcher = CardRoutes(game, marks_to_watch(game.parts))
+        self.watcher = CardRoutes(game, marks_to_watch(parts))
         self.evidence = Evidence(game)
         self.pools: dict[int, list[Cell]] = defaultdict(list)  # by the sign that was met there
         # By the story that is played alone, or "" for the whole game.

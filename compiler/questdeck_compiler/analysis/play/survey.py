@@ -107,7 +107,7 @@ class Survey:
     def _search(self, targets: list[Part], accused: Container[g.Origin]) -> None:
         game, work = self.game, self._limits.play
         suspects = [part for part in targets if part.node.origin in accused]
-        search = Search(game, 0)
+        search = Search(game, game.parts, 0)
         search.watch_conditions(
             targets if len(targets) <= _FEW_TARGETS else suspects[:_FEW_TARGETS]
         )

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from types import FrameType, TracebackType
+from functools import lru_cache
+from types import CodeType, FrameType, TracebackType
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -83,7 +84,7 @@ class Program(Namespace):
         lines = [line for function in functions for line in function]
         filename = f"<quest {routine.name}>"
         self._origins[filename] = [trail for line in lines for trail in _trails(w, *line)]
-        exec(compile("\n".join(code for code, _ in lines), filename, "exec"), self.names)
+        exec(_compiled("\n".join(code for code, _ in lines), filename), self.names)
         for point, name in {"start": routine.name, **routine.points}.items():
             self.names[name].routine, self.names[name].point = routine, point
 
@@ -114,6 +115,12 @@ class Program(Namespace):
                 found += origins[traceback.tb_lineno - 1]
             traceback = traceback.tb_next
         return found
+
+
+@lru_cache(maxsize=8192)
+def _compiled(source: str, filename: str) -> CodeType:
+    """A search makes many machines of one game, and much of their code is the same."""
+    return compile(source, filename, "exec")
 
 
 def _trails(w: Writer, code: str, origin: g.Origin) -> Iterator[Trail]:
