@@ -52,7 +52,7 @@ def covered(
 def _play_on(campaign: Campaign, targets: list[Part], reuse: CheckReuse) -> None:
     """Earlier plays only add to what is shown: if a part is still not, the whole search runs.
 
-    It is not run again for a part that it has failed on, while that part's story and the rules stay.
+    It is not run again for a part that it has failed on, until its story or the rules change.
     """
     survey, earlier = campaign.survey, reuse.earlier_plays()
     names = _names(survey.game)

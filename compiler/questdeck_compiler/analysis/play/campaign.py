@@ -11,7 +11,7 @@ from functools import partial
 from itertools import pairwise
 
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.analysis.parts import Part
+from questdeck_compiler.analysis.parts import Game, Part
 from questdeck_compiler.analysis.play.jobs import Hunt, Job, done
 from questdeck_compiler.analysis.play.scripts import Script, Table
 from questdeck_compiler.analysis.play.stretches import Style
