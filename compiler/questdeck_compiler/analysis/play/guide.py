@@ -23,6 +23,7 @@ class Index:
 
     def __init__(self, game: Game) -> None:
         self._game = game
+        self._steps: dict[int, dict[int, g.Node]] = {}
         self.parent: dict[int, g.Node] = {}
         self.leading_to: dict[str, list[g.Node]] = defaultdict(list)  # statements
         self.procedures: dict[str, list[g.Procedure]] = defaultdict(list)
@@ -47,6 +48,15 @@ class Index:
             bearers: list[Bearer] = [*layer.rules, *layer.kinds, *layer.cards, *layer.stories]
             for bearer in bearers:
                 self._add_bearer(bearer)
+
+    def steps(self, story: g.Story) -> dict[int, g.Node]:
+        """Its chapters and jumps, by `id`."""
+        if id(story) not in self._steps:
+            nodes = walk(story.chapters)
+            self._steps[id(story)] = {
+                id(n): n for n in nodes if type(n) in (g.Chapter, g.Goto, g.End)
+            }
+        return self._steps[id(story)]
 
     def is_piece(self, card: str) -> bool:
         return self._game.is_piece(self.cards[card].kind)
@@ -107,7 +117,10 @@ class Guide:
     """The signs that play is near one target. A sign is a node, with its distance from it."""
 
     def __init__(self, index: Index, part: Part, horizon: float) -> None:
-        """Within the `horizon`, it also follows what could change the values that are read."""
+        """Within the `horizon`, it also follows what could change the values that are read.
+
+        With a horizon of 0 it looks at no condition, which is far quicker.
+        """
         self._horizon = horizon
         self._index, self._story = index, part.story
         self.signs: dict[int, float] = {}
@@ -123,10 +136,7 @@ class Guide:
         self._count = 0
         if part.story is not None:
             self.things |= {f"story:{part.story.id}", *named_in(part.story.properties)}
-            jumps = (
-                n for n in walk(part.story.chapters) if isinstance(n, g.Chapter | g.Goto | g.End)
-            )
-            self.steps = {id(node): node for node in jumps} if _in_chapter(part) else {}
+            self.steps = index.steps(part.story) if _in_chapter(part) else {}
         self._push(part.node, 0)
         # First the lines that lead to it; then those that change what these read, and so on.
         for _ in range(1 + int(horizon) // 3):
@@ -172,7 +182,7 @@ class Guide:
             if distance < 1.7 and node.id not in self.cards and len(self.cards) < 3:
                 self.cards.append(node.id)
             self._push(index.cards[node.id], distance)
-        elif isinstance(node, g.Goto | g.End):
+        elif isinstance(node, g.Goto | g.End) and self._horizon:
             goals = [each for each in walk(node) if isinstance(each, g.Deferred)]
             self._read([goal.condition for goal in goals], distance, 0)
         elif isinstance(node, g.Announce) and node.to:
@@ -189,7 +199,7 @@ class Guide:
     def _read(self, conditions: Iterable[g.Node], distance: float, depth: int) -> None:
         """Watch a condition's values, and look for what could change them."""
         is_near = distance < self._horizon
-        for node in walk(tuple(conditions)):
+        for node in walk(tuple(conditions)) if self._horizon else ():
             if isinstance(node, g.Constant) and distance < 0.7 and depth < 2:
                 self.described += (cards := self._index.with_word.get(node.value, []))
                 self.things.update(cards)

@@ -25,11 +25,8 @@ _LONGEST_TRY = 2_000
 _FIRST_TRY = 60  # moves for each target; each round over the targets doubles it
 
 
-_QUICK = Style(1, 0, 3)
-
-
 class Search:
-    def __init__(self, game: Game, parts: list[Part], seed: int, style: Style = _QUICK) -> None:
+    def __init__(self, game: Game, parts: list[Part], seed: int, style: Style) -> None:
         self.play = Stretches(game, parts, seed, style)
         self._random, self._style = self.play.random, style
         self._index = Index(game)

@@ -11,6 +11,7 @@ from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, mark_o
 from questdeck_compiler.analysis.play.listing import Listing
 from questdeck_compiler.analysis.play.scripts import Table
 from questdeck_compiler.analysis.play.search import Search
+from questdeck_compiler.analysis.play.stretches import Style
 from questdeck_compiler.analysis.play.tables import seat_counts
 from questdeck_compiler.analysis.play.watcher import ALONE
 from questdeck_runtime.errors import QuestdeckError
@@ -41,7 +42,8 @@ class Survey:
         self.game, self._limits = game, limits
         self.evidence = Evidence(game)
         self._budget = Budget(limits.listing, "")
-        self.playable = [each for each in game.variants if self._size(each) is not None]
+        self._sizes = {variant: self._size(variant) for variant in game.variants}
+        self.playable = [variant for variant, size in self._sizes.items() if size is not None]
         self.listings = {v: each for v in self.playable if (each := self._listing(v, ""))}
         # By `id`, the stories that no game reads, with their listings if they are small.
         self.unread: dict[int, list[Listing | None]] = {}
@@ -62,7 +64,7 @@ class Survey:
 
     def _listing(self, variant: Variant, story: str) -> Listing | None:
         most = _MOST_THINGS * max(self._limits.listing // DEFAULT_LIMITS.listing, 1)
-        if self._budget.left <= 0 or (self._size(variant) or most + 1) > most:
+        if self._budget.left <= 0 or (self._sizes.get(variant) or most + 1) > most:
             return None
         listing = Listing(self.game, variant, story, self._budget)
         self.evidence.add(listing.evidence)
@@ -107,10 +109,10 @@ class Survey:
     def _search(self, targets: list[Part], accused: Container[g.Origin]) -> None:
         game, work = self.game, self._limits.play
         suspects = [part for part in targets if part.node.origin in accused]
-        search = Search(game, game.parts, 0)
-        search.watch_conditions(
-            targets if len(targets) <= _FEW_TARGETS else suspects[:_FEW_TARGETS]
-        )
+        is_few = len(targets) <= _FEW_TARGETS
+        work = work if is_few else work // 2  # Its moves are slower, as much new code is written.
+        search = Search(game, game.parts, 0, Style(1, 0, horizon=3 if is_few or suspects else 0))
+        search.watch_conditions(targets if is_few else suspects[:_FEW_TARGETS])
         alone = self._to_play_alone(search)
         for story in alone:
             table = Table(
@@ -119,11 +121,11 @@ class Survey:
             end = search.play.spent + work // 2 // len(alone)
             search.pursue([part for part in targets if part.story is story], [table], end)
             search.wander([table], min(end, search.play.spent + work // 10))
-        if tables := self._tables(len(targets) <= _FEW_TARGETS):
+        if tables := self._tables(is_few):
             search.pursue(suspects, tables, search.play.spent + work // 4)
             targets = [part for part in targets if id(part.story) not in self.unread]
             search.pursue(targets, tables, work)
-            search.wander(tables, work)
+            search.wander(tables, min(work, search.play.spent + work // 4))
         self.evidence.add(search.play.evidence)
 
     def _to_play_alone(self, search: Search) -> list[g.Story]:
@@ -150,6 +152,6 @@ class Survey:
             counts = seat_counts(self.game.graph, variant)
             two = min(max(2, counts[0]), counts[-1])
             # The smallest is tried most, since its plays are the shortest.
-            chosen = [counts[0], counts[0], counts[0], two, counts[-1]] if has_time else [two]
+            chosen = [counts[0], counts[0], two] if has_time else [two]
             tables += [Table(variant, players) for players in chosen]
         return tables
