@@ -14,6 +14,7 @@ from questdeck_runtime.graph.walk import children, walk
 _MOST_SIGNS = 60  # in one pass, outside the target's own story
 _MOST_WRITERS = 8  # A field that more lines write says little about where to go.
 _DEEPEST_DEFINITION = 4
+_PREPARING = 4  # the distance within which a line is taken to prepare for the target
 _MOVES = ("move", "move-top", "move-at")
 Bearer = g.Card | g.Kind | g.Rule | g.Story
 
@@ -129,6 +130,8 @@ class Guide:
         self.steps: dict[int, g.Node] = {}  # the story's chapters and jumps
         self.described: list[str] = []  # cards that have a word which its conditions test for
         self.settings: list[str] = []  # that its own conditions read
+        self.goals: set[int] = set()  # the signs in what the story waits for
+        self.near_fields: dict[str, float] = {}  # that the last conditions on the way read
         self.fields: set[str] = set()  # that the conditions on the way read
         self.things: set[str] = set()  # keys of the cards, places and stories on the way
         self._queue: list[tuple[float, int, g.Node]] = []
@@ -145,6 +148,15 @@ class Guide:
             causes, self._causes = self._causes, []
             for node, distance in causes:
                 self._push(node, distance)
+                self._pull_towards(node, distance)
+
+    def _pull_towards(self, line: g.Node, distance: float) -> None:
+        """An option that prepares for the target is near it, however many chapters lie between."""
+        node: g.Node | None = line
+        while node is not None and distance < _PREPARING:
+            if isinstance(node, g.Option):
+                self.options[node.id] = min(distance, self.options.get(node.id, distance))
+            node = self._index.parent.get(id(node))
 
     def _follow(self) -> None:
         outside = 0
@@ -184,7 +196,9 @@ class Guide:
             self._push(index.cards[node.id], distance)
         elif isinstance(node, g.Goto | g.End) and self._horizon:
             goals = [each for each in walk(node) if isinstance(each, g.Deferred)]
+            known = set(self.signs) if goals else set()
             self._read([goal.condition for goal in goals], distance, 0)
+            self.goals |= self.signs.keys() - known if goals else set()
         elif isinstance(node, g.Announce) and node.to:
             self._read([node.to], distance, 1)
         elif isinstance(node, g.Option | g.ForEach | g.Repeat):
@@ -192,6 +206,8 @@ class Guide:
         elif isinstance(node, g.Branch) and parent is not None:
             self._read(_expressions(parent), distance, 0)
         for line in index.leading_to.get(topic, ()):
+            if isinstance(node, g.Card) and self._is_in_story(line):
+                self._causes.append((line, distance + 1))
             self._push(line, distance + (2 if isinstance(node, g.Trigger) else 1))
         if parent is not None and not isinstance(parent, g.Kind | g.Rule | g.Story):
             self._push(parent, distance + (0.5 if isinstance(node, g.Option | g.Branch) else 0.1))
@@ -228,6 +244,7 @@ class Guide:
         if name in self.fields:
             return
         self.fields.add(name)
+        self.near_fields |= {name: distance} if distance < _PREPARING - 1.5 else {}
         if name in self._index.settings and distance < 1:
             self.settings.append(self._index.settings[name])
         writers = self._index.leading_to.get(f"field:{name}", ())

@@ -95,7 +95,7 @@ class Loops:
 def _can_go_on(start: State) -> bool:
     """A quick look for a way out, which most positions have, before the costly listing."""
     state = start.copy()
-    state.chance, state.observer, state.logging = SEEDED, None, False
+    state.chance, state.observer, state.logging, state.draws = SEEDED, None, False, ()
     try:
         for _ in range(_MOST_MOVES // 4):
             state.apply(state.below(len(state.offered)))

@@ -20,6 +20,7 @@ from questdeck_runtime.vm.things import Thing
 
 _FAR = 4.0  # the distance of a position that has met no sign
 _MOST_SLOTS = 60
+_PER_TURN = 0.25
 
 
 class _Relevant(NamedTuple):
@@ -27,6 +28,7 @@ class _Relevant(NamedTuple):
 
     slots: list[int]
     own: list[int]  # the story's variables
+    near: list[int]  # those of them that the last conditions read
     cards: list[Thing]
     piles: list[list[int]]  # for each zone that players have, its slots
 
@@ -36,15 +38,20 @@ class Pursuit:
         self, target: Part, guide: Guide, watcher: CardRoutes, random: Random, ambition: float
     ) -> None:
         self._watcher = watcher
+        # What a story's hardest lines lack is usually a flag or a card from many chapters before.
+        self._wants_change = bool(guide.steps) and random.random() < 0.8
         self._ambition = 0 if guide.steps else ambition
         self._target, self._guide, self._random = target, guide, random
         self.archive = Archive(random)
         self.helpful: deque[str] = deque(maxlen=12)  # options that lately came before progress
         self._seen: set[Hashable] = set()
+        self._soonest: dict[Hashable, int] = {}  # turns
         self._relevant: dict[Machine, _Relevant] = {}
         self._far = max([guide.signs.get(step, 0) + 1 for step in guide.steps], default=_FAR)
         self.archive.add(
-            None, min(self._far, 2 * _FAR) if guide.steps else 2.5 + 2 * self._ambition, None
+            None,
+            self._far * (1 + self._wants_change) if guide.steps else 2.5 + 2 * self._ambition,
+            None,
         )
 
     def offer(self, cell: Cell, sign: int | None) -> None:
@@ -62,9 +69,17 @@ class Pursuit:
         # Holding more of what the conditions read is usually progress.
         sizes = [max(len(v[slot]) for slot in each).bit_length() for each in relevant.piles]
         distance += sum(depth for _, depth in places) + sum(0.8 / (1 + size) for size in sizes)
+        if self._wants_change:
+            initial = cell.state.machine.world.initial
+            lacking = [v[slot] == initial[slot] for slot in relevant.near]
+            lacking += [depth > 0 for _, depth in places]
+            distance += self._far * sum(lacking) / max(len(lacking), 1)
         if self._guide.settings and not cell.trail.start.table.settings:
             distance += 2
         distance += self._ambition * (1 - cell.standing)
+        if step:  # The game may end before a story that has dawdled.
+            distance += _PER_TURN * cell.state.turn
+            detail = detail, *[v[slot] for slot in relevant.own]
         key = round(distance * 2), step, detail if step else None, *[zone for zone, _ in places]
         self.archive.add(key, distance, cell, step)
         return distance
@@ -105,8 +120,8 @@ class Pursuit:
                 return
             if step != last_step or not before.trail.length or self._random.random() < 0.03:
                 self.aim(policy, after.state, step)
-            if after.state.offered and (detail := self._new_state(after.state, step)):
-                now = self._add(after, distance, step, detail)
+            if after.state.offered and self._is_new(after.state, step):
+                now = self._add(after, distance, step)
                 if now < nearest - 0.05:
                     chosen = (
                         cell.trail.move.key.partition("=")[0] for cell, _ in list(recent)[-2:]
@@ -120,22 +135,23 @@ class Pursuit:
         met += [(s, None) for s in watcher.reached if s in signs and s not in self._guide.steps]
         new = [each for each in met if each not in seen]
         seen.update(new)
-        near = [each for each in new if self._guide.steps or signs[each[0]] < 2.5]
+        most = 0.7 if self._guide.steps else 2.5
+        near = [each for each in new if each[0] in self._guide.goals or signs[each[0]] < most]
         return sorted(near, key=lambda each: signs[each[0]])[:2]
 
-    def _new_state(self, state: State, step: int) -> Hashable:
-        """False, unless something that the target depends on has a value new at this step.
-
-        Then the values of the story's own variables, which tell groups apart.
-        """
-        slots, own, _, piles = self._parts_of(state)
+    def _is_new(self, state: State, step: int) -> bool:
+        """Whether what the target depends on has a value new at this step, or has it sooner."""
+        slots, own, _, _, piles = self._parts_of(state)
         filled = [max(len(state.v[slot]) for slot in each).bit_length() for each in piles]
         v, seen, count = state.v, self._seen, len(self._seen)
         seen.update([(step, slot, blurred(v[slot])) for slot in slots])
         seen.add((step, *filled, *self._places(state)))
         values = step, *[v[slot] for slot in own]
-        seen.add(values)
-        return len(seen) > count and values
+        stage = values, *[zone for zone, _ in self._places(state)]
+        is_sooner = state.turn < self._soonest.get(stage, state.turn + 1)
+        if is_sooner:
+            self._soonest[stage] = state.turn
+        return is_sooner or len(seen) > count
 
     def _parts_of(self, state: State) -> _Relevant:
         if state.machine not in self._relevant:
@@ -143,6 +159,9 @@ class Pursuit:
             slots = [slot for slot, field in world.slot_fields.items() if field.id in guide.fields]
             things = [world.things[key] for key in sorted(guide.things) if key in world.things]
             own = [f.id for f in (story.variables if story else ()) if f.id in guide.fields]
+            near = {
+                n: guide.near_fields[n] for n in own if n in guide.near_fields and n in world.slots
+            }
             owned: dict[str, list[int]] = {}
             for zone in world.zones.values():
                 if zone.actor and zone.field.id in guide.fields:
@@ -150,6 +169,7 @@ class Pursuit:
             self._relevant[state.machine] = _Relevant(
                 slots[:_MOST_SLOTS] + [thing.at for thing in things],
                 [world.slots[name] for name in own if name in world.slots],
+                [world.slots[name] for name, far in near.items() if far == min(near.values())],
                 [world.things[key] for key in guide.cards if key in world.things],
                 list(owned.values())[:5],
             )

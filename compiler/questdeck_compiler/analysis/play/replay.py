@@ -157,8 +157,16 @@ def rank_of(start: Script, length: int) -> tuple[int, ...]:
     return bool(start.table.story), bool(start.draws), len(start.table.settings), length
 
 
+def without_spare_draws(state: State, trail: Trail) -> Trail:
+    """For a play that stops here, and so never uses the draws that the state still holds."""
+    if not state.draws:
+        return trail
+    return trail._replace(start=trail.start._replace(draws=trail.start.draws[: -len(state.draws)]))
+
+
 def note(evidence: Evidence, watcher: Watcher, state: State, trail: Trail) -> None:
     """Add what the last move showed."""
+    trail = without_spare_draws(state, trail)
     sighting = Sighting(rank_of(trail.start, trail.length), trail.script)
     shown = evidence.alone if trail.start.table.story else evidence.in_game
     for mark in watcher.reached:

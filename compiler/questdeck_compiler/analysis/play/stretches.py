@@ -16,7 +16,14 @@ from questdeck_compiler.analysis.play.frontier import Frontier
 from questdeck_compiler.analysis.play.guide import Guide
 from questdeck_compiler.analysis.play.loops import Loops
 from questdeck_compiler.analysis.play.policy import Dice, Policy, pick
-from questdeck_compiler.analysis.play.replay import index_of, make_move, note, rank_of, steps
+from questdeck_compiler.analysis.play.replay import (
+    index_of,
+    make_move,
+    note,
+    rank_of,
+    steps,
+    without_spare_draws,
+)
 from questdeck_compiler.analysis.play.scripts import Move, Script, Table, Trail
 from questdeck_compiler.analysis.play.stacking import with_draws
 from questdeck_compiler.analysis.play.tables import Dealer, other_values
@@ -68,9 +75,12 @@ class Stretches:
     def begin_with(self, scripts: Iterable[Script]) -> None:
         """Go on from the positions in these plays too."""
         path: list[Cell] = []  # after each move of the play
-        for before, state, trail in steps(self._dealer, self.watcher, scripts, in_words=False):
+        for _, state, trail in steps(self._dealer, self.watcher, scripts, in_words=False):
             if trail.length == 1:
-                path = [Cell(before, trail.before or trail)]
+                path = [self.start(trail.start._replace(draws=()))]
+            if state.draws:  # They would not fit wherever else the search goes from here.
+                trail, state = without_spare_draws(state, trail), state.copy()
+                state.draws = ()
             path[trail.length :] = [self._keep(path[trail.length - 1], state, trail)]
 
     def finished(self, script: Script) -> Script:
@@ -128,7 +138,7 @@ class Stretches:
             state = state.copy()
             try:
                 trail = make_move(self.watcher, state, trail, index, in_words=in_words)
-            except PlayError:  # The draws of an earlier play do not fit where this one went.
+            except PlayError:  # A play that is retold with other cards can outrun its draws.
                 return
             self.spent += 1 + policy.cost + (state.step_budget - state.fuel) // 500
             policy.cost = 0

@@ -137,6 +137,7 @@ class Watcher(Observer):
         if state.story is not None or state.paused_at or state.status == "stuck" or not self._tools:
             return
         twin, chooser = state.copy(), self._chooser
+        twin.draws = ()
         twin.chance, twin.observer = SEEDED, self if self.watches_tools else None
         if _SCORE in self._tools:
             # A bot weighs the position that it decides in, and those that its options lead to.

@@ -62,6 +62,7 @@ class Facts:
         self.handled = 0  # drawn, picked, addressed, put somewhere, or kept in a variable
         self.visited = 0  # gone through by a `for each`
         self.left: set[str] = set()  # phases
+        self.begun: set[str] = set()  # phases
         self._growths: dict[FieldKey, int] = defaultdict(int)
         self.forget_routines()
         for field in atoms.variables.values():
@@ -204,6 +205,15 @@ class Facts:
         if phase not in self.left and not self.final:
             self.left.add(phase)
             self.changed(("phase", phase))
+
+    def begin(self, phase: str) -> None:
+        if phase not in self.begun and not self.final:
+            self.begun.add(phase)
+            self.changed(("phase", phase))
+
+    def is_begun(self, phase: str) -> bool:
+        self.depend_on(("phase", phase))
+        return phase in self.begun
 
     def is_left(self, phase: str) -> bool:
         self.depend_on(("phase", phase))

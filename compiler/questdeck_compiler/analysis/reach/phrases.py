@@ -11,6 +11,7 @@ from questdeck_compiler.analysis.reach.atoms import (
     EITHER,
     LIST,
     NESTED,
+    NO,
     NOTHING,
     PLAYER,
     REPEATS,
@@ -109,6 +110,8 @@ class Phrases(Values):
                     key = (id(goal), self.context(names[g.YOU]))
                     total |= self.enter(key, self.verdict, goal.condition, inside, True)
                 return total
+            case "during" if isinstance(phase := node.arguments[0], g.Constant):
+                return EITHER if self.is_begun(str(phase.value)) else NO
             case "in-words":
                 return given[0] | ANY_TEXT
         return {"": NOTHING, "flag": EITHER, "text": ANY_TEXT}[BUILTINS[node.name].result]

@@ -282,6 +282,7 @@ class Statements(Conditions):
 
     def _phase(self, node: g.Phase, names: Locals) -> Locals | None:
         """It may be left at any point, and then a local holds whatever it ever held."""
+        self.begin(node.name)
         outer, self._stretch = self._stretch, _Stretch()
         after, left = self._block(node.body, names), dict(names)
         self.widen(left, self._stretch.assigned, False)

@@ -51,8 +51,9 @@ def worth_visiting(w: Writer, loop: g.ForEach, items: str) -> str:
     """A loop that only announces a moment to each card can pass over those deaf to it."""
     item, body = (g.Local(loop.name),), loop.body
     match body:
-        case (g.If(_, (g.Branch(_, test, inner),)),) if test == g.Builtin("in-play", item):
-            body = inner
+        case (g.If(_, (g.Branch(_, test, inner) as branch,)),):
+            is_unseen = id(branch) not in w.program.watched
+            body = inner if test == g.Builtin("in-play", item) and is_unseen else body
     match body:
         case (g.Announce(_, moment, details, to),) if to == g.Builtin("just", item) and all(
             isinstance(each, (g.Local, g.Constant)) for each in details
