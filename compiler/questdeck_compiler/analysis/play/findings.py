@@ -28,6 +28,7 @@ Blame = Callable[..., Span]  # from a mission and some lines, to a place in the 
 _MOST_SHORTENED = 8
 _ASK_FOR_LESS = "Provide what it needs, or ask for less."
 _EVERY_PLAY = " Every play of the game was followed."
+_EVERY_PLAY_ALONE = " The game never reads this story, so it was played alone, in every way."
 _OPENINGS = {
     "score": "A bot cannot work out its score here",
     "description": "The table cannot be described to a player here",
@@ -143,8 +144,9 @@ def never_met(survey: Survey) -> Iterator[Diagnostic]:
             continue
         if found := _never(part, survey):
             code, message, fix = found
+            how = _EVERY_PLAY_ALONE if id(part.story) in survey.unread else _EVERY_PLAY
             make = Diagnostic.error if code == "no-victory" else Diagnostic.warning
-            yield make(code, Span(*part.node.origin), message + _EVERY_PLAY, fix)
+            yield make(code, Span(*part.node.origin), message + how, fix)
 
 
 def never_ending(survey: Survey) -> Iterator[Diagnostic]:
