@@ -69,7 +69,7 @@ def test_an_altered_result_is_not_believed(folder, check):
 def test_another_version_starts_afresh(folder, check, monkeypatch):
     with monkeypatch.context() as older:
         older.setattr(digests, "of_program", lambda: "older")
-        older.setattr("questdeck_compiler.check.findings.dead_ends", lambda *_: ())
+        older.setattr("questdeck_compiler.analysis.checks.proofs.dead_ends", lambda *_: ())
         with pytest.raises(AssertionError):
             check()
     assert list(folder.iterdir())

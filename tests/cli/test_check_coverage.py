@@ -64,7 +64,8 @@ def test_json_has_a_row_for_each_part_of_a_story_that_stands_alone(run, ferry):
     assert "coverage" not in json.loads(run("check ferry.quest --format json").stdout)
 
 
-def test_a_witness_in_a_large_game_replays(run, mine):
+def test_a_witness_in_a_large_game_replays(run, mine, monkeypatch):
+    monkeypatch.setattr("questdeck_compiler.analysis.limits.DEFAULT_LIMITS", Limits(play=400))
     command = play_command("mine", rows()["option", 4].witness)
     assert "Sold." in run(command.removeprefix("questdeck ")).stdout
 
@@ -87,5 +88,6 @@ def test_after_an_edit_the_cached_plays_are_played_again(mine, monkeypatch):
     mine.write_text(mine.read_text().replace("> Sold.", "> Sold for {count of cart}."))
     monkeypatch.setattr(campaign, "_ROUNDS", ())
     monkeypatch.setattr(campaign, "_MENDING", ())
+    monkeypatch.setattr("questdeck_compiler.analysis.limits.DEFAULT_LIMITS", Limits(play=10))
     assert {key: row.verdict for key, row in rows(cache).items()} == before
     assert rows()["option", 4].verdict == "undecided"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from analysed import FROM_ABOVE
 from rulesets import MARKET
 
 from questdeck_compiler.check.report import check_paths
@@ -359,7 +360,9 @@ def test_a_finding_is_marked_on_the_map_and_its_witness_plays(cave):
     "condition",
     ["your health > 2", "your might < 4", "your clan is not newts", "not you carry rope"],
 )
-def test_a_witness_brings_about_what_it_assumes(write, condition):
+def test_a_witness_brings_about_what_it_assumes(write, condition, monkeypatch):
+    for module in ("questdeck_compiler.analysis.limits", "questdeck_workbench.table.content"):
+        monkeypatch.setattr(f"{module}.DEFAULT_LIMITS", FROM_ABOVE)
     write("game/heath.quest", HEATH)
     tale = 'use heath\nstory tale\n  chapter one\n    option "On"\n    option "Up"\n'
     tale = write("game/tale.quest", f"{tale}    if {condition}\n      end ended\n")
@@ -373,6 +376,19 @@ def test_a_witness_brings_about_what_it_assumes(write, condition):
     assert shown(table).status == "stuck"
     edit(table, tale, "end ended\n", "end ended\n    end failed\n")
     assert shown(table).status == "failed"
+
+
+def test_a_witness_keeps_its_setting_and_its_draws(write):
+    write("game/questdeck.yaml", "")
+    luck = "  repeat 9 times\n    check (random (1, 2, 3, 4, 5)) < 5\n"
+    luck += "      success\n        end the game\n"
+    turn = f'replace action take a turn\n{luck}  option "Rest" if not hard\n  end the game\n'
+    write("game/rules.quest", f"ruleset r\nsetting hard: yes or no = no\n{turn}")
+    table = sit("game")
+    (finding,) = (each for each in check(table, "game") if each.diagnostic.witness)
+    assert finding.diagnostic.witness.draws == (5,) * 9
+    table.play_witness(m.PlayWitness(finding.index))
+    assert shown(table).status == "stuck"
 
 
 def test_a_save_of_the_terminal_game_loads(ferry, run):

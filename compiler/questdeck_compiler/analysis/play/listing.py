@@ -129,12 +129,31 @@ class _Table:
         self._reading: dict[int, set[int]] = {}  # the marks of the moves from each node
 
     def run(self) -> None:
+        try:
+            self._list()
+            self._listing._loops += self._closed_loops()
+            self._note_abandoned()
+        finally:  # Its sightings keep this table alive, and need none of these.
+            for held in (
+                self._nodes,
+                self._numbers,
+                self._successors,
+                self._pending,
+                self._reading,
+            ):
+                held.clear()
+
+    def _list(self) -> None:
+        budget = self._listing._budget
+        allowed = budget.left
         start = self._listing._dealer.state(self._start)
         begin = partial(State.begin_game, story=self._start.table.story or None)
         self._follow(None, start, begin, Move())
         while self._pending:
-            # Each position takes a move at least, so a hopeless listing can stop early.
-            if len(self._pending) > self._listing._budget.left:
+            # A hopeless listing stops early: those that wait will cost about what the rest did,
+            # and lead to at least as many again.
+            done = len(self._nodes) - len(self._pending)
+            if done > 100 and 2 * len(self._pending) * (allowed - budget.left) > done * budget.left:
                 raise LimitReached
             number, state = self._pending.popleft()
             if state.paused_at is not None:
@@ -142,8 +161,6 @@ class _Table:
             for index, (_, item) in enumerate(state.offered):
                 move = Move(state.key(index), state.letter(index))
                 self._follow(number, state, partial(State.apply, index=index), move, item)
-        self._listing._loops += self._closed_loops()
-        self._note_abandoned()
 
     def _follow(
         self,

@@ -152,7 +152,8 @@ class Luck(Chance, Observer):
         s.v[zone.slot] = tuple(pile)
 
     def _any_card(self, s: State, cards: list[Thing]) -> Thing:
-        alike = self.alike and self.alike.intersection(cards) - _referred_to(s)
+        alike = self.alike.intersection(cards)
+        alike -= _referred_to(s) if len(alike) > 1 else alike
         sorts: dict[Hashable, list[Thing]] = {}
         for card in cards:
             sorts.setdefault((card.copies, s.v[card.seen]) if card in alike else card, []).append(
