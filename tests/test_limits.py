@@ -198,17 +198,17 @@ ALIASES = "  a0: &a0 [x, x]\n" + "".join(
 
 
 @pytest.mark.parametrize(
-    ("command", "name", "text", "words"),
+    ("command", "name", "text", "refusal"),
     [
-        ("check", "questdeck.yaml", f"title:\n{ALIASES}", "more aliases than the limit"),
-        ("import c.yaml --kind c", "c.yaml", f"- name: One\n{ALIASES}", "Nothing was written"),
+        ("check", "questdeck.yaml", f"title:\n{ALIASES}", (1, "more aliases than the limit")),
+        ("import c.yaml --kind c", "c.yaml", f"- name: One\n{ALIASES}", (2, "levels of nesting")),
     ],
     ids=["project", "cards"],
 )
-def test_aliases_are_not_written_out(command, name, text, words):
+def test_aliases_are_not_written_out(command, name, text, refusal):
     status, output = run(command, {"a.quest": story("end ended"), name: text})
-    assert status == 1
-    assert words in output
+    assert status == refusal[0]
+    assert refusal[1] in output
 
 
 def test_a_workbook_is_not_unpacked_past_the_limit():
