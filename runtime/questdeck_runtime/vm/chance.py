@@ -38,10 +38,7 @@ class Chance:
             left = pile.copy()
             pile[:] = [left.pop(_drawn(s, len(left))) for _ in pile]
             return
-        below = s.below
-        for last in range(len(pile) - 1, 0, -1):
-            other = below(last + 1)
-            pile[last], pile[other] = pile[other], pile[last]
+        s.shuffle_by_seed(pile)
 
     def shuffle_zone(self, s: Position, zone: Zone, pile: list[Any]) -> None:
         self.shuffle(s, pile)

@@ -14,6 +14,7 @@ from questdeck_runtime.vm.world import World
 STEP_BUDGET = 2_000_000
 RUNS_AWAY = "This goes on and on without asking anyone anything. Give it a way to stop."
 _MASK = 2**64 - 1
+_MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407
 
 
 class Code(Protocol):
@@ -68,8 +69,17 @@ class Position:
 
     def below(self, limit: int) -> int:
         """Knuth's 64-bit linear congruential generator, of which only the high bits are used."""
-        self.generator = bits = (self.generator * 6364136223846793005 + 1442695040888963407) & _MASK
+        self.generator = bits = (self.generator * _MULTIPLIER + _INCREMENT) & _MASK
         return bits * limit >> 64
+
+    def shuffle_by_seed(self, pile: list[Any]) -> None:
+        """Fisher and Yates's shuffle. `below` is written out, as decks are long."""
+        bits = self.generator
+        for last in range(len(pile) - 1, 0, -1):
+            bits = (bits * _MULTIPLIER + _INCREMENT) & _MASK
+            other = bits * (last + 1) >> 64
+            pile[last], pile[other] = pile[other], pile[last]
+        self.generator = bits
 
     def run_away(self) -> NoReturn:
         raise RuleError(RUNS_AWAY)

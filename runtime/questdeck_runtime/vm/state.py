@@ -24,6 +24,7 @@ DEEPEST = 1000
 # Lines logged between two decisions; nobody reads on past this, and they would fill the memory.
 LONGEST_LOG = 50_000
 _LOGGED_LINE = 200  # characters; a longer entry counts as several lines
+_FIRST_STRETCH = range(256)  # blocks that run before any is counted
 MOST_OPTIONS = 10_000  # in one choice
 Status = Literal["waiting", "completed", "ended", "failed", "stuck", "finished"]
 Stuck = Literal["dead-end", "no-option", "loop"]
@@ -183,10 +184,18 @@ class State(Position):
         self.status, self.offered, self.site, self.fuel = "waiting", [], None, self.step_budget
         if self.logging:
             self.log_limit = LONGEST_LOG + (self.log[1] if self.log else 0)
+        v, frames, log = self.v, self.frames, self.log
         try:
-            self._run_or_pause(block) if self.chance.may_pause else self._run(block)
+            if self.chance.may_pause:
+                self._run_or_pause(block)
+                return
+            for _ in _FIRST_STRETCH:  # Nearly every move ends here, so it is spared a call.
+                block = block(self, v, frames[-1])
+                if block is None:
+                    return
+            self._run_on(block, log)
         except FAILURES as error:
-            explain(self.machine.program, self.frames, error)
+            explain(self.machine.program, frames, error)
 
     def _run_or_pause(self, block: Block) -> None:
         v, frames, is_pausing = self.v, self.frames, self.chance.is_pausing
@@ -200,13 +209,10 @@ class State(Position):
                 self.run_away()
         self.paused_at = block
 
-    def _run(self, block: Block) -> None:
-        v, frames, stretch, log = self.v, self.frames, 256, self.log
+    def _run_on(self, block: Block, log: Log) -> None:
+        """After the first stretch of a long move, which began with this log."""
+        v, frames, stretch = self.v, self.frames, len(_FIRST_STRETCH)
         while True:
-            for _ in range(stretch):
-                block = block(self, v, frames[-1])
-                if block is None:
-                    return
             self.fuel -= stretch
             is_alone = self.story is not None and self.story.stands_alone
             if is_alone and (length := endless_loop(self, block, stretch)):
@@ -216,6 +222,10 @@ class State(Position):
             if self.fuel < 0 or len(frames) > DEEPEST:
                 self.run_away()
             stretch = min(stretch * 2, STEP_BUDGET // 8 if self.story else DEEPEST)
+            for _ in range(stretch):
+                block = block(self, v, frames[-1])
+                if block is None:
+                    return
 
     def _forget_repeats(self, before: Log) -> None:
         """Keep one round of an endless loop in the log, not the hundreds run to recognise it."""
