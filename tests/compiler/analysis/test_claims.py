@@ -6,6 +6,7 @@ import pytest
 from analysed import compiled, findings, places, story_of
 from rulesets import compile_files
 
+from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
@@ -42,7 +43,8 @@ def well(story="", top="", climbed="", between=""):
 def ruled(head, chapter):
     lines = "".join(f"    {line}\n" for line in chapter.split("\n"))
     text = f"use heath\nstory tale\n  counter n from 0 to 3\n  {head}\n  chapter one\n{lines}"
-    found = check_compilation(compile_files({"heath.quest": HEATH, "tale.quest": text}))
+    compilation = compile_files({"heath.quest": HEATH, "tale.quest": text})
+    found = check_compilation(compilation, Limits(listing=500, play=500))
     return [each for each in found if each.span.file == "tale.quest"]
 
 

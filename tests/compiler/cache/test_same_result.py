@@ -6,7 +6,7 @@ from random import Random
 import edited_projects as projects
 import pytest
 
-from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, Limits
+from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
 from questdeck_compiler.cache.cached_reuse import CachedReuse
 from questdeck_compiler.cache.store import Cache
 from questdeck_compiler.check.report import check_project
@@ -17,13 +17,6 @@ from questdeck_compiler.project.discovery import find_projects
 def compile_again(project, cache):
     with cache.results(project) as results:
         return compile_project(project, reuse=CachedReuse(results, DEFAULT_LIMITS))
-
-
-@pytest.fixture(autouse=True)
-def little_play(monkeypatch):
-    """Hundreds of checks are made here, and the cache treats a short search like a long one."""
-    limits = Limits(listing=400, play=100)
-    monkeypatch.setattr("questdeck_compiler.analysis.limits.DEFAULT_LIMITS", limits)
 
 
 class Workshop:
