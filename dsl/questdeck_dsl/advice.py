@@ -29,8 +29,8 @@ CORE_FORMS = {
 }
 RULESET_FORMS = {
     "ruleset": 'ruleset my-game "My Game"',
-    "mission": 'mission the-heist "The Heist"',
-    "extend": "extend kind player` or `extend card rusty-sword",
+    "mission": 'mission the-heist "The Heist"` or `mission short "Short" based on the-heist',
+    "extend": "extend kind player`, `extend card rusty-sword` or `extend mission the-heist",
     "rule": 'rule R-1 "Setup"',
     "replace": "replace action take a turn` or `replace define …",
     "action": "action draw <n: number> cards",

@@ -24,7 +24,7 @@ _BEHAVIOUR = (s.Prose, s.When, s.While)
 # fmt: off
 FILE = _block(
     "declaration", "at the margin", *_VOCABULARY, s.Use, s.Story, s.Card, s.Header,
-    s.CardExtension, s.Rule, s.Board, s.Between, s.Test, s.TestsOnly,
+    s.CardExtension, s.Rule, s.Board, s.Between, s.Test, s.TestsOnly, s.CardRemoval, s.Fixtures,
 )
 STORY = _block(
     "statement", "directly in a story", *_BEHAVIOUR, s.Flags, s.Counter, s.Property, s.Chapter,
@@ -95,6 +95,7 @@ def _block_under(line: s.AnyLine) -> Block | None:
             s.Prose() | s.Switch() | s.Assignment() | s.Choose() | s.Goto() | s.End() | s.Let()
             | s.Pick() | s.Stop() | s.Answer() | s.Cite() | s.Leave() | s.Announce() | s.Expect()
             | s.Claim() | s.Command() | s.Broken() | s.Use() | s.TestsOnly() | s.WordSet()
+            | s.CardRemoval() | s.Fixtures()
             | s.Border() | s.Change() | s.PrintedField() | s.OwnBack() | s.Flags() | s.Counter()
             | s.Variable() | s.ValueField() | s.Zone() | s.Property() | s.OddsClaim() | s.Says()
         ):  # fmt: skip

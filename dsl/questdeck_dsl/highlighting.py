@@ -18,7 +18,10 @@ _START = rf"^({_GAP}*)"
 # `value = 3` and `zone: north` use the word as a name.
 _AS_KEYWORD = rf"{_END}(?!{_GAP}*(?::|[-+]?=(?!=)))"
 
-_HEADINGS = "(?i:story|chapter|kind|use)|ruleset|mission|rule|extend +(?:kind|card)"
+_HEADINGS = (
+    "use +fixtures +of|(?i:story|chapter|kind|use)|ruleset|mission|rule"
+    "|extend +(?:kind|card|mission)|^remove +cards?"
+)
 _DECLARATIONS = (
     "(?:(?:replace|hidden|private) +)?(?:(?i:flag|counter)|action|define|moment|words|variable"
     "|setting|value|zone|board of|test|for tests only|between chapters|own back)"

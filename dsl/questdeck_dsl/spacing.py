@@ -57,7 +57,7 @@ def _has_core_keyword(line: s.Line) -> bool:
         case (
             s.Use() | s.Story() | s.Kind() | s.Flags() | s.Counter() | s.Chapter() | s.Option()
             | s.Choose() | s.Switch() | s.If() | s.Elif() | s.Else() | s.Check() | s.Outcome()
-            | s.Goto() | s.End()
+            | s.Goto() | s.End() | s.Fixtures()
         ):  # fmt: skip
             return True
         case (
@@ -65,6 +65,7 @@ def _has_core_keyword(line: s.Line) -> bool:
             | s.Answer() | s.As() | s.Cite() | s.Phase() | s.Leave() | s.Announce() | s.Expect()
             | s.Claim() | s.Command() | s.Broken() | s.TestsOnly() | s.Card() | s.Header()
             | s.KindExtension() | s.CardExtension() | s.Rule() | s.Action() | s.Definition()
+            | s.CardRemoval()
             | s.Moment() | s.WordSet() | s.Board() | s.Border() | s.Between() | s.Change()
             | s.Test() | s.PrintedField() | s.OwnBack() | s.Variable() | s.ValueField() | s.Zone()
             | s.When() | s.While() | s.Require() | s.Property() | s.OddsClaim() | s.Says()

@@ -235,11 +235,12 @@ class Card(Line):
 
 
 class Header(Line):
-    """`ruleset` or `mission`."""
+    """`ruleset`, `mission` or `extend mission`."""
 
     sign: str
     name: Label
     title: String | None
+    base: Label | None
 
 
 class KindExtension(Line):
@@ -247,6 +248,14 @@ class KindExtension(Line):
 
 
 class CardExtension(Line):
+    name: Label
+
+
+class CardRemoval(Line):
+    names: tuple[Label, ...]
+
+
+class Fixtures(Line):
     name: Label
 
 
@@ -508,6 +517,7 @@ STATEMENTS: frozenset[type] = frozenset(get_args(Statement))
 # Every class of line, for code that must handle them all.
 AnyLine = (
     Statement | Broken | Use | TestsOnly | Story | Chapter | Kind | Card | Header | KindExtension
+    | CardRemoval | Fixtures
     | CardExtension | Rule | Action | Definition | Moment | WordSet | Board | Border | Between
     | Change | Test | PrintedField | OwnBack | Flags | Counter | Variable | ValueField | Zone
     | When | While | Require | Property | Outcome | OddsClaim | Says

@@ -10,9 +10,10 @@ from questdeck_runtime.graph.terms import Speech
 
 
 class Edition:
-    """Every layer but the missions that were not chosen; later layers win.
+    """The layers that one mission is played with; later layers win.
 
-    `tests` names a layer of tests, whose cards and stories then join the game.
+    `tests` names a layer of tests, whose cards and stories then join the game. A card that is
+    `removed` stays among the `cards`, with no copies, since lines that never run may name it.
     """
 
     def __init__(self, graph: g.Graph, mission: str | None = None, tests: str = "") -> None:
@@ -20,10 +21,8 @@ class Edition:
         if mission is not None and mission not in missions:
             known = f"The missions are: {', '.join(missions)}." if missions else "It has none."
             raise PlayError(f"{graph.name} has no mission called `{mission}`. {known}")
-        chosen = {"mission": mission, "tests": tests}
-        self.layers = [
-            layer for layer in graph.layers if layer.id == chosen.get(layer.role, layer.id)
-        ]
+        self.mission = mission
+        self.layers = graph.layers_of(mission, tests)
         self.speech = Speech(graph.translation)
         self.you = "player"
         self.players = (1, 1)
@@ -39,6 +38,9 @@ class Edition:
         self.board_kind = ""
         for layer in self.layers:
             self._add(layer)
+        self.removed = {each.id: each for layer in self.layers for each in layer.removals}
+        for key in self.removed.keys() & self.cards.keys():
+            self.cards[key] = _without_copies(self.cards[key], self.removed[key])
 
     def _add(self, layer: g.Layer) -> None:
         self.you = layer.you or self.you
@@ -61,7 +63,11 @@ class Edition:
 
     def heading(self, story: g.Story | None) -> str:
         """The title of a story that is played alone, or else of the game and its mission."""
-        headed = [layer for layer in self.layers if layer.role in ("ruleset", "mission")]
+        headed = [
+            layer
+            for layer in self.layers
+            if layer.role == "ruleset" or (layer.role, layer.id) == ("mission", self.mission)
+        ]
         return ": ".join(each.title or each.id for each in ([story] if story else headed))
 
     def lineage(self, kind: str) -> list[g.Kind]:
@@ -84,6 +90,11 @@ def _extended_kind(old: g.Kind, new: g.Kind) -> g.Kind:
     fields = {field.id: field for field in old.fields + new.fields}
     behaviour = _joined(old.behaviour, new.behaviour)
     return replace(old, fields=tuple(fields.values()), behaviour=behaviour)
+
+
+def _without_copies(card: g.Card, removal: g.Removal) -> g.Card:
+    none = g.Property(removal.origin, "copies", g.Constant(0))
+    return _changed_card(card, g.Card(removal.origin, card.id, card.kind, "", (none,)))
 
 
 def _changed_card(old: g.Card, new: g.Card) -> g.Card:

@@ -615,15 +615,23 @@ class Test(Node, frozen=True):
     properties: tuple[Property, ...] = ()
 
 
+class Removal(Node, frozen=True):
+    """A card of an earlier layer that is taken out of the game."""
+
+    origin: Origin
+    id: str
+
+
 class Layer(Node, frozen=True):
     """The declarations of one ruleset, project or mission, each list sorted by id.
 
-    A field or procedure with the id of one in an earlier layer replaces it.
+    A field or procedure with the id of one in an earlier layer replaces it. An `extension` is
+    what a project adds to a mission of the ruleset that it uses.
     """
 
     id: str
-    role: typing.Literal["prelude", "ruleset", "project", "mission", "tests"]
-    mission: str = ""  # that a layer of tests belongs to, or that a ruleset plays by default
+    role: typing.Literal["prelude", "ruleset", "project", "mission", "extension", "tests"]
+    mission: str = ""  # that tests or an extension belong to, or that a ruleset plays by default
     title: str = ""
     description: tuple[Prose, ...] = ()
     you: str = ""  # the kind of thing that acts, where this layer sets it
@@ -639,6 +647,15 @@ class Layer(Node, frozen=True):
     requirements: tuple[Requirement, ...] = ()
     changes: tuple[Change, ...] = ()
     tests: tuple[Test, ...] = ()
+    base: str = ""  # the mission that a mission is based on, or the fixtures that tests use
+    removals: tuple[Removal, ...] = ()
+
+    @property
+    def home(self) -> str:
+        """The mission that it is a part of, or "" if every mission has it."""
+        if self.role == "mission":
+            return self.id
+        return self.mission if self.role in ("extension", "tests") else ""
 
 
 class Term(Node, frozen=True):
@@ -657,7 +674,7 @@ class Translation(Node, frozen=True):
 
 
 class Graph(Node, frozen=True):
-    """A game is played with the layers in order: one mission at most, and no layer of tests."""
+    """A game is played with the layers that `layers_of` gives for its mission, in order."""
 
     name: str
     layers: tuple[Layer, ...]
@@ -685,13 +702,41 @@ class Graph(Node, frozen=True):
     def missions(self) -> tuple[Layer, ...]:
         return tuple(layer for layer in self.layers if layer.role == "mission")
 
+    def lineage(self, layer_id: str | None) -> list[str]:
+        """A mission or a layer of tests, then its base, and so on."""
+        bases = {layer.id: layer.base for layer in self.layers if layer.base}
+        line: list[str] = []
+        while layer_id and layer_id not in line:
+            line.append(layer_id)
+            layer_id = bases.get(layer_id)
+        return line
+
+    def layers_of(self, mission: str | None, tests: str = "") -> list[Layer]:
+        """The common layers, with those of the mission and of the missions that it is based on."""
+        homes, fixtures = {"", *self.lineage(mission)}, self.lineage(tests)
+        return [
+            layer
+            for layer in self.layers
+            if (layer.id in fixtures if layer.role == "tests" else layer.home in homes)
+        ]
+
+    def missions_with(self, layer: Layer) -> list[str]:
+        """The missions that are played with this layer, its own first."""
+        found = (m.id for m in self.missions if layer.home in ("", *self.lineage(m.id)))
+        return sorted(found, key=lambda mission: mission != layer.home)
+
+    def home_of(self, story: Story) -> str:
+        """The mission that the story is a part of, or ""."""
+        return next((x.home for x in self.content if any(s is story for s in x.stories)), "")
+
     @property
     def default_mission(self) -> str | None:
-        """The project's own mission, if it has just one; or else the one its ruleset names."""
-        own: list[str] = []
+        """The project's only mission, or the only one that it extends; or else its ruleset's."""
+        last: list[Layer] = []
         for layer in self.content:
-            own = [*own, layer.id] if layer.role == "mission" else []
-        named = [layer.mission for layer in self.content if layer.mission]
+            last = [*last, layer] if layer.home else []
+        own = [x.id for x in last if x.role == "mission"] or [x.home for x in last]
+        named = [x.mission for x in self.content if x.mission and not x.home]
         uses_ruleset = any(layer.role == "project" for layer in self.layers)
         return own[0] if len(own) == 1 and uses_ruleset else named[-1] if named else None
 

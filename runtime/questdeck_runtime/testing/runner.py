@@ -97,7 +97,7 @@ class Runner:
     def _table(self, case: Case, stated: dict[str, Any]) -> Machine:
         def machine(names: Iterable[str]) -> Machine:
             rest = {name: stated[name] for name in names if name != "seed"}
-            mission = rest.pop("mission", None) or _mission_of(case.layer) or None
+            mission = rest.pop("mission", None) or case.layer.home or None
             tests = case.layer.id if case.layer.role == "tests" else ""
             return self.machine(mission, rest.pop("players", None), tests, **rest)
 
@@ -166,10 +166,6 @@ def _distinct(lines: Iterable[g.Origin], origin: g.Origin) -> tuple[g.Origin, ..
     return tuple({line[:2]: line for line in lines if line[:2] != origin[:2]}.values())
 
 
-def _mission_of(layer: g.Layer) -> str:
-    return layer.id if layer.role == "mission" else layer.mission
-
-
 def _stated(case: Case) -> dict[str, Any]:
     stated: dict[str, Any] = {}
     for line in case.test.properties:
@@ -178,8 +174,8 @@ def _stated(case: Case) -> dict[str, Any]:
         value = stated[line.name] = line.value.value
         if line.name in ("players", "seed") and type(value) is not int:
             raise RuleError(f"`{line.name}` takes a whole number, not `{value}`.", line.origin)
-        if line.name == "mission" and _mission_of(case.layer) not in ("", value):
-            message = f"This test lies in the mission `{_mission_of(case.layer)}`, so it plays that"
+        if line.name == "mission" and case.layer.home not in ("", value):
+            message = f"This test lies in the mission `{case.layer.home}`, so it plays that"
             raise RuleError(f"{message}. Remove this line, or move the test.", line.origin)
     return stated
 

@@ -32,10 +32,10 @@ def _damage(graph: g.Graph) -> Iterator[str]:
         return
     base = Edition(graph)
     for layer in graph.layers:
-        if layer.role == "mission":
-            edition = Edition(graph, layer.id)
-        elif layer.role == "tests":
+        if layer.role == "tests":
             edition = Edition(graph, layer.mission or None, layer.id)
+        elif layer.home:
+            edition = Edition(graph, layer.home)
         else:
             edition = base
         yield from declaration_damage(layer, edition)

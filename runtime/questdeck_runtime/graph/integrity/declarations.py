@@ -34,7 +34,15 @@ def stack_damage(graph: g.Graph) -> Iterator[str]:
             if name not in declared:
                 yield f"its prelude lacks `{name}`"
     missions = {"", *(layer.id for layer in graph.missions)}
+    earlier: set[tuple[str, str]] = set()
     for layer in graph.layers:
+        if layer.base and not (layer.home == layer.id or layer.role == "tests"):
+            yield f"`{layer.id}` has a base, but is no mission"
+        if layer.base and (layer.role, layer.base) not in earlier:
+            yield f"`{layer.id}` is based on `{layer.base}`, which does not come before it"
+        if layer.role == "extension" and ("mission", layer.mission) not in earlier:
+            yield f"`{layer.id}` extends a mission that does not come before it"
+        earlier.add((layer.role, layer.id))
         if layer.role == "tests" and layer.mission not in missions:
             yield f"the tests `{layer.id}` are for a mission that it does not have"
         if layer.players and not 1 <= layer.players[0] <= layer.players[1] <= g.MOST_PLAYERS:
@@ -61,6 +69,9 @@ def declaration_damage(layer: g.Layer, edition: Edition) -> Iterator[str]:
         for place in (end for border in board.borders for end in (border.start, border.end)):
             if place not in edition.cards:
                 yield f"the board names a place `{place}` that it does not have"
+    for removal in layer.removals:
+        if removal.id not in edition.cards:
+            yield f"`{layer.id}` removes a card `{removal.id}` that it does not have"
     for card in layer.cards:
         if not all(_is_a_count(each.value) for each in card.properties if each.name == "copies"):
             yield f"the card `{card.id}` has an impossible number of copies"
