@@ -43,6 +43,7 @@ RULESET_FORMS = {
     "zone": "private zone hand of treasure",
     "board": "board of room",
     "test": 'test "a tie goes to the defender" covers R-1',
+    "teach": 'teach setup "Deal the cards"`, with `setup`, `turn`, `winning` or `term',
     "when": "when you gain a prize if prize's worth > 2",
     "while": "while in play",
     "require": "require worth > 0",

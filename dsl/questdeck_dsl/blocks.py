@@ -65,9 +65,11 @@ def _block_under(line: s.AnyLine) -> Block | None:
         case s.Header():
             return HEADER
         case s.Rule():
-            return _block("declaration", "in a rule", *_VOCABULARY, *_BEHAVIOUR)
+            return _block("declaration", "in a rule", *_VOCABULARY, *_BEHAVIOUR, s.Teach)
         case s.Action():
-            return _PROCEDURE._replace(lines=_PROCEDURE.lines | {s.Require})
+            return _PROCEDURE._replace(lines=_PROCEDURE.lines | {s.Require, s.Teach})
+        case s.Teach():
+            return _block("statement", "under `teach`", s.Prose)
         case s.Definition():
             return _PROCEDURE
         case s.When():
@@ -110,6 +112,7 @@ PLACEMENT_ADVICE: dict[str, str] = {
     **dict.fromkeys(("use", "story", "kind"), "Start it at the margin, with no indentation."),
     **dict.fromkeys(("chapter", "flag", "counter"), _IN_A_STORY),
     **dict.fromkeys(("success", "failure"), "Indent it one step under a `check` line."),
+    "teach": "Indent it one step under a `rule` or an `action` line.",
     **dict.fromkeys(
         (">", "option", "choose", "set", "clear", "if", "elif", "else", "check", "goto", "end"),
         "Indent it under a `chapter` line.",

@@ -24,7 +24,7 @@ _HEADINGS = (
 )
 _DECLARATIONS = (
     "(?:(?:replace|hidden|private) +)?(?:(?i:flag|counter)|action|define|moment|words|variable"
-    "|setting|value|zone|board of|test|for tests only|between chapters|own back)"
+    "|setting|value|zone|board of|test|for tests only|between chapters|own back|teach)"
 )
 _STATEMENTS = (
     "(?i:option|choose|set|clear|if|elif|else|check|success|failure)|when|while|require|let|pick"

@@ -64,6 +64,7 @@ def _has_core_keyword(line: s.Line) -> bool:
             s.Prose() | s.Assignment() | s.Let() | s.Pick() | s.Repeat() | s.ForEach() | s.Stop()
             | s.Answer() | s.As() | s.Cite() | s.Phase() | s.Leave() | s.Announce() | s.Expect()
             | s.Claim() | s.Command() | s.Broken() | s.TestsOnly() | s.Card() | s.Header()
+            | s.Teach()
             | s.KindExtension() | s.CardExtension() | s.Rule() | s.Action() | s.Definition()
             | s.CardRemoval()
             | s.Moment() | s.WordSet() | s.Board() | s.Border() | s.Between() | s.Change()

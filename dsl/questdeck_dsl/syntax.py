@@ -367,6 +367,12 @@ class Require(Line):
     condition: Expression
 
 
+class Teach(Line):
+    sign: str
+    title: String
+    condition: Expression | None
+
+
 class Property(Line):
     name: Name
     values: Values | None
@@ -520,7 +526,7 @@ AnyLine = (
     | CardRemoval | Fixtures
     | CardExtension | Rule | Action | Definition | Moment | WordSet | Board | Border | Between
     | Change | Test | PrintedField | OwnBack | Flags | Counter | Variable | ValueField | Zone
-    | When | While | Require | Property | Outcome | OddsClaim | Says
+    | When | While | Require | Teach | Property | Outcome | OddsClaim | Says
 )  # fmt: skip
 
 

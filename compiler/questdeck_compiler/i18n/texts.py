@@ -95,6 +95,8 @@ class TextVisitor:
         return replace(node, **changes)
 
     def _part(self, node: g.Node, name: str, value: Any) -> Any:
+        if name == "title" and isinstance(node, g.Lesson):
+            return self._plain(value, self._next("lesson"), "A heading of how to play, in")
         if name == "title" and value:
             return self._plain(value, "title", "The title of")
         if name == "wording" and isinstance(node, g.Deferred):

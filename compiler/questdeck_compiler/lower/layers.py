@@ -22,6 +22,7 @@ from questdeck_compiler.lower import (
 )
 from questdeck_compiler.lower.context import Context
 from questdeck_compiler.lower.declarations import Declarations
+from questdeck_compiler.lower.lessons import lessons
 from questdeck_compiler.lower.reuse import Reuse
 from questdeck_compiler.lower.scope import Scope
 from questdeck_compiler.lower.stories import lower_story
@@ -200,9 +201,10 @@ def _procedure(
     requirements = tuple(
         _requirement(_phrase_context(scope, "require", holes), d) for d in required
     )
-    procedure = replace(procedure, requirements=requirements)
+    taught = tuple(lessons(scope, owner, line, bool(procedure.rule)))
+    procedure = replace(procedure, requirements=requirements, lessons=taught)
     faults = scope.report.faults
-    lines = [each for each in line.body if not isinstance(each, syntax.Require)]
+    lines = [each for each in line.body if not isinstance(each, syntax.Require | syntax.Teach)]
     if isinstance(line, syntax.Definition) and line.value is not None:
         lines = [*lines, syntax.Answer(line.span, line.value)]
     body = statements.routine_body(context, lines)
@@ -221,7 +223,8 @@ def _moment(scope: Scope, moment: g.Moment, line: syntax.Moment) -> g.Moment:
 def _rule(scope: Scope, rule: str, line: syntax.Rule) -> g.Rule:
     context = Context(scope, f"rule:{rule}")
     behaviour = behaviours.behaviour(context, line.body)
-    return g.Rule(line.span, rule, _title(line), _prose(context, line), behaviour)
+    taught = tuple(lessons(scope, context.owner, line, True))
+    return g.Rule(line.span, rule, _title(line), _prose(context, line), behaviour, taught)
 
 
 def _boards(found: Declarations) -> Iterator[g.Board]:

@@ -435,6 +435,19 @@ class Signature(Node, frozen=True):
         return tuple(part for part in self.parts if isinstance(part, Parameter))
 
 
+class Lesson(Node, frozen=True):
+    """A `teach` block: a step of how to play, or the meaning of a word. Play never reads it.
+
+    Without a `description` it has its rule's. Its values and `condition` are judged after setup.
+    """
+
+    origin: Origin
+    part: typing.Literal["setup", "turn", "winning", "term"]
+    title: str
+    description: tuple[Prose, ...] = ()
+    condition: Expression | None = None
+
+
 class Procedure(Node, frozen=True):
     """An action, or a definition: one that is `pure` changes nothing and never rolls or asks."""
 
@@ -447,6 +460,7 @@ class Procedure(Node, frozen=True):
     says: Text | None = None
     rule: str = ""
     requirements: tuple[Requirement, ...] = ()  # of what a story puts in its holes
+    lessons: tuple[Lesson, ...] = ()
 
 
 class Moment(Node, frozen=True):
@@ -581,6 +595,7 @@ class Rule(Node, frozen=True):
     title: str
     description: tuple[Prose, ...] = ()
     behaviour: Behaviour = Behaviour()
+    lessons: tuple[Lesson, ...] = ()
 
 
 class Border(Node, frozen=True):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from questdeck_runtime.graph import nodes as g
 
-_WORDING = frozenset({"title", "wording", "says", "prompt", "text"})
+_WORDING = frozenset({"title", "wording", "says", "prompt", "text", "lessons"})
 # These take their ids from wording, or from their order.
 _UNNAMED = (g.Prose, g.Option, g.Choice, g.Pick, g.Trigger, g.Deferred)
 

@@ -11,9 +11,10 @@ from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.text import digest
 
 # What is only read or checked: wording, translations, places in files, tests and claims.
-_UNPLAYED_FIELDS = frozenset(
-    {"origin", "title", "description", "flavour", "says", "wording", "prompt", "claims", "tests"}
-)
+_UNPLAYED_FIELDS = frozenset({
+    "origin", "title", "description", "flavour", "says", "wording", "prompt", "lessons", "claims",
+    "tests",
+})  # fmt: skip
 _UNPLAYED_PROPERTIES = ("art", "number", "ruling", "source")
 # These take their ids from wording or from the name of a folder.
 _UNPLAYED_IDS = (g.Layer, g.Option, g.Choice, g.Pick, g.Trigger, g.Deferred)
@@ -30,7 +31,8 @@ def _without_wording(layers: list[g.Layer]) -> tuple[g.Layer, ...]:
     """Leaves out the definitions that no line runs, and that only lend their words to cards."""
     nodes = list(walk(tuple(layers)))
     says = tuple(each.says for each in nodes if isinstance(each, g.Procedure | g.Trigger))
-    in_says = {id(each): each.procedure for each in walk(says) if isinstance(each, g.Call)}
+    read = says, tuple(each for each in nodes if isinstance(each, g.Lesson))
+    in_says = {id(each): each.procedure for each in walk(read) if isinstance(each, g.Call)}
     run = {each.procedure for each in nodes if isinstance(each, g.Call) and id(each) not in in_says}
 
     def is_wording(each: g.Procedure) -> bool:

@@ -123,12 +123,12 @@ def _declarations(layer: g.Layer, edition: Edition) -> Iterator[Part]:
         sort = "variable" if field.role == "state" else field.role
         yield part(sort, field.name, [_field(field, phrasing)], field)
     for each in layer.procedures:
-        lines = _says(each) + block_lines(each.body, phrasing)
+        lines = _says(each) + block_lines(each.body, phrasing) + _lessons(each)
         yield part("definition" if each.pure else "action", each.id, lines, each)
     for moment in layer.moments:
         yield part("moment", moment.id, _says(moment), moment)
     for rule in layer.rules:
-        lines = [f"title: {rule.title}", *prose_lines(rule.description)]
+        lines = [f"title: {rule.title}", *prose_lines(rule.description), *_lessons(rule)]
         yield part("rule", rule.id, [*lines, *map(str, card_lines(edition, rule.behaviour))], rule)
     for board in layer.boards:
         lines = [f"{each.start} to {each.end}: {each.crossing}" for each in board.borders]
@@ -142,6 +142,14 @@ def _declarations(layer: g.Layer, edition: Edition) -> Iterator[Part]:
 
 def _says(phrase: g.Procedure | g.Moment) -> list[str]:
     return [f'says "{phrase.says.source}"'] if phrase.says else []
+
+
+def _lessons(owner: g.Procedure | g.Rule) -> list[str]:
+    return [
+        line
+        for each in owner.lessons
+        for line in (f'teach {each.part} "{each.title}"', *prose_lines(each.description))
+    ]
 
 
 def _properties(properties: Iterable[g.Property], phrasing: Phrasing) -> list[str]:

@@ -31,6 +31,7 @@ _OPENINGS: dict[type, str] = {
     s.Goto: "goto", s.End: "end", s.Claim: "always,never", s.OddsClaim: "chance of",
     s.Header: "ruleset,mission,extend mission", s.CardRemoval: "remove card",
     s.Fixtures: "use fixtures of", s.KindExtension: "extend kind", s.CardExtension: "extend card",
+    s.Teach: "teach setup,teach turn,teach winning,teach term",
     s.Rule: "rule", s.Action: "action,replace action", s.Definition: "define,replace define",
     s.Moment: "moment", s.WordSet: "words", s.Variable: "variable,setting", s.ValueField: "value",
     s.Zone: "zone", s.Board: "board of", s.Test: "test", s.When: "when", s.While: "while",
