@@ -15,7 +15,8 @@ from lark.grammar import Rule
 from lark.lexer import TerminalDef
 
 PACKAGE = Path(__file__).with_name("questdeck_dsl")
-STARTS = ["declaration", "kind_member", "statement", "border", "change", "expression"]
+STARTS = ["declaration", "kind_member", "story_member", "statement"]
+STARTS += ["border", "change", "weight", "expression"]
 _SHIFT = 0  # in a serialised action; the other is to reduce
 
 

@@ -27,6 +27,11 @@ CORE_FORMS = {
     "goto": "goto 2",
     "end": "end completed`, `end ended` or `end failed",
 }
+STORY_FORMS = {
+    "variable": 'variable mood: one of calm, cross = calm` or `variable name: text = "Ada"',
+    "constant": "constant toll = 3",
+    "scene": "scene small-talk` or `scene haggle with <price: number>, <seller: text>",
+}
 RULESET_FORMS = {
     "ruleset": 'ruleset my-game "My Game"',
     "mission": 'mission the-heist "The Heist"` or `mission short "Short" based on the-heist',
@@ -66,7 +71,7 @@ _CLAIM_FORMS = {
 _SYNONYMS = {"go": "goto", "jump": "goto", "elseif": "elif", "elsif": "elif", "choice": "option"}
 _SYNONYMS |= {"return": "answer", "foreach": "for", "assert": "expect", "roll": "check"}
 _SYNONYMS |= {"pass": "success", "succeed": "success", "fail": "failure", "otherwise": "else"}
-_SYNONYMS |= {"scene": "chapter", "passage": "chapter", "section": "chapter"}
+_SYNONYMS |= {"knot": "chapter", "passage": "chapter", "section": "chapter"}
 _TITLED = ("story", "chapter", "ruleset", "mission", "rule")
 
 
@@ -162,6 +167,10 @@ def _mistake_advice(words: list[str], position: int) -> str:
     if words[0] == "you" and word in ("=", "+=", "-=") and position == 2:
         return f"Write `your {words[1]}`."
     comparisons = ("==", "!=", "<", "<=", ">", ">=")
+    if words[0] == "option" and word in ("once", "called"):
+        return 'These come in order: `option "Ask" once called asking if lantern`.'
+    if word == ">" and position == 1 and words[0][0].isupper():
+        return f'A speaker goes in double quotes: `"{words[0]}" > …`.'
     if word == ":" and position == len(words) - 1:
         return "Leave the colon out: indenting the next lines is enough."
     if before == ["else"] and word == "if":

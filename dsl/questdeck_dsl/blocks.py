@@ -27,8 +27,8 @@ FILE = _block(
     s.CardExtension, s.Rule, s.Board, s.Between, s.Test, s.TestsOnly, s.CardRemoval, s.Fixtures,
 )
 STORY = _block(
-    "statement", "directly in a story", *_BEHAVIOUR, s.Flags, s.Counter, s.Property, s.Chapter,
-    s.Claim, s.OddsClaim,
+    "story_member", "directly in a story", *_BEHAVIOUR, s.Flags, s.Counter, s.Property, s.Chapter,
+    s.Claim, s.OddsClaim, s.Variable, s.Constant, s.Scene,
 )
 # fmt: on
 CHAPTER = _block("statement", "in a chapter", *s.STATEMENTS, s.Property)
@@ -86,11 +86,15 @@ def _block_under(line: s.AnyLine) -> Block | None:
             return TEST
         case s.Check():
             return CHECK
-        case s.Option():
+        case s.Scene():
+            return _STEPS._replace(where="in a scene")
+        case s.AtRandom():
+            return _block("weight", "directly under `at random`", s.Weight, required=True)
+        case s.Option() | s.Weight():
             return _STEPS._replace(required=False)
         case (
             s.If() | s.Elif() | s.Else() | s.Outcome() | s.Repeat() | s.ForEach() | s.As()
-            | s.Phase()
+            | s.Phase() | s.Otherwise()
         ):  # fmt: skip
             return _STEPS
         case (
@@ -100,6 +104,7 @@ def _block_under(line: s.AnyLine) -> Block | None:
             | s.CardRemoval() | s.Fixtures()
             | s.Border() | s.Change() | s.PrintedField() | s.OwnBack() | s.Flags() | s.Counter()
             | s.Variable() | s.ValueField() | s.Zone() | s.Property() | s.OddsClaim() | s.Says()
+            | s.Constant()
         ):  # fmt: skip
             return None
         case _:

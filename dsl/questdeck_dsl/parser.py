@@ -10,6 +10,7 @@ from questdeck_dsl import blocks, syntax
 from questdeck_dsl.advice import (
     CORE_FORMS,
     RULESET_FORMS,
+    STORY_FORMS,
     explain_mismatch,
     form_of,
     intended_block_keyword,
@@ -28,6 +29,9 @@ from questdeck_dsl.tokens import MOST_TOKENS, tokenize
 MOST_FAULTS = 1_000  # of syntax, in one file
 
 _OPENING = re.compile(r"""([^\s:=+#"(]*)\s*(:|[-+]?=(?!=))?""")
+_PROSE_OPENING = re.compile(r"""(?:[Aa]nd|(["“„”](?:[^"“”\\]|\\.)*+["“”]))\s*>""")
+# With a block under them these were never phrases of a ruleset, so they can be keywords there.
+_BLOCK_OPENERS = {("otherwise",): syntax.Otherwise, ("at", "random"): syntax.AtRandom}
 _KIND_LINE = re.compile(r"^kind[^\S\n]+([^\s#]+)", re.MULTILINE | re.IGNORECASE)
 _ALWAYS_KEYWORDS = frozenset({"use", "story", "kind"})
 # These also open phrases, such as `set up the game` and `end the turn`.
@@ -119,6 +123,9 @@ class _Parser:
                 word = _first_word(row)
                 if isinstance(line, syntax.Command) and word in RULESET_FORMS:
                     fix = f"Mend the `{word}` line above it first."
+                elif isinstance(line, syntax.Command) and word in ("scene", "weight"):
+                    place = "its `story` line" if word == "scene" else "an `at random` line"
+                    fix = f"A `{word}` goes directly under {place}."
                 elif isinstance(line, syntax.Command) and (meant := intended_block_keyword(word)):
                     fix = f"For `{word}` above it, write `{meant}`. {form_of(meant)}"
                 self._fault(row.rows[0], message, fix)
@@ -134,11 +141,11 @@ class _Parser:
         self.module.diagnostics.append(Diagnostic.error("syntax", row.span, message, fix))
 
     def _parse_row(self, row: Row, block: Block) -> syntax.Line:
+        line: syntax.Line
         if row.text[0] == ">":
-            words = row.text[1:].lstrip()
-            file, number, _, end = row.span
-            span = as_span((file, number, end - len(words), end))
-            line: syntax.Line = syntax.Prose(row.span, parse_template(words, span), text=row.text)
+            line = syntax.Prose(row.span, _prose_words(row, 1), text=row.text)
+        elif row.text[0] in 'Aa"“„”' and (opening := _PROSE_OPENING.match(row.text)):
+            line = _opened_prose(row, opening)
         else:
             try:
                 line = self._code_line(row, block)
@@ -147,6 +154,9 @@ class _Parser:
                 if free is None:
                     raise
                 line = free
+            if row.rows and type(line) is syntax.Command and not line.more:
+                opener = _BLOCK_OPENERS.get(tuple(line.text.lower().split()))
+                line = opener(line.span, text=line.text) if opener else line
         if type(line) not in block.lines:
             raise _out_of_place(row, block)
         return line
@@ -166,7 +176,7 @@ class _Parser:
             comment = tokens.pop()
             self.module.comments.append(syntax.Comment(comment.span, comment.text))
         opening = "word" if names_something else "either"
-        if keyword in CORE_FORMS and block.start in ("statement", "declaration"):
+        if keyword in CORE_FORMS and block.start in ("statement", "story_member", "declaration"):
             # A core keyword that opens a line may have capitals, as in `Chapter`.
             tokens[0].kind, tokens[0].text = "WORD", keyword
             if keyword in _ONLY_AT_THE_MARGIN and not at_margin:
@@ -187,7 +197,31 @@ class _Parser:
         return line
 
 
+def _prose_words(row: Row, start: int) -> syntax.Template:
+    words = row.text[start:].lstrip()
+    file, number, _, end = row.span
+    return parse_template(words, as_span((file, number, end - len(words), end)))
+
+
+def _opened_prose(row: Row, opening: re.Match[str]) -> syntax.Prose:
+    words, speaker = _prose_words(row, opening.end()), None
+    if not words.source:
+        raise Fault(row.span, "No words follow this `>`.", "Write them on the same line.")
+    if opening[1]:
+        first = row.span.column + 1
+        name = opening[1][1:-1]
+        speaker = parse_template(name, row.span._replace(column=first, end=first + len(name)), True)
+    return syntax.Prose(row.span, words, speaker, speaker is None, text=row.text)
+
+
 def _usual_form(keyword: str, block: Block) -> str:
+    if block.start == "weight":
+        return "Each line directly under `at random` is like `weight 3`, with its own block."
+    if keyword in STORY_FORMS and block.start != "declaration":
+        place = "" if block is blocks.STORY else "It goes directly under its `story` line. "
+        return f"{place}It is written like this: `{STORY_FORMS[keyword]}`."
+    if keyword in ("scene", "constant") and block is blocks.FILE:
+        return "Indent it one step under its `story` line. A ruleset names a number with `value`."
     if block.start == "kind_member" and not form_of(keyword or "?"):
         return (
             "A field is written like `level: number = 1`. Its type is `number`, `text`,"

@@ -20,7 +20,8 @@ _NO_SPACE_BEFORE = frozenset({")", ",", ":", "%", "'s"})
 def spaced_line(line: s.Line) -> str:
     """The line without its indentation or comment."""
     if isinstance(line, s.Prose):
-        return f"> {line.words.source}".rstrip()
+        opening = f'"{line.speaker.source}" ' if line.speaker else "and " if line.joins else ""
+        return f"{opening}> {line.words.source}".rstrip()
     if isinstance(line, s.Broken):
         return line.text
     if isinstance(line, s.Property) and _is_free_text(line):
@@ -57,7 +58,7 @@ def _has_core_keyword(line: s.Line) -> bool:
         case (
             s.Use() | s.Story() | s.Kind() | s.Flags() | s.Counter() | s.Chapter() | s.Option()
             | s.Choose() | s.Switch() | s.If() | s.Elif() | s.Else() | s.Check() | s.Outcome()
-            | s.Goto() | s.End() | s.Fixtures()
+            | s.Goto() | s.End() | s.Fixtures() | s.Otherwise() | s.AtRandom()
         ):  # fmt: skip
             return True
         case (
@@ -70,6 +71,7 @@ def _has_core_keyword(line: s.Line) -> bool:
             | s.Moment() | s.WordSet() | s.Board() | s.Border() | s.Between() | s.Change()
             | s.Test() | s.PrintedField() | s.OwnBack() | s.Variable() | s.ValueField() | s.Zone()
             | s.When() | s.While() | s.Require() | s.Property() | s.OddsClaim() | s.Says()
+            | s.Scene() | s.Constant() | s.Weight()
         ):  # fmt: skip
             return False
         case unhandled:

@@ -108,17 +108,39 @@ class Plural(Node):
     forms: tuple[str, ...]
 
 
+class Alternatives(Node):
+    """`{if lamp: a|b}`, or `{in a cycle: a|b|c}` and the like.
+
+    `plural` is what it means if a ruleset has a phrase in the words before the colon.
+    """
+
+    manner: str
+    condition: Expression | None
+    forms: tuple[Template, ...]
+    plural: Plural | None
+
+
+class Styled(Node):
+    style: str
+    words: Template
+
+
+class Icon(Node):
+    name: str
+
+
 class Template(Node):
     """Prose or an option's text, with what stands in braces parsed."""
 
     source: str
-    parts: tuple[str | Plural | Expression, ...]
+    parts: tuple[str | Placeholder, ...]
 
 
 Expression = (
     Name | Number | Dice | String | Truth | Negative | Group | ListOf | Conditional | Member
     | PronounMember | Phrase | Unary | Binary | Filter | Mapping
 )  # fmt: skip
+Placeholder = Expression | Plural | Alternatives | Styled | Icon
 
 
 # Parts of declarations
@@ -183,6 +205,7 @@ class Share(Node):
 
 Label = Name | Number
 Whole = Number | Negative
+Amount = Whole | Name  # The name is a constant's.
 Terms = tuple[Expression, ...]
 Values = tuple[Expression | Lines, ...]
 
@@ -202,7 +225,11 @@ class Broken(Line):
 
 
 class Prose(Line):
+    """`"Wendy" > …` has a `speaker`, and `and > …` `joins` the paragraph that was shown last."""
+
     words: Template
+    speaker: Template | None = None
+    joins: bool = False
 
 
 class Use(Line):
@@ -221,6 +248,16 @@ class Story(Line):
 class Chapter(Line):
     name: Label
     title: String | None
+
+
+class Scene(Line):
+    name: Name
+    holes: tuple[Hole, ...] | None
+
+
+class Constant(Line):
+    name: Name
+    value: Name | String | Truth | Whole
 
 
 class Kind(Line):
@@ -326,9 +363,9 @@ class Flags(Line):
 
 class Counter(Line):
     name: Label
-    low: Whole
-    high: Whole
-    start: Whole | None
+    low: Amount
+    high: Amount
+    start: Amount | None
 
 
 class Variable(Line):
@@ -405,8 +442,22 @@ class Else(Line):
 
 class Option(Line):
     words: Template
+    once: str | None
+    name: Name | None
     binding: Binding | None
     condition: Expression | None
+
+
+class Otherwise(Line):
+    pass
+
+
+class AtRandom(Line):
+    pass
+
+
+class Weight(Line):
+    amount: Amount
 
 
 class Choose(Line):
@@ -516,7 +567,7 @@ class Command(Line):
 Statement = (
     Prose | Switch | Assignment | If | Elif | Else | Option | Choose | Check | Goto | End | Let
     | Pick | Repeat | ForEach | Stop | Answer | As | Cite | Phase | Leave | Announce | Expect
-    | Claim | Command
+    | Claim | Command | Otherwise | AtRandom
 )  # fmt: skip
 STATEMENTS: frozenset[type] = frozenset(get_args(Statement))
 
@@ -526,7 +577,8 @@ AnyLine = (
     | CardRemoval | Fixtures
     | CardExtension | Rule | Action | Definition | Moment | WordSet | Board | Border | Between
     | Change | Test | PrintedField | OwnBack | Flags | Counter | Variable | ValueField | Zone
-    | When | While | Require | Teach | Property | Outcome | OddsClaim | Says
+    | When | While | Require | Teach | Property | Outcome | OddsClaim | Says | Scene | Constant
+    | Weight
 )  # fmt: skip
 
 

@@ -48,7 +48,7 @@ def _pattern(as_names: bool, plain: bool) -> re.Pattern[str]:
 
 # Advice for characters that have no meaning in code.
 _STRAYS = {
-    "/": "To divide, a ruleset writes `a divided by b rounded up`. A comment starts with `#`.",
+    "/": "To divide, write `a divided by b rounded up`. A comment starts with `#`.",
     "&": "Write `and`.",
     "|": "Write `or`.",
     "!": "Write `not`. Text needs double quotes round it, or `>` before it.",

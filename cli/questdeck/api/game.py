@@ -82,7 +82,7 @@ class Game:
         return chapter.label if chapter else None
 
     @property
-    def variables(self) -> dict[str, bool | int]:
+    def variables(self) -> dict[str, bool | int | str]:
         """A copy of the story's flags and counters."""
         return dict(self._session.state.variables)
 

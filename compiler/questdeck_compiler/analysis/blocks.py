@@ -46,3 +46,8 @@ def block_owners(node: g.Statement) -> Sequence[BlockOwner]:
             return (node,)
         case _:
             assert_never(node)
+
+
+def is_implied(node: object) -> bool:
+    """Whether it is a branch that the writer did not write as one."""
+    return type(node) is g.Branch and node.is_implied

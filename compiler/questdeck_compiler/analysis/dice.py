@@ -40,6 +40,10 @@ class Roller:
             operand = self.spread(node.operand, values)
             self._afford(len(operand))
             return {apply_unary(node, value): weight for value, weight in operand.items()}
+        if isinstance(node, g.Builtin):
+            if node.name == "either":
+                return {evaluate(node, values): 1}
+            return self._combined(node.name, *(self.spread(n, values) for n in node.arguments))
         if isinstance(node, g.Text | RulesetExpression):
             raise OutsideStoryCore(node)
         assert_never(node)
@@ -68,21 +72,28 @@ class Roller:
             return [face + 1] * higher + [face] * (node.count - higher)
         if type(node) is g.Unary:
             return self.faces(node.operand, values, apply_unary(node, wanted))
+        if isinstance(node, g.Builtin):
+            if node.name == "either":
+                return []
+            return self._combined_faces(node.name, node.arguments, values, wanted)
         if isinstance(node, g.Text | RulesetExpression):
             raise OutsideStoryCore(node)
         assert_never(node)
 
     def _binary_faces(self, node: g.Binary, values: Values, wanted: int) -> list[int]:
-        lefts = self.spread(node.left, values)
         if node.operator in OPERATORS:
-            combine, rights = OPERATORS[node.operator], self.spread(node.right, values)
-            left, right = next((a, b) for a in lefts for b in rights if combine(a, b) == wanted)
-        else:
-            settled = node.operator == "or"
-            if wanted == settled and settled in lefts:
-                return self.faces(node.left, values, wanted)
-            left, right = not settled, wanted
-        return self.faces(node.left, values, left) + self.faces(node.right, values, right)
+            return self._combined_faces(node.operator, (node.left, node.right), values, wanted)
+        settled = node.operator == "or"
+        if wanted == settled and settled in self.spread(node.left, values):
+            return self.faces(node.left, values, wanted)
+        return self.faces(node.left, values, not settled) + self.faces(node.right, values, wanted)
+
+    def _combined_faces(
+        self, operator: str, sides: tuple[g.Expression, ...], values: Values, wanted: int
+    ) -> list[int]:
+        combine, (lefts, rights) = OPERATORS[operator], [self.spread(n, values) for n in sides]
+        left, right = next((a, b) for a in lefts for b in rights if combine(a, b) == wanted)
+        return self.faces(sides[0], values, left) + self.faces(sides[1], values, right)
 
     def _combined(self, operator: str, left: Spread, right: Spread) -> Spread:
         self._afford(len(left) * len(right))

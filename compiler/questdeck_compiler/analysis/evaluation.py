@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.story_core import OutsideStoryCore, RulesetExpression
+from questdeck_runtime.graph.story_core import DIVISIONS, OutsideStoryCore, RulesetExpression
 
 Values = Mapping[str, int]
 
@@ -22,6 +22,7 @@ OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
+    **DIVISIONS,
 }
 
 
@@ -44,6 +45,11 @@ def evaluate(node: g.Expression, values: Values, rolls: list[int] | None = None)
         assert rolls is not None
         rolls += [1] * node.count
         return node.count
+    if isinstance(node, g.Builtin):
+        first = evaluate(node.arguments[0], values, rolls)
+        if node.name == "either":
+            return evaluate(node.arguments[1 if first else 2], values)
+        return DIVISIONS[node.name](first, evaluate(node.arguments[1], values, rolls))
     if isinstance(node, g.Text | RulesetExpression):
         raise OutsideStoryCore(node)
     assert_never(node)

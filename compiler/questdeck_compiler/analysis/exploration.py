@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
-from questdeck_compiler.analysis.flow import Flow
-from questdeck_runtime.graph.nodes import Expression
+from questdeck_compiler.analysis.blocks import is_implied
+from questdeck_compiler.analysis.flow import Ask, Flow, Fork
+from questdeck_runtime.graph.nodes import Expression, Origin
 
 
 class Route(Struct, frozen=True):
@@ -58,6 +59,16 @@ class Exploration(Struct, frozen=True):
     reasons: Callable[[Expression], Sequence[str]] | None = None  # what the rules settle about it
     # A play that gets to a step and takes the exit at a position, for a story that stands alone.
     way: Callable[[int, int], Route] | None = None
+
+    def lines_run(self) -> set[Origin]:
+        """Those of the options and branches that play takes, in any copy of their scene."""
+        found = set()
+        for index, taken in self.taken.items():
+            step = self.flow.steps[index]
+            if isinstance(step, Ask | Fork):
+                owners = step.choice.options if isinstance(step, Ask) else step.branches
+                found |= {x.origin for n in taken if (x := owners[n]) and not is_implied(x)}
+        return found
 
     @property
     def complete(self) -> bool:

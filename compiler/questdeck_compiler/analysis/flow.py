@@ -9,18 +9,30 @@ from typing import assert_never
 from msgspec import Struct
 
 from questdeck_compiler.analysis.components import components
+from questdeck_compiler.analysis.word_codes import with_numbers_for_words
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.story_core import OutsideStoryCore, RulesetExpression, RulesetStatement
+from questdeck_runtime.graph.bookkeeping import sort_of
+from questdeck_runtime.graph.story_core import (
+    CORE_BUILTINS,
+    OutsideStoryCore,
+    RulesetExpression,
+    RulesetStatement,
+)
 
 
 class Variable(Struct, frozen=True):
-    """A flag is a number from 0 to 1."""
+    """A flag is a number from 0 to 1, and a word or a text is its place among the `words`.
+
+    One that `is_added` is the compiler's: see `graph/bookkeeping.py`.
+    """
 
     name: str
     is_flag: bool
     low: int
     high: int
     initial: int
+    words: tuple[str, ...] = ()
+    is_added: bool = False
 
     def clamp(self, value: int) -> int:
         return self.low if value < self.low else self.high if value > self.high else value
@@ -32,6 +44,7 @@ class Inputs(Struct, frozen=True, gc=False):
     reads: tuple[str, ...] = ()
     rolls: bool = False
     size: int = 0
+    has_words: bool = False
 
 
 class Step(Struct, frozen=True, gc=False):
@@ -104,9 +117,13 @@ Other = g.Assign | g.Goto | g.End | RulesetStatement
 
 
 def lower(story: g.Story) -> Flow:
-    """The story must stand alone, and have no faults."""
-    variables = {field.id: _variable(field) for field in story.variables}
-    steps = _LoneStory(story).build()
+    """The story must stand alone, and have no faults. Its steps' nodes may be copies."""
+    steps, words = _LoneStory(story).build(), tuple[str, ...]()
+    has_words = any(field.type.name in ("word", "text") for field in story.variables)
+    if has_words or any(step.inputs.has_words for step in steps):
+        numbered, words = with_numbers_for_words(story)
+        steps = _LoneStory(numbered).build()
+    variables = {field.id: _variable(field, words) for field in story.variables}
     return Flow(story, variables, steps, depths(steps, [0]))
 
 
@@ -118,7 +135,7 @@ def depths(steps: list[Step], starts: list[int]) -> dict[int, int]:
 def inputs_of(expressions: Iterable[g.Expression | None]) -> Inputs:
     """Does not look inside a text, or an expression that needs a ruleset."""
     reads: dict[str, None] = {}
-    rolls, size = False, 0
+    rolls, size, has_words = False, 0, False
     pending = [each for each in expressions if each is not None][::-1]
     while pending:
         part = pending.pop()
@@ -126,25 +143,29 @@ def inputs_of(expressions: Iterable[g.Expression | None]) -> Inputs:
         if type(part) is g.Variable:
             reads[part.id] = None
         elif type(part) is g.Constant:
-            continue
+            has_words = has_words or type(part.value) is str
         elif type(part) is g.Binary:
             pending += (part.right, part.left)
         elif type(part) is g.Unary:
             pending.append(part.operand)
         elif type(part) is g.Dice:
             rolls = True
+        elif isinstance(part, g.Builtin):
+            pending += part.arguments[::-1] if part.name in CORE_BUILTINS else ()
         elif not isinstance(part, g.Text | RulesetExpression):
             assert_never(part)
-    return Inputs(tuple(reads), rolls, size)
+    return Inputs(tuple(reads), rolls, size, has_words)
 
 
-def _variable(field: g.Field) -> Variable:
-    is_flag = field.type.name == "flag"
+def _variable(field: g.Field, words: tuple[str, ...]) -> Variable:
+    is_flag, is_added = field.type.name == "flag", sort_of(field.id) is not None
+    if isinstance(field.initial, g.Constant) and isinstance(start := field.initial.value, str):
+        return Variable(field.name, False, 0, len(words) - 1, words.index(start), words, is_added)
     low, high = (0, 1) if is_flag else (field.low, field.high)
     assert low is not None and high is not None
     initial = field.initial.value if isinstance(field.initial, g.Constant) else low
     assert isinstance(initial, int)
-    return Variable(field.name, is_flag, low, high, int(initial))
+    return Variable(field.name, is_flag, low, high, int(initial), (), is_added)
 
 
 class Builder(ABC):

@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from questdeck_compiler.analysis.blocks import is_implied
 from questdeck_compiler.analysis.explorer import explore
 from questdeck_compiler.analysis.flow import Ask, Enter, Fork, lower
 from questdeck_compiler.analysis.limits import LimitReached, Limits
@@ -61,20 +62,21 @@ def lone_verdicts(story: g.Story, limits: Limits) -> Iterator[Verdict]:
 
     seen = explore(lower(story), limits)
     replayer = Replayer(seen.flow, replace(limits, replay=limits.replay * _MORE_STEPS))
-    exits: dict[int, tuple[int, int]] = {}  # that play takes, by the `id` of their parts
+    exits: dict[g.Origin, tuple[int, int]] = {}  # that play takes, by the lines of their parts
     for index, step in enumerate(seen.flow.steps):
         if isinstance(step, Enter) and index in seen.entered:
-            exits[id(step.chapter)] = index, 0
+            exits[step.chapter.origin] = index, 0
         elif isinstance(step, Ask | Fork):
             owners = step.choice.options if isinstance(step, Ask) else step.branches
-            exits |= {id(owners[n]): (index, n) for n in seen.taken.get(index, ()) if owners[n]}
+            taken = ((owners[n], n) for n in seen.taken.get(index, ()))
+            exits |= {x.origin: (index, n) for x, n in taken if x and not is_implied(x)}
     for part in parts:
-        if id(part.node) in exits and id(part.node) not in shown and seen.way:
+        if part.node.origin in exits and id(part.node) not in shown and seen.way:
             with suppress(LimitReached):
-                index, position = exits[id(part.node)]
+                index, position = exits[part.node.origin]
                 credit(replayer.play_through(seen.way(index, position), position))
     for part in parts:
-        is_impossible = seen.complete and id(part.node) not in exits
+        is_impossible = seen.complete and part.node.origin not in exits
         if part.kind == "ending" and id(part.node) not in shown:
             answer = search(_with_probe(story, part.node), setting)
             is_impossible = not (answer.evidence or answer.doubt)

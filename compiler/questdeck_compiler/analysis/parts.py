@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -38,6 +38,18 @@ class Verdict(NamedTuple):
     part: Part
     witness: Witness | None
     is_impossible: bool
+
+
+def one_for_each_line(verdicts: Iterable[Verdict]) -> list[Verdict]:
+    """A scene is copied for each use. Its line is shown in any copy, or impossible in all."""
+    lines: dict[object, Verdict] = {}
+    for each in verdicts:
+        part = each.part
+        key = (part.kind, part.node.origin) if part.story else id(part)
+        known = lines.setdefault(key, each)
+        if not known.witness and (each.witness or not each.is_impossible):
+            lines[key] = each
+    return list(lines.values())
 
 
 class Game:
@@ -103,6 +115,17 @@ class Game:
         if self._focus is not None:
             return [part for part in found if part.story is self._focus or part.node is self._focus]
         return found + [part for variant in self.variants for part in self._victory(variant)]
+
+    def copies(self, part: Part) -> list[Part]:
+        """The part, and the same line in other copies of its scene."""
+        return self._by_line[part.kind, part.node.origin] if part.story else [part]
+
+    @cached_property
+    def _by_line(self) -> dict[tuple[Kind, g.Origin], list[Part]]:
+        found: dict[tuple[Kind, g.Origin], list[Part]] = {}
+        for part in self.parts:
+            found.setdefault((part.kind, part.node.origin), []).append(part)
+        return found
 
     def _parts_of(self, layer: g.Layer) -> Iterator[Part]:
         variants = (layer.id,) if layer.role == "mission" else self.variants
@@ -203,7 +226,7 @@ def _parts_in(
                 blocks.append(owner.body)
                 if isinstance(owner, g.Option):
                     yield Part("option", owner, variants, story, holder, statement)
-                elif isinstance(owner, g.Branch):
+                elif isinstance(owner, g.Branch) and not owner.is_implied:
                     yield Part("branch", owner, variants, story, holder, statement)
 
 

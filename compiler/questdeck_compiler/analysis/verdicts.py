@@ -93,6 +93,9 @@ def _is_moot(survey: Survey, parts: dict[tuple[str, g.Origin], Part], finding: D
     part = parts.get((NEVERS.get(finding.code, ""), finding.span))
     if part is None:
         return False
+    copies = survey.game.copies(part)
+    reached = (each for each in copies if each.fork and survey.sighting(each, id(each.fork)))
+    part = next(filter(survey.sighting, copies), None) or next(reached, part)
     if survey.sighting(part) and part.kind != "card":
         if os.environ.get("QUESTDECK_DEBUG"):
             raise Contradiction(f"{finding.span}: {finding.message}")

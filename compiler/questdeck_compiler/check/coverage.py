@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from questdeck_compiler.analysis.game.ruled_out import ruled_out, victory_ruled_out
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.lone_coverage import lone_verdicts
-from questdeck_compiler.analysis.parts import Game, Part, Verdict
+from questdeck_compiler.analysis.parts import Game, Part, Verdict, one_for_each_line
 from questdeck_compiler.analysis.play.campaign import Campaign
 from questdeck_compiler.analysis.play.evidence import Evidence
 from questdeck_compiler.analysis.play.survey import Survey
@@ -33,7 +33,8 @@ def covered(
     verdicts = [each for story in alone for each in lone_verdicts(story, limits)]
     in_game = [part for part in game.parts if not (part.story and part.story.stands_alone)]
     if compilation.failed or not compilation.graph.has_rules:
-        return [*verdicts, *(Verdict(part, None, False) for part in in_game)], None
+        verdicts += (Verdict(part, None, False) for part in in_game)
+        return one_for_each_line(verdicts), None
     check = GameCheck(compilation, limits, game)
     survey = check.survey
     impossible = {id(p) for p in in_game if not survey.sighting(p) and _is_impossible(survey, p)}
@@ -46,7 +47,7 @@ def covered(
         sighting = survey.sighting(part)
         witness = sighting and sighting.script().witness()
         verdicts.append(Verdict(part, witness, not witness and id(part) in impossible))
-    return verdicts, check.result()
+    return one_for_each_line(verdicts), check.result()
 
 
 def _play_on(campaign: Campaign, targets: list[Part], reuse: CheckReuse) -> None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from typing import NamedTuple, Self, assert_never
 
 from questdeck_compiler.english.grammar import fitted
+from questdeck_compiler.english.markup import Markup, all_alternatives, marked_up
 from questdeck_compiler.english.pieces import (
     Piece,
     Words,
@@ -20,6 +21,7 @@ from questdeck_compiler.english.pieces import (
 )
 from questdeck_compiler.english.pieces import gettext_noop as _
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import is_count, sort_of
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.terms import plural_form
@@ -51,6 +53,12 @@ _BUILTIN_TEMPLATES = {
     "without": ("{0} other than {1}",),
     "either": ("{1} if {0}, or else {2}",),
 }
+_EVER = {
+    (True, True): _("you have been to {0}"),
+    (True, False): _("you have not been to {0}"),
+    (False, True): _("you have chosen {0}"),
+    (False, False): _("you have not chosen {0}"),
+}
 _YOU = g.Local(g.YOU)
 
 
@@ -78,7 +86,11 @@ class Phrasing:
         self.speech = edition.speech
         self.names = names or {}
         self.within: tuple[str, ...] = ()  # the phrases whose wording is being filled in
-        self._notes = {field.id: self.speech.name(field.name) for field in notes}
+        self._notes = {
+            field.id: self.speech.name(field.name)
+            for field in notes
+            if not is_count(g.Variable(field.id))
+        }
 
     def say(self, template: str, *values: str | Words) -> Words:
         """Translates the whole template before filling it, so a translation can reorder values."""
@@ -121,6 +133,11 @@ class Phrasing:
                 return self.names[name].words
             case g.Local(name) if name in (g.YOU, g.THIS, "it"):
                 return self.say(name)
+            case g.Variable(key) if is_count(node):
+                of_visits, subject = self._count(key)
+                if of_visits:
+                    return self.say(_("the number of times that you have been to {0}"), subject)
+                return self.say(_("the number of times that you have chosen {0}"), subject)
             case g.Variable(key) if key in self._notes:
                 return words(f"“{self._notes[key]}”")
             case g.Local(name) | g.Variable(name):
@@ -168,6 +185,11 @@ class Phrasing:
                 return joined(sides, f" {self.speech.fixed(word)} ")
             case g.Binary("==" | "!=" as operator, g.Member(owner, field), g.Constant(None)):
                 return self._having(owner, (operator == "==") != negated, self.one(field), field)
+            case g.Binary(">=" | "<" as operator, g.Variable(key) as count, g.Constant(1)) if (
+                is_count(count)
+            ):
+                of_visits, subject = self._count(key)
+                return self.say(_EVER[of_visits, (operator == ">=") != negated], subject)
             case g.Binary(operator, left, right) if operator in _OPERATORS:
                 return self._being(left, _OPERATORS[operator][negated], self.of(right))
             case g.Member(owner, field):
@@ -213,6 +235,10 @@ class Phrasing:
                 part = plural_form(part, isinstance(count, g.Constant) and count.value)
             if isinstance(part, str):
                 parts[-1] = f"{parts[-1]}{part}"
+            elif isinstance(part, Markup):
+                parts += marked_up(part, self.text), ""
+            elif isinstance(part, g.Alternatives):
+                parts += self._alternatives(part, self.text), ""
             else:
                 parts += self.of(part), ""
         for at in () if self.speech.is_translated else range(1, len(parts), 2):
@@ -226,13 +252,36 @@ class Phrasing:
         for part in text.parts:
             if isinstance(part, str | g.Plural):
                 parts.append(self.text(g.Text("", (part,))))
+            elif isinstance(part, Markup):
+                parts.append(marked_up(part, self.text_with_blanks))
+            elif isinstance(part, g.Alternatives):
+                parts.append(self._alternatives(part, self.text_with_blanks))
             elif isinstance(part, g.Named | g.Constant):
                 parts.append(self.of(part))
+            elif (
+                isinstance(part, g.Builtin)
+                and part.name == "in-words"
+                and self.is_note(part.arguments[0])
+            ):
+                parts.append(self.text_with_blanks(g.Text("", part.arguments)))
             elif isinstance(part, g.Variable) and part.id in self._notes:
                 parts.append(f"[{self._notes[part.id]}]")
             else:
                 parts += ["[", self.of(part), "]"]
         return words(*parts)
+
+    def _alternatives(self, part: g.Alternatives, worded: Callable[[g.Text], Words]) -> Words:
+        condition = self.condition(part.selector) if part.manner == "if" else ()
+        return all_alternatives(part.manner, condition, list(map(worded, part.forms)), self.say)
+
+    def _count(self, key: str) -> tuple[bool, Words]:
+        """Whether a count is of visits, and the chapter or the option that it is about."""
+        story = self.edition.stories[key.partition("/#")[0]]
+        name = next(field.name for field in story.variables if field.id == key)
+        if sort_of(key) not in ("visits", "visited"):
+            return False, words(f"“{name}”")
+        title = next(chapter.title for chapter in story.chapters if chapter.label == name)
+        return True, words(f"“{title}”") if title else self.say("chapter {0}", name)
 
     def holds_a_place(self, field_id: str) -> bool:
         place = g.Type("thing", self.edition.board_kind or "#none")

@@ -8,6 +8,7 @@ from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import plain
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import is_count, sort_of
 from questdeck_runtime.graph.edition import Edition
 
 _PRECEDENCE = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6}
@@ -47,8 +48,12 @@ class Notation:
     def of(self, node: g.Expression, inside: int = 0) -> str:
         """`inside` is the precedence of the operator around it."""
         match node:
-            case g.Variable():
-                return node.id.rpartition("/")[2]
+            case g.Binary(">=", g.Variable(key) as count, g.Constant(1)) if is_count(count):
+                return _count(key, is_whether=True)
+            case g.Variable(key) if is_count(node):
+                return _count(key, is_whether=False)
+            case g.Variable(key):
+                return key.rpartition(":" if sort_of(key) else "/")[2]
             case g.Deferred():
                 return node.wording
             case g.Call():
@@ -95,3 +100,9 @@ class Notation:
         if isinstance(node, g.Named) and node.id.startswith("chapter:"):
             return node.id.rpartition("/")[2]
         return self.of(node)
+
+
+def _count(key: str, is_whether: bool) -> str:
+    of_visits = sort_of(key) in ("visits", "visited")
+    opening = (("choices of", "chose"), ("visits to", "visited"))[of_visits][is_whether]
+    return f"{opening} {key.rpartition(':')[2]}"

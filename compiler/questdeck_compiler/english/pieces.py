@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import Literal, NamedTuple
 
+from questdeck_runtime.graph import nodes as g
+
 Internal = Literal["flag", "state", "local", "phrase"]
 
 
@@ -13,6 +15,8 @@ class Piece(NamedTuple):
     phrase: str = ""  # the id of the action, definition or moment that says it
     card: str = ""  # the id of the card that it names
     internal: tuple[Internal, str] | None = None  # a name that was not written for players
+    styles: tuple[g.Style, ...] = ()
+    icon: str = ""  # Its `text` then stands in for it.
 
 
 Words = tuple[Piece, ...]

@@ -23,6 +23,7 @@ from questdeck_compiler.english.pieces import gettext_noop as _
 from questdeck_compiler.english.styles import Style
 from questdeck_compiler.english.subject import THIS
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import is_roll, written, written_condition
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.letters import letter
@@ -57,6 +58,7 @@ class Step(Struct, frozen=True):
 
 def block_steps(body: g.Block, phrasing: Phrasing, style: Style) -> tuple[Step, ...]:
     steps: list[Step] = []
+    body = written(body)
     while body:
         statement, body = body[0], body[1:]
         if style.inlines_aliases and (alias := _alias(statement, body)):
@@ -136,9 +138,17 @@ class _StepBuilder:
         say, of = phrasing.say, phrasing.of
         match statement:
             case g.Prose():
-                yield from (Step("prose", each) for each in style.prose(statement.text, phrasing))
+                for said in style.prose(statement.text, phrasing):
+                    yield Step("prose", words(style.joins, said) if statement.joins else said)
             case g.Assign():
                 yield self._assignment(statement)
+            case g.If(branches=(g.Branch(form="otherwise") as way_on, beside)):
+                yield from self._block(beside.body)
+                yield from self.case(say(style.otherwise), way_on.body)
+            case g.If(branches=(g.Branch(form="scene") as scene,)):
+                yield from self._block(scene.body)
+            case g.If(branches=ways) if ways[0].weight:
+                yield from self._by_weight(ways)
             case g.If():
                 yield from self._branches(statement.branches)
             case g.Check():
@@ -212,6 +222,8 @@ class _StepBuilder:
     def _assignment(self, statement: g.Assign) -> Step:
         phrasing, target, value = self._phrasing, statement.target, statement.value
         of = phrasing.of
+        if isinstance(value, g.Dice) and is_roll(target):
+            return self._effect(_("Roll {0}."), of(value))
         if isinstance(phrasing, CardPhrasing) and phrasing.is_counter(target):
             return Step("effect", sentence(_counting(statement, phrasing)))
         if isinstance(value, g.Constant) and isinstance(value.value, bool):
@@ -246,6 +258,14 @@ class _StepBuilder:
             if any(bodies[index:]) or not style.omits_empty_blocks:
                 yield Step("case", heading, steps=steps or self._filler(style.empty_block))
 
+    def _by_weight(self, ways: tuple[g.Branch, ...]) -> Iterator[Step]:
+        say, first = self._phrasing.say, 1
+        for way in ways:
+            last = first + way.weight - 1
+            template = _("On {0} to {1}") if last > first else _("On {0}")
+            yield from self.case(say(template, str(first), str(last)), way.body)
+            first = last + 1
+
     def _outcome(self, mark: str, template: str, branch: g.Branch | None) -> Iterator[Step]:
         style = self._style
         if branch or style.lists_missing_outcomes:
@@ -262,8 +282,10 @@ class _StepBuilder:
         notes = []
         if option.source is not None:
             notes.append(style.option_source(option.name, phrasing.of(option.source), phrasing))
-        if option.condition is not None:
-            notes.append(phrasing.say(style.option_condition, phrasing.condition(option.condition)))
+        if option.once:
+            notes.append(phrasing.say(style.once))
+        if condition := written_condition(option):
+            notes.append(phrasing.say(style.option_condition, phrasing.condition(condition)))
         heading, note = style.option(option.text, phrasing), joined(notes, style.between_notes)
         steps = self._block(option.body) or self._filler(style.empty_option)
         return Step("option", heading, note, letter(index), steps=steps)

@@ -53,6 +53,9 @@ class Style:
     empty_option = "Nothing happens."  # also for an outcome
     option_condition = "only if {0}"
     between_notes = "; "
+    once = "only once"
+    otherwise = "if there is nothing to choose"
+    joins = ""  # before prose that goes on with the last paragraph
 
     def chapter(self, label: str) -> str:
         return label
@@ -108,6 +111,9 @@ class BookStyle(Style):
     empty_block = _("Nothing happens.")
     empty_option = _("Read on below.")
     option_condition = _("only if {0}")
+    once = _("only once")
+    otherwise = _("If there is nothing to choose")
+    joins = "…"
 
     def __init__(self, numbers: Mapping[str, str]) -> None:
         self._numbers = numbers
@@ -159,6 +165,9 @@ class DiffStyle(Style):
     empty_block = empty_option = ""
     option_condition = "if {0}"
     between_notes = ", "
+    once = "once"
+    otherwise = "If no option is on offer"
+    joins = "and "
 
     def local(self, name: str, phrasing: Phrasing) -> str:
         return name

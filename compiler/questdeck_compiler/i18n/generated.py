@@ -10,6 +10,7 @@ from questdeck_compiler.english.expressions import Phrasing
 from questdeck_compiler.english.pieces import Line, words
 from questdeck_compiler.lower.properties import EVERY_CARD_HAS
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import declared
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.terms import Speech
 
@@ -43,7 +44,7 @@ class TermCollector(Speech):
                 if stated.name not in EVERY_CARD_HAS:
                     self.name(stated.name)
         for story in layer.stories:
-            for name in [v.name for v in story.variables] + [p.name for p in story.properties]:
+            for name in [v.name for v in declared(story)] + [p.name for p in story.properties]:
                 self.name(name)
 
 

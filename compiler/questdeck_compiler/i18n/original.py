@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from questdeck_compiler.i18n.files import PoFile
 from questdeck_compiler.i18n.generated import TermCollector
 from questdeck_compiler.i18n.matching import is_outdated, matched
-from questdeck_compiler.i18n.messages import LoneBrace, Message, holes, placeholder_fault
+from questdeck_compiler.i18n.messages import Message, holes, placeholder_fault
 from questdeck_compiler.i18n.texts import TextVisitor
+from questdeck_dsl.braces import BadBraces
 from questdeck_runtime.graph import nodes as g
 
 _NOTES = {
@@ -74,7 +75,7 @@ class Original:
 def interface_message(source: str, note: str = "") -> Message:
     try:
         holes(source)
-    except LoneBrace:
+    except BadBraces:
         return Message("fixed", source, note)
     return Message("fixed", source, note, has_holes=True)
 

@@ -13,6 +13,9 @@ from msgspec.structs import replace
 
 from questdeck_compiler.i18n.messages import Message, reworded
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import in_every_copy, sort_of
+from questdeck_runtime.graph.texts import following
+from questdeck_runtime.graph.walk import rebuilt
 
 # Fields of nodes that are never shown to a player.
 _NOT_SHOWN = frozenset(
@@ -73,7 +76,13 @@ class TextVisitor:
     def _reworded(self, node: g.Node) -> g.Node:
         match node:
             case g.Prose():
-                return replace(node, text=self._text(node.text, self._next("text"), "Prose of"))
+                part = _in_a_scene(node.id) or self._next("text")
+                text = self._text(node.text, part, "Prose of")
+                return replace(node, text=following(text) if node.joins else text)
+            case g.Alternatives() | g.Styled():  # Their words are part of the text around them.
+                return rebuilt(node, self._in_a_text)
+            case g.Field(id=key) if sort_of(key):
+                return node
             case g.Text():
                 return self._text(node, self._next("words"), "Words in")
             case g.Constant(value=str() as value):
@@ -102,16 +111,23 @@ class TextVisitor:
         if name == "wording" and isinstance(node, g.Deferred):
             return self._plain(value, self._next("goal"), "A goal in")
         if name == "text" and isinstance(node, g.Option):
-            part = node.id[node.id.find("option:") :]
+            part = _in_a_scene(node.id) or node.id[node.id.find("option:") :]
             return self._text(value, part, "An option in")
         if name == "prompt" and value:
-            return self._text(value, self._next("prompt"), "A question in")
+            scene = _in_a_scene(getattr(node, "id", ""))
+            return self._text(value, scene or self._next("prompt"), "A question in")
         if name == "says" and value:
             part = self._next("says") if isinstance(node, g.Trigger) else "says"
             return self._text(value, part, "What cards print for")
         if name == "says" and isinstance(node, (g.Procedure, g.Moment)):
             return self._own_wording(node) if node.id in self._printed else None
         return self._visit(value)
+
+    def _in_a_text(self, node: g.Node) -> g.Node | None:
+        if isinstance(node, g.Alternatives | g.Styled | g.Text):
+            return None
+        made: g.Node = self._visit(node)
+        return made
 
     def _own_wording(self, phrase: g.Procedure | g.Moment) -> g.Text | None:
         parts = (*(("when",) if isinstance(phrase, g.Moment) else ()), *phrase.signature.parts)
@@ -127,7 +143,8 @@ class TextVisitor:
 
     def _text(self, text: g.Text, part: str, what: str) -> g.Text:
         has_words = any(
-            isinstance(each, g.Plural) or (isinstance(each, str) and _has_letters(each))
+            isinstance(each, g.Plural | g.Alternatives | g.Styled)
+            or (isinstance(each, str) and _has_letters(each))
             for each in text.parts
         )
         found = self._ask(text.source, part, what, True) if has_words or part == "says" else None
@@ -140,8 +157,11 @@ class TextVisitor:
     def _ask(self, source: str, part: str, what: str, has_holes: bool) -> str | None:
         if not source:
             return None
-        note = f"{what} {self._place}."
-        message = Message(f"{self._owner}/{part}", source, note, self._origin, has_holes)
+        note, owner = f"{what} {self._place}.", self._owner
+        if part.startswith("scene:"):  # Every copy of a scene shares its messages.
+            note = f"{what} the scene `{part[6:].partition('/')[0]}`."
+            owner = owner.partition("/")[0]
+        message = Message(f"{owner}/{part}", source, note, self._origin, has_holes)
         return self._translate(message)
 
     def _next(self, part: str) -> str:
@@ -157,3 +177,9 @@ class TextVisitor:
 
 def _has_letters(text: str) -> bool:
     return any(map(str.isalpha, text))
+
+
+def _in_a_scene(key: str) -> str:
+    """An id from the name of its scene on, or nothing."""
+    at = key.rfind("/scene:")
+    return in_every_copy(key[at:])[1:] if at >= 0 else ""

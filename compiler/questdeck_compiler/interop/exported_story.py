@@ -7,10 +7,11 @@ import unicodedata
 from collections.abc import Iterator
 from typing import assert_never
 
-from questdeck_compiler.interop.infix import bounds_of
 from questdeck_compiler.interop.story_core import CoreStatement, core_statement
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import sort_of
+from questdeck_runtime.graph.story_core import bounds_of
 from questdeck_runtime.graph.walk import walk
 
 Arm = tuple[g.Expression | None, g.Block]
@@ -48,6 +49,8 @@ def _always_leaves(node: CoreStatement) -> bool:
             return True
         case g.Choice():
             return all(leaves(option.body) for option in node.options)
+        case g.If(branches=(g.Branch(form="scene") as scene,)):
+            return leaves(scene.body)
         case g.If() | g.Check():
             return arms(node)[-1][0] is None and all(leaves(body) for _, body in arms(node))
         case g.Prose() | g.Assign():
@@ -56,11 +59,27 @@ def _always_leaves(node: CoreStatement) -> bool:
             assert_never(node)
 
 
-def placeholder(part: g.Plural | g.Expression) -> tuple[g.Expression, tuple[str, str] | None]:
-    """A value in a text; or a condition, with the words for when it holds and when not."""
+def variable_name(field: g.Field) -> str:
+    """The writer's name for it; or, for one that the compiler added, what it counts."""
+    sort = sort_of(field.id)
+    return identifier(f"{sort}_{field.name[:30]}" if sort else field.name).rstrip("_") or "v"
+
+
+def cases(part: g.Plural | g.Alternatives) -> list[tuple[g.Expression | None, g.Text]]:
+    """The forms as a chain of conditions, where the last may have none. Not for random ones."""
     if isinstance(part, g.Plural):
-        return g.Binary("==", part.count, g.Constant(1)), (part.forms[0], part.forms[-1])
-    return part, None
+        one, many = (g.Text(form, (form,)) for form in (part.forms[0], part.forms[-1]))
+        return [(g.Binary("==", part.count, g.Constant(1)), one), (None, many)]
+    if part.manner == "if":
+        return list(zip((part.selector, None), part.forms, strict=False))
+    turn, count = part.selector, len(part.forms)
+    if part.manner == "cycle":
+        turn = g.Builtin("remainder", (turn, g.Constant(count)))
+    tests: list[g.Expression | None] = [
+        g.Binary("==", turn, g.Constant(n + 1)) for n in range(count)
+    ]
+    tests[-1] = tests[-1] if part.manner == "once" else None
+    return list(zip(tests, part.forms, strict=True))
 
 
 class Variables:
@@ -82,6 +101,29 @@ class Variables:
         least, most = bounds_of(value, self._bounds)
         fits = self._fields[key].low is None or low <= least <= most <= high
         return key, value, None if fits else (low, high)
+
+    def in_words(self, value: g.Expression) -> list[tuple[g.Expression | None, g.Text]]:
+        """Like `cases`, for a word that is shown with spaces in place of its hyphens."""
+        words = {word for field in self._story.variables for word in field.type.words}
+        words |= {n.value for n in walk(value) if type(n) is g.Constant and type(n.value) is str}
+        return [
+            *(
+                (g.Binary("==", value, g.Constant(word)), g.Text(word, (word.replace("-", " "),)))
+                for word in sorted(words)
+                if "-" in word
+            ),
+            (None, g.Text("", (value,))),
+        ]
+
+    def is_text(self, value: g.Expression) -> bool:
+        if isinstance(value, g.Builtin) and value.name == "either":
+            return self.is_text(value.arguments[1])
+        if isinstance(value, g.Variable):
+            return self._fields[value.id].type.name in ("word", "text")
+        return isinstance(value, g.Text) or isinstance(getattr(value, "value", None), str)
+
+    def is_never_negative(self, value: g.Expression) -> bool:
+        return bounds_of(value, self._bounds)[0] >= 0
 
     def require_within(self, limit: int, tool: str) -> None:
         origin = self._story.origin

@@ -21,11 +21,17 @@ class Infix(Struct, frozen=True):
     die: str = "d{}"
     ranks: Mapping[str, int] = {}
     words: Mapping[str, str] = {}  # for the operators that are spelled another way
+    # Writes a text, a division or a choice of values as one operand.
+    special: Callable[[g.Builtin | g.Text], str] = repr
 
     def __call__(self, node: g.Expression) -> str:
         match core := core_expression(node):
+            case g.Constant(str(value)):
+                return self.special(g.Text(value, (value,)))
             case g.Constant(value):
                 return str(value).lower()
+            case g.Builtin() | g.Text():
+                return self.special(core)
             case g.Variable(key):
                 return self.names[key]
             case g.Dice(count, sides):
@@ -48,34 +54,11 @@ class Infix(Struct, frozen=True):
                 bare = bool(self.ranks) and outer in ("and", "or")
             case g.Dice(count):
                 bare = count == 1
-            case g.Constant() | g.Variable():
+            case g.Constant() | g.Variable() | g.Builtin() | g.Text():
                 bare = not self(node).startswith("-")
             case _:
                 assert_never(core)
         return self(node) if bare else f"({self(node)})"
-
-
-def bounds_of(node: g.Expression, variable: Callable[[str], tuple[int, int]]) -> tuple[int, int]:
-    """Bounds on a number, given those of each variable. A condition counts as 0 or 1."""
-    match core := core_expression(node):
-        case g.Constant(int(value)):
-            return value, value
-        case g.Variable(key):
-            return variable(key)
-        case g.Dice(count, sides):
-            return count, count * sides
-        case g.Unary("-", operand):
-            low, high = bounds_of(operand, variable)
-            return -high, -low
-        case g.Binary("+" | "-" | "*" as operator, left, right):
-            (a, b), (c, d) = bounds_of(left, variable), bounds_of(right, variable)
-            if operator == "*":
-                return min(a * c, a * d, b * c, b * d), max(a * c, a * d, b * c, b * d)
-            return (a + c, b + d) if operator == "+" else (a - d, b - c)
-        case g.Constant() | g.Unary() | g.Binary():
-            return 0, 1
-        case _:
-            assert_never(core)
 
 
 class Names:

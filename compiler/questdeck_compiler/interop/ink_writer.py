@@ -1,6 +1,7 @@
 """A story as ink source, written as an author of ink would write it.
 
-Options are sticky (`+`), as Questdeck's are, so ink has no visits to count.
+Every option is sticky (`+`). What a story counts, such as an option that is offered once, is kept
+in variables, so that the copies of a scene share it.
 """
 
 from __future__ import annotations
@@ -13,14 +14,16 @@ from questdeck_compiler.interop.exported_story import (
     Arm,
     Variables,
     arms,
+    cases,
     contains,
     identifier,
     leaves,
-    placeholder,
+    variable_name,
 )
 from questdeck_compiler.interop.infix import Infix, Names
 from questdeck_compiler.interop.story_core import core_statement
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.texts import icon_words
 
 _LARGEST = 2**31 - 1
 _RESERVED = re.findall(
@@ -34,6 +37,15 @@ _RESERVED = re.findall(
 _MARKUP = re.compile(r"[\\{}|#\[\]<]|-(?=>|$)|(?:(?<=/)|^)[/*]|^[-+=~>]")
 _KEYWORD = re.compile(r"VAR|CONST|LIST|INCLUDE|EXTERNAL|TODO")
 
+# ink's own division rounds towards 0, so it serves only for numbers that are never negative.
+_SIGNS = {"divide-down": "/", "remainder": "%"}
+_FUNCTIONS = {
+    "divide-down": "(a, b) ===\n~ return (a - (a % b + b) % b) / b",
+    "divide-up": "(a, b) ===\n~ return (a + ((0 - a) % b + b) % b) / b",
+    "remainder": "(a, b) ===\n~ return (a % b + b) % b",
+    "either": "(test, a, b) ===\n{ test:\n    ~ return a\n}\n~ return b",
+}
+
 
 class InkSource:
     """`die` is ink's call for a roll of `{}` sides.
@@ -46,7 +58,9 @@ class InkSource:
         self._variables.require_within(_LARGEST, "ink")
         self._names = names = Names("_", _RESERVED)
         self._ending = "" if bare else names.fresh("ending")
-        self._value = Infix({f.id: names.fresh(identifier(f.name)) for f in story.variables}, die)
+        variables = {field.id: names.fresh(variable_name(field)) for field in story.variables}
+        self._value = Infix(variables, die, special=self._special)
+        self._functions: dict[str, str] = {}  # the name that each one in use has
         self._knots = {
             each.label: names.fresh("chapter_" + identifier(each.label)) for each in story.chapters
         }
@@ -64,13 +78,16 @@ class InkSource:
             lines += [_escaped(chapter.title)] if chapter.title else []
             lines += self._block(chapter.body, 1)
             lines += [] if leaves(chapter.body) else ["-> DONE"]
+        for function, name in self._functions.items():
+            lines += ["", f"=== function {name}{_FUNCTIONS[function]}"]
         return "\n".join(lines) + "\n"
 
     def _block(self, body: g.Block, depth: int) -> Iterator[str]:
         for node in map(core_statement, body):
             match node:
                 case g.Prose():
-                    yield self._words(node.text)
+                    words = self._words(node.text, opens=not node.joins)
+                    yield f"<>{words}" if node.joins else words
                 case g.Goto():
                     yield f"-> {self._knots[node.chapter]}"
                 case g.End():
@@ -82,6 +99,8 @@ class InkSource:
                     code = self._value(value)
                     code = f"MIN(MAX({code}, {bounds[0]}), {bounds[1]})" if bounds else code
                     yield f"~ {self._value.names[key]} = {code}"
+                case g.If(branches=(g.Branch(form="scene") as scene,)):
+                    yield from self._block(scene.body, depth)
                 case g.If() | g.Check() if contains(node, g.Choice):
                     yield from self._diverted(arms(node), depth)
                 case g.If() | g.Check():
@@ -135,16 +154,52 @@ class InkSource:
     def _indented(self, lines: Iterable[str]) -> Iterable[str]:
         return lines if self._bare else (f"    {line}" for line in lines)
 
-    def _words(self, text: g.Text) -> str:
+    def _words(self, text: g.Text, opens: bool = True) -> str:
         written = ""
         for part in text.parts:
-            if isinstance(part, str):
-                written += _escaped(part if written else part.lstrip())
-                continue
-            value, forms = placeholder(part)
-            either = ":" + "|".join(_escaped(form) or '{""}' for form in forms) if forms else ""
-            written += f"{{{self._value(value)}{either}}}"
+            match part:
+                case str():
+                    written += _escaped(part.lstrip() if opens and not written else part)
+                case g.Alternatives("random", _, forms):
+                    written += "{shuffle:" + "|".join(map(self._form, forms)) + "}"
+                case g.Plural() | g.Alternatives():
+                    written += self._chain(cases(part))
+                case g.Builtin("in-words", (value,)):
+                    written += self._chain(self._variables.in_words(value))
+                case g.Styled("speaker", inner):
+                    written += self._words(inner, False) + "\\:"
+                case g.Styled(style, inner):
+                    written += f"\\<{style[0]}>{self._words(inner, False)}\\</{style[0]}>"
+                case g.Constant(str(words)):
+                    written += _escaped(words) or '{""}'
+                case g.Icon(name):
+                    written += _escaped(icon_words(name))
+                case g.LineBreak():
+                    written += "\\<br>"
+                case _:
+                    written += f"{{{self._value(part)}}}"
         return written
+
+    def _form(self, text: g.Text) -> str:
+        return self._words(text, False) or '{""}'
+
+    def _chain(self, parts: list[tuple[g.Expression | None, g.Text]]) -> str:
+        test, text = parts[0]
+        if test is None:
+            return self._form(text)
+        rest = f"|{self._chain(parts[1:])}" if parts[1:] else ""
+        return f"{{{self._value(test)}:{self._form(text)}{rest}}}"
+
+    def _special(self, node: g.Builtin | g.Text) -> str:
+        if isinstance(node, g.Text):
+            return '"' + self._words(node, False).replace('"', '\\"') + '"'
+        if node.name in _SIGNS and all(map(self._variables.is_never_negative, node.arguments)):
+            return "(({}) {sign} ({}))".format(
+                *map(self._value, node.arguments), sign=_SIGNS[node.name]
+            )
+        if node.name not in self._functions:
+            self._functions[node.name] = self._names.fresh(identifier(node.name))
+        return f"{self._functions[node.name]}({', '.join(map(self._value, node.arguments))})"
 
 
 def _escaped(words: str) -> str:

@@ -10,7 +10,7 @@ from typing import assert_never
 from questdeck_runtime.graph import nodes as g
 
 CoreStatement = g.Prose | g.Assign | g.If | g.Check | g.Choice | g.Goto | g.End
-CoreExpression = g.Constant | g.Variable | g.Dice | g.Unary | g.Binary
+CoreExpression = g.Constant | g.Variable | g.Dice | g.Unary | g.Binary | g.Builtin | g.Text
 
 
 def core_statement(node: g.Statement) -> CoreStatement:
@@ -28,11 +28,13 @@ def core_statement(node: g.Statement) -> CoreStatement:
 
 def core_expression(node: g.Expression) -> CoreExpression:
     match node:
-        case g.Constant() | g.Variable() | g.Dice() | g.Unary() | g.Binary():
+        case (
+            g.Constant() | g.Variable() | g.Dice() | g.Unary() | g.Binary() | g.Builtin() | g.Text()
+        ):
             return node
         case (
-            g.Local() | g.Named() | g.Member() | g.Items() | g.Each() | g.OfKind() | g.Builtin()
-            | g.Call() | g.Responds() | g.Deferred() | g.Text()
+            g.Local() | g.Named() | g.Member() | g.Items() | g.Each() | g.OfKind()
+            | g.Call() | g.Responds() | g.Deferred()
         ):  # fmt: skip
             raise AssertionError(f"Only a ruleset has {node}.")
         case _:

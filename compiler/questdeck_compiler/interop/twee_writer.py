@@ -16,18 +16,28 @@ from typing import assert_never
 from questdeck_compiler.interop.exported_story import (
     Variables,
     arms,
+    cases,
     contains,
-    identifier,
     leaves,
-    placeholder,
+    variable_name,
 )
 from questdeck_compiler.interop.infix import RANKS, Infix, Names
 from questdeck_compiler.interop.story_core import core_statement
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.texts import icon_words
+from questdeck_runtime.graph.walk import walk
 
 _LARGEST = 2**53 - 1
 _OPERATORS = {"==": "is", "!=": "isnot", "<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
 _MARKUP = re.compile(r"""[<>\[\]{}$_\\&@`|]|([/'"=~^-])(?=\1)|/(?=[*%])|:(?=\S)|^[!*#:-]""")
+_TAGS = {"italic": "em", "bold": "strong", "speaker": "strong"}
+_PHRASES = {
+    "divide-down": "Math.floor(({}) / ({}))",
+    "divide-up": "Math.ceil(({}) / ({}))",
+    "remainder": "((a, b) => (a % b + b) % b)({}, {})",
+    "either": "({} ? {} : {})",
+    "in-words": '({}).replace(/-/g, " ")',
+}
 _MAP_COLUMNS, _MAP_STEP = 8, 150
 
 
@@ -37,10 +47,12 @@ class TweeSource:
         self._variables.require_within(_LARGEST, "Twine")
         names = Names("_")
         variables = {
-            field.id: "$" + names.fresh(re.sub("^_", "v_", identifier(field.name)))
+            field.id: "$" + names.fresh(re.sub("^_", "v_", variable_name(field)))
             for field in story.variables
         }
-        self._value = Infix(variables, "random(1, {})", RANKS, _OPERATORS)
+        self._value = Infix(variables, "random(1, {})", RANKS, _OPERATORS, self._special)
+        # A paragraph that may be added to cannot be closed, nor have a space let in after it.
+        self._joins = any(type(node) is g.Prose and node.joins for node in walk(story.chapters))
         self._names = Names(".")
         self._chapters = {c.label: self._names.fresh(f"Chapter {c.label}") for c in story.chapters}
         self._chapter = ""
@@ -64,7 +76,8 @@ class TweeSource:
         for index, (header, lines) in enumerate([("StoryInit", starts), *self._passages()]):
             row, column = divmod(index, _MAP_COLUMNS)
             place = f'{{"position":"{(column + 1) * _MAP_STEP},{(row + 1) * _MAP_STEP}"}}'
-            written.append("\n".join([f":: {header} {place}", *lines, ""]))
+            text = ["".join(map(str.lstrip, lines))] if self._joins else lines
+            written.append("\n".join([f":: {header} {place}", *text, ""]))
         return "\n".join(written)
 
     def _passages(self) -> Iterator[tuple[str, list[str]]]:
@@ -95,6 +108,9 @@ class TweeSource:
     def _block(self, body: g.Block, after: str | None) -> Iterator[str]:
         for index, node in enumerate(map(core_statement, body)):
             match node:
+                case g.Prose() if self._joins:
+                    words = self._words(node.text)
+                    yield re.sub("^ ", "&#32;", words) if node.joins else f"<p></p>{words}"
                 case g.Prose():
                     yield f"<p>{self._words(node.text)}</p>"
                 case g.Assign():
@@ -111,6 +127,7 @@ class TweeSource:
                     elif rest:
                         after = self._passage(rest, after)
                     if isinstance(node, g.Choice):
+                        yield from ["<p></p>"] * self._joins
                         yield from (self._link(option, after) for option in node.options)
                     else:
                         yield from self._conditional(node, after)
@@ -144,16 +161,61 @@ class TweeSource:
     def _words(self, text: g.Text) -> str:
         written = ""
         for part in text.parts:
-            if isinstance(part, str):
-                written += _escaped(part)
-                continue
-            value, forms = placeholder(part)
-            if forms:
-                one, other = map(_escaped, forms)
-                written += f"<<if {self._value(value)}>>{one}<<else>>{other}<</if>>"
-            else:
-                written += f"<<= {self._value(value)}>>"
+            match part:
+                case str():
+                    written += _escaped(part)
+                case g.Alternatives("random", _, forms):
+                    ways = (f"<<case {n}>>{self._words(form)}" for n, form in enumerate(forms, 1))
+                    written += f"<<switch random(1, {len(forms)})>>{''.join(ways)}<</switch>>"
+                case g.Plural() | g.Alternatives():
+                    written += self._chain(cases(part))
+                case g.Builtin("in-words", (value,)):
+                    written += self._chain(self._variables.in_words(value))
+                case g.Styled(style, inner):
+                    tag, colon = _TAGS[style], "&#58;" * (style == "speaker")
+                    written += f"<{tag}>{self._words(inner)}{colon}</{tag}>"
+                case g.Icon(name):
+                    written += _escaped(icon_words(name))
+                case g.LineBreak():
+                    written += "<br>"
+                case _:
+                    # `<<=` would read a text as markup, and `<<-` does not.
+                    sign = "-" if self._variables.is_text(part) else "="
+                    written += f"<<{sign} {self._value(part)}>>"
         return written
+
+    def _chain(self, parts: list[tuple[g.Expression | None, g.Text]]) -> str:
+        if parts[0][0] is None:
+            return self._words(parts[0][1])
+        written = ""
+        for index, (test, text) in enumerate(parts):
+            macro = f"{'elseif' if index else 'if'} {self._value(test)}" if test else "else"
+            written += f"<<{macro}>>{self._words(text)}"
+        return written + "<</if>>"
+
+    def _special(self, node: g.Builtin | g.Text) -> str:
+        if isinstance(node, g.Builtin):
+            return _PHRASES[node.name].format(*map(self._value, node.arguments))
+        pieces = list(map(self._piece, node.parts))
+        is_plain = len(pieces) == 1 and isinstance(node.parts[0], str)
+        return pieces[0] if is_plain else "(" + " + ".join(['""', *pieces]) + ")"
+
+    def _piece(self, part: str | g.Placeholder) -> str:
+        """Of a text that is kept in a variable, where markup is lost."""
+        match part:
+            case str():
+                return json.dumps(part).replace(">", "\\u003e").replace("<", "\\u003c")
+            case g.Plural() | g.Alternatives():
+                code = '""'
+                for test, text in reversed(cases(part)):
+                    words = self._special(text)
+                    code = f"({self._value(test)} ? {words} : {code})" if test else words
+                return code
+            case g.Styled():
+                return self._special(part.text)
+            case g.Icon() | g.LineBreak():
+                return self._piece(icon_words(part.name) if isinstance(part, g.Icon) else " ")
+        return f"({self._value(part)})"
 
 
 def _escaped(words: str) -> str:

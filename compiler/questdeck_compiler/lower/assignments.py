@@ -24,6 +24,10 @@ def assignment(
     target = expressions.infer(context, line.target, types.FLAG if is_switch else None)
     name = context.report.quote(line.target.span)
     operator: Any = "="
+    if name in context.given:
+        message, fix = f"`{name}` is the scene's own value.", "Copy it into a counter to change it."
+        context.fault("type", line.target.span, message, fix)
+        return None
     if isinstance(line, syntax.Switch):
         value: g.Expression = g.Constant(line.sign == "set")
         if not context.scope.fits(target.type, types.FLAG):
@@ -31,7 +35,11 @@ def assignment(
             context.fault("type", line.target.span, message, f"Write `{name} = …` instead.")
     elif line.sign == "=" or target.type.name in ("number", "any"):
         operator = line.sign
-        value = expressions.checked(context, line.value, target.type, chance, True).value
+        found = expressions.checked(context, line.value, target.type, chance, True)
+        value, strays = found.value, set(found.type.words) - set(target.type.words)
+        if context.core_only and strays:
+            message = f"This may be `{min(strays)}`, which `{name}` cannot hold."
+            context.fault("type", line.value.span, message, "Give them the same list of words.")
     elif target.type.name == "list":
         value = expressions.combined(context, target, line.sign[0], line.value).value
     else:
@@ -43,6 +51,8 @@ def assignment(
         return g.Assign(line.span, target.value, operator, value)
     if target.type != types.UNKNOWN:
         fix = "Name a flag or a counter on the left."
+        if context.story and name in context.story.constants:
+            fix = "It is a constant. Make it a `counter` if play may change it."
         context.fault("type", line.target.span, f"`{name}` cannot be changed.", fix)
     return None
 

@@ -43,11 +43,20 @@ def placed(context: Context, chapter: syntax.Chapter) -> Iterator[g.Claim]:
     if not context.claims:
         return
     openers: dict[int, int] = {}
-    for opener in texts.every_line([chapter]):
+    assert context.story is not None
+    for opener in texts.every_line([chapter, *context.story.scenes.values()]):
         _refuse_split_choices(context, opener.body)
         openers |= {line.span.line: opener.span.line for line in opener.body}
     for claim in context.claims:
         yield replace(claim, within=openers[claim.origin[1]])
+
+
+def refuse_in_a_scene_that_stops(context: Context, scene: syntax.Scene) -> None:
+    """What follows a `stop` moves into a block of its own, where a claim would lose its place."""
+    for line in texts.every_line(scene.body):
+        if isinstance(line, syntax.Claim):
+            message = "A scene that has a `stop` cannot hold a claim."
+            context.fault("syntax", line.span, message, "Move it to the chapter that plays it.")
 
 
 def _refuse_split_choices(context: Context, lines: Sequence[syntax.Line]) -> None:
@@ -56,7 +65,7 @@ def _refuse_split_choices(context: Context, lines: Sequence[syntax.Line]) -> Non
         if isinstance(line, syntax.Claim):
             between = line if in_choice else None
             continue
-        if between and isinstance(line, syntax.Option):
+        if between and isinstance(line, syntax.Option | syntax.Otherwise):
             message = "A claim cannot stand between the options of a choice."
             fix = "Move it above the choice, or indent it under one option."
             context.fault("syntax", between.span, message, fix)

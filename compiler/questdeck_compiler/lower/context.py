@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from msgspec import Struct
 
 from questdeck_compiler import types
 from questdeck_compiler.lower.scope import Scope
+from questdeck_compiler.lower.vocabulary import Vocabulary, core_vocabulary
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.graph import nodes as g
@@ -32,11 +32,26 @@ class Resolved(syntax.Group):
     typed: Typed
 
 
-class StoryNames(NamedTuple):
-    id: str
-    title: str
-    variables: dict[str, g.Field]
-    chapters: dict[str, Span]
+class StoryNames:
+    """What a story declares, and the variables that its lines turn out to need."""
+
+    def __init__(self, story_id: str, line: syntax.Story) -> None:
+        self.id, self.line = story_id, line
+        self.title = line.title.text if line.title else line.name.text
+        self.variables: dict[str, g.Field] = {}
+        self.constants: dict[str, Typed] = {}
+        self.words: set[str] = set()  # that its variables and its scenes' values may be
+        self.chapters: dict[str, Span] = {}
+        self.scenes: dict[str, syntax.Scene] = {}
+        self.options: dict[str, syntax.Option] | None = None  # the named ones, once asked for
+        self.added: dict[str, g.Field] = {}  # by id; see `graph/bookkeeping.py`
+        self.called: dict[g.Origin, str] = {}  # the name of each option that has one
+        self.played: set[str] = set()  # scenes
+        self.builds_texts = False  # whether a text with values in it is used as a value
+        self.copied = 0  # lines of scenes
+
+    def field(self, key: str) -> g.Field:
+        return self.added.get(key) or self.variables[key.rpartition("/")[2]]
 
 
 class Context:
@@ -68,7 +83,17 @@ class Context:
         self.in_ending = False  # where a phrase may name a chapter, as the epilogue
         self.option_names: dict[Span, str] = {}  # see `texts.duplicate_option_names`
         self.claims: list[g.Claim] = []
+        self.depth = 0  # of blocks
+        self.scenes: tuple[str, ...] = ()  # that are being copied in, the innermost last
+        self.given: dict[str, Typed] = {}  # the innermost one's values
+        self.stops = 0  # how many of its lines so far say `stop`
         self._counts: dict[str, int] = {}
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        found = core_vocabulary() if self.core_only else self.scope.vocabulary
+        assert found is not None
+        return found
 
     @property
     def pure(self) -> bool:

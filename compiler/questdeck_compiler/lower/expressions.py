@@ -8,10 +8,11 @@ from __future__ import annotations
 from typing import Any, assert_never
 
 from questdeck_compiler import types
-from questdeck_compiler.lower import matching, names, phrase_advice
+from questdeck_compiler.lower import counts, matching, names, phrase_advice
 from questdeck_compiler.lower.context import FAULTY, Context, Resolved, Typed
 from questdeck_compiler.lower.conversions import converted, equality, fitted
 from questdeck_compiler.lower.phrases import PhraseResolver
+from questdeck_compiler.lower.templates import TemplateReader
 from questdeck_compiler.lower.vocabulary import Match, Use
 from questdeck_dsl import syntax
 from questdeck_dsl.templates import template_of
@@ -23,7 +24,9 @@ MOST_SIDES = 1000
 
 # What a story that stands alone may use. Anything else is refused there.
 _CORE = (syntax.Name, syntax.Number, syntax.Truth, syntax.Dice, syntax.Group, syntax.String)
-_CORE_NODES = frozenset({*_CORE, syntax.Unary, syntax.Binary})
+_CORE_NODES = frozenset(
+    {*_CORE, syntax.Unary, syntax.Binary, syntax.Negative, syntax.Conditional, syntax.Phrase}
+)
 
 
 def lower(
@@ -90,7 +93,7 @@ def infer(
             owner = syntax.Name(node.span, g.YOU if node.sign == "your" else "it")
             return names.member(context, infer(context, owner), node.name)
         case syntax.Phrase():
-            return PhraseResolver(context, infer).value(node.terms, want, chance)
+            return _phrase(context, node, want, chance)
         case syntax.ListOf():
             items = _with_common_type(context, node.items, want.item if want else None, chance)
             return Typed(g.Items(tuple(items[0])), types.list_of(items[1]))
@@ -117,7 +120,8 @@ def resolve_phrase(
 
 
 def _name(context: Context, node: syntax.Name, want: g.Type | None, chance: bool) -> Typed:
-    if context.core_only and (variable := names.story_variable(context, node.text)):
+    is_plain = context.core_only and not context.given and (want is None or not want.words)
+    if is_plain and (variable := names.story_variable(context, node.text)):
         return variable  # Without a ruleset, a word can mean nothing else.
     first = None
     for meaning in names.meanings(context, node.text):
@@ -127,6 +131,22 @@ def _name(context: Context, node: syntax.Name, want: g.Type | None, chance: bool
     if not context.core_only and matching.is_phrase(context, node):
         return PhraseResolver(context, infer).value((node,), want, chance)
     return first or names.report_unknown(context, node, want)
+
+
+def _phrase(context: Context, node: syntax.Phrase, want: g.Type | None, chance: bool) -> Typed:
+    resolver = PhraseResolver(context, infer)
+    if context.story and (asked := counts.question(node)):
+        # A ruleset's phrase in the same words was there first, and keeps its meaning.
+        is_taken = matching.has_wording(context, "value", node.terms)
+        if is_taken and counts.has_subject(context, asked):
+            with context.report.trial() as faults:
+                resolver.value(node.terms, want, chance)
+            is_taken = not faults[0]
+        if not is_taken:
+            return counts.answer(context, asked)
+    if context.core_only and not matching.has_wording(context, "value", node.terms):
+        return phrase_advice.report_outside_core(context, node)
+    return resolver.value(node.terms, want, chance)
 
 
 def _dice(context: Context, node: syntax.Dice, chance: bool) -> Typed:
@@ -147,11 +167,10 @@ def _dice(context: Context, node: syntax.Dice, chance: bool) -> Typed:
 
 
 def _string(context: Context, node: syntax.String) -> Typed:
-    if context.core_only:
-        message = "A story's values are flags and numbers, and this is text."
-        return context.fault("type", node.span, message, "A name is written without quotes.")
     if "{" not in node.text:
         return Typed(g.Constant(node.text), types.TEXT)
+    if context.story is not None:
+        context.story.builds_texts = True
     return Typed(text(context, template_of(node)), types.TEXT)
 
 
@@ -218,30 +237,8 @@ def each(
     return Typed(g.Each(name, source.value, test, result.value), types.list_of(result.type))
 
 
-def text(context: Context, *lines: syntax.Template) -> g.Text:
-    """Several lines make one paragraph."""
+def text(context: Context, *lines: syntax.Template, showings: g.Expression | None = None) -> g.Text:
+    """Several lines make one paragraph. `showings` counts how often it has come up."""
     if len(lines) == 1 and len(lines[0].parts) == 1 and isinstance(only := lines[0].parts[0], str):
         return g.Text(lines[0].source, (only,))
-    parts: list[str | g.Plural | g.Expression] = []
-    for index, line in enumerate(lines):
-        for part in (" ", *line.parts) if index else line.parts:
-            if not isinstance(part, str):
-                parts.append(_placeholder(context, part))
-            elif parts and isinstance(parts[-1], str):
-                parts[-1] += part
-            else:
-                parts.append(part)
-    return g.Text(" ".join([line.source for line in lines]), tuple(parts))
-
-
-def _placeholder(
-    context: Context, node: syntax.Plural | syntax.Expression
-) -> g.Plural | g.Expression:
-    if isinstance(node, syntax.Plural):
-        return g.Plural(lower(context, node.count, types.NUMBER), node.forms)
-    found = infer(context, node)
-    if found.type.name == "zone":
-        return g.Builtin("contents", (found.value,))
-    if "word" in (found.type.name, types.item_of(found.type).name):
-        return g.Builtin("in-words", (found.value,))
-    return found.value
+    return TemplateReader(context, infer, showings).text(lines)

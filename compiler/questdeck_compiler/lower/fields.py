@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from questdeck_compiler import types
 from questdeck_compiler.lower import properties
+from questdeck_compiler.lower.context import Typed
 from questdeck_compiler.lower.scope import Scope
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Diagnostic
@@ -54,25 +55,40 @@ def type_of(scope: Scope, node: syntax.Node) -> g.Type:
     return known.get(name, types.UNKNOWN)
 
 
-def word_type(scope: Scope, words: tuple[syntax.Label, ...]) -> g.Type:
+def story_type(scope: Scope, node: syntax.Node, stands_alone: bool) -> g.Type:
+    """For a story's variable or a scene's value. Its words stay the story's own."""
+    if isinstance(node, syntax.WordType):
+        return word_type(scope, node.words, is_shared=False)
+    is_plain = isinstance(node, syntax.NamedType) and node.name.text in ("number", "text")
+    if stands_alone and not (is_plain or isinstance(node, syntax.FlagType)):
+        message = "A story that stands alone has no values of this type."
+        fix = "Its types are `number`, `text`, `yes or no` and `one of a, b`."
+        scope.report.error("type", node.span, message, fix)
+        return types.UNKNOWN
+    return type_of(scope, node)
+
+
+def word_type(scope: Scope, words: tuple[syntax.Label, ...], is_shared: bool = True) -> g.Type:
     seen: dict[str, syntax.Label] = {}
     for word in words:
         if seen.setdefault(word.text, word) is not word:
             scope.report.duplicate(word.span, f"The word `{word.text}`", seen[word.text].span)
-    for text in seen:
+    for text in seen if is_shared else ():
         scope.words[text] = tuple(dict.fromkeys((*scope.words.get(text, ()), *seen)))
     return g.Type("word", words=tuple(seen))
 
 
-def declared(scope: Scope, line: syntax.Line) -> Iterator[g.Field]:
+def declared(
+    scope: Scope, line: syntax.Line, constants: Mapping[str, Typed] | None = None
+) -> Iterator[g.Field]:
     """Each with its name as its id. A `value` gets its formula later, once all names are known."""
     match line:
         case syntax.Flags():
             for flag in line.names:
-                _check_variable_name(scope, flag)
+                check_variable_name(scope, flag)
                 yield _field(flag, "state", types.FLAG, g.Constant(False))
         case syntax.Counter():
-            yield _counter(scope, line)
+            yield _counter(scope, line, constants or {})
         case syntax.PrintedField() | syntax.Variable():
             yield _typed(scope, line)
         case syntax.ValueField():
@@ -95,15 +111,34 @@ def _field(
     return g.Field(name.span, name.text, name.text, role, of, initial, **more)
 
 
-def _check_variable_name(scope: Scope, name: syntax.Label) -> None:
+def check_variable_name(scope: Scope, name: syntax.Label) -> None:
     if _LIKE_A_NUMBER.match(name.text):
         message = f"`{name.text}` starts like a number or a die, so it cannot name a variable."
         scope.report.error("syntax", name.span, message, "Start the name with a word.")
         scope.report.doubtful.add(name.text)
 
 
-def bounds(scope: Scope, node: syntax.Bounds | syntax.Counter) -> tuple[int, int]:
-    low, high = properties.whole(node.low), properties.whole(node.high)
+def amount(scope: Scope, node: syntax.Amount, constants: Mapping[str, Typed], instead: int) -> int:
+    """A number, or a constant's. After a fault it is `instead`."""
+    if not isinstance(node, syntax.Name):
+        return properties.whole(node)
+    numbers = {
+        name: each.value.value
+        for name, each in constants.items()
+        if isinstance(each.value, g.Constant) and type(each.value.value) is int
+    }
+    if node.text not in numbers:
+        fix = f"Write a number, or put `constant {node.text} = 5` under the `story` line."
+        message = f"No constant number is called `{node.text}`."
+        scope.report.unknown(node.span, node.text, message, numbers, fix)
+    return numbers.get(node.text, instead)
+
+
+def bounds(
+    scope: Scope, node: syntax.Bounds | syntax.Counter, constants: Mapping[str, Typed] | None = None
+) -> tuple[int, int]:
+    low = amount(scope, node.low, constants or {}, -WIDEST_BOUND)
+    high = amount(scope, node.high, constants or {}, WIDEST_BOUND)
     if max(abs(low), abs(high)) > WIDEST_BOUND:
         message = f"A counter's bounds may be {WIDEST_BOUND:,} either side of 0 at most."
         scope.report.error("limit", node.span, message, "Use a narrower range.")
@@ -114,10 +149,10 @@ def bounds(scope: Scope, node: syntax.Bounds | syntax.Counter) -> tuple[int, int
     return min(low, high), max(low, high)
 
 
-def _counter(scope: Scope, line: syntax.Counter) -> g.Field:
-    _check_variable_name(scope, line.name)
-    low, high = bounds(scope, line)
-    stated = properties.whole(line.start) if line.start else low
+def _counter(scope: Scope, line: syntax.Counter, constants: Mapping[str, Typed]) -> g.Field:
+    check_variable_name(scope, line.name)
+    low, high = bounds(scope, line, constants)
+    stated = amount(scope, line.start, constants, low) if line.start else low
     start = min(max(stated, low), high)
     if line.start and start != stated:
         message = f"{stated} is outside {low} to {high}, so `{line.name.text}` starts at {start}."
@@ -154,3 +189,21 @@ def _typed(scope: Scope, line: syntax.PrintedField | syntax.Variable) -> g.Field
         properties.check_copies(scope, [g.Property(line.span, "copies", default)])
     optional = isinstance(line.type, syntax.WrappedType)
     return _field(line.name, "printed", of, default or None, required=not (default or optional))
+
+
+def story_variable(scope: Scope, line: syntax.Variable, stands_alone: bool) -> g.Field:
+    """It starts at its `=` value; or else as `no`, an empty text, or the first of its words."""
+    name = line.name.text
+    check_variable_name(scope, line.name)
+    of = story_type(scope, line.type, stands_alone)
+    if line.secrecy or line.sign != "variable":
+        message = f"A story cannot have a `{line.secrecy or line.sign}` of its own."
+        scope.report.error("syntax", line.span, message, "Start the line with `variable`.")
+    elif of.name not in ("word", "text", "flag", "any"):
+        message = "A story's variable holds `text`, `yes or no`, or `one of` some words."
+        fix = f"For a number, write `counter {name} from 0 to 9`."
+        scope.report.error("type", line.type.span, message, fix)
+        of = types.UNKNOWN
+    blank = g.Constant(False if of == types.FLAG else next(iter(of.words), ""))
+    start = properties.value(scope, line.default, of, name) if line.default else blank
+    return _field(line.name, "state", of, start)

@@ -31,14 +31,13 @@ def is_phrase(context: Context, term: syntax.Name | syntax.PronounMember) -> boo
 
 
 def matches(context: Context, use: Use, terms: Terms) -> Iterator[Match]:
-    assert context.scope.vocabulary is not None
     spread: list[syntax.Expression] = []
     for term in terms:  # `your turn` may be a field, or two fixed words of the phrase.
         if isinstance(term, syntax.PronounMember):
             spread.append(syntax.Name(term.span._replace(end=term.name.span.column - 1), term.sign))
         spread.append(term.name if isinstance(term, syntax.PronounMember) else term)
     words = [plain_word(term.text) if isinstance(term, syntax.Name) else "" for term in spread]
-    for pattern in context.scope.vocabulary.candidates(use, words):
+    for pattern in context.vocabulary.candidates(use, words):
         for cuts in _cuts(pattern.parts, words, 0, 0):
             yield Match(pattern, tuple(tuple(spread[start:end]) for start, end in cuts))
 

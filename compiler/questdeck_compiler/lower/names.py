@@ -23,8 +23,14 @@ def meanings(context: Context, name: str) -> Iterator[Typed]:
     scope = context.scope
     if name in context.locals and name not in (g.YOU, g.THIS):
         yield Typed(g.Local(name), context.locals[name])
+    if name in context.given:
+        yield context.given[name]
     if variable := story_variable(context, name):
         yield variable
+    if context.story and name in context.story.constants:
+        yield context.story.constants[name]
+    if context.story and name in context.story.words:
+        yield Typed(g.Constant(name), g.Type("word", words=(name,)))
     if context.core_only:
         return
     if name in context.locals:
@@ -53,8 +59,14 @@ def story_variable(context: Context, name: str) -> Typed | None:
 
 def report_unknown(context: Context, name: syntax.Name, want: g.Type | None) -> Typed:
     scope, word = context.scope, name.text
-    known = [*context.locals, *(context.story.variables if context.story else ())]
-    if context.core_only:
+    story = context.story
+    known = [*context.locals, *context.given]
+    known += [*story.variables, *story.constants, *sorted(story.words)] if story else []
+    if context.core_only and want is not None and want.name in ("word", "text"):
+        message = f"Nothing is called `{word}` here."
+        known, fix = list(want.words) or known, f"This place takes {types.described(want)}."
+        fix = f'Text goes in double quotes: `"{word}"`.' if want == types.TEXT else fix
+    elif context.core_only:
         message = f"No flag or counter is called `{word}`."
         fix = f"Declare it under `story`, with `flag {word}` or `counter {word} from 0 to 5`."
         if not context.story:

@@ -26,10 +26,9 @@ def report_unknown(context: Context, use: Use, terms: syntax.Terms) -> None:
         return
     from rapidfuzz import fuzz
 
-    assert context.scope.vocabulary is not None
     text = report.quote(span)
     what = {"value": "phrase", "statement": "action"}.get(use, "moment")
-    patterns = context.scope.vocabulary.patterns[use]
+    patterns = context.vocabulary.patterns[use]
     said = [term.text for term in terms if isinstance(term, syntax.Name)]
 
     def likeness(pattern: Pattern) -> float:
@@ -107,7 +106,8 @@ def report_outside_core(context: Context, node: syntax.Expression) -> Typed:
         if isinstance(term, syntax.Name) and term.text.lower() in ("and", "or", "not", "is"):
             word = term.text.lower()
             fix = f"Write `{word}` in small letters." if word != term.text else fix
-            fix = "To compare two values, write `==` or `!=`." if word == "is" else fix
+        elif isinstance(term, syntax.Name) and term.text in ("divided", "remainder"):
+            fix = "Write `a divided by b rounded down`, or `up`; or `remainder of a divided by b`."
     text = context.report.quote(node.span)
     fix = core_rewording(context, text) or fix
     return context.fault("syntax", node.span, f"`{text}` is not a value or a condition.", fix)
@@ -142,8 +142,7 @@ def core_rewording(context: Context, text: str) -> str:
 
 
 def _with_other_small_words(context: Context, use: Use, words: list[str]) -> str:
-    assert context.scope.vocabulary is not None
-    patterns = context.scope.vocabulary.patterns[use]
+    patterns = context.vocabulary.patterns[use]
     wordings = [each.words for each in patterns if len(each.words) == len(each.parts)]
     if words in wordings:
         return ""
@@ -174,3 +173,19 @@ def _as_a_value(context: Context, words: list[str]) -> str:
         case ["player", seat] if seat.isdecimal():
             return f"item {seat} of players"
     return ""
+
+
+def report_line_outside_core(context: Context, line: syntax.Line) -> None:
+    fix = core_rewording(context, line.text) or form_of(line.text.split()[0])
+    if line.text.split()[0] in ("play", "offer"):
+        fix = "That is for a scene, and this story has none. Write `scene NAME` under `story`."
+    elif line.text.lower() in ("otherwise", "at random"):
+        fix = "Indent the lines that belong to it."
+    elif not isinstance(line, syntax.Command):
+        fix = "Lines like this belong to rulesets: start the file with `use` and a ruleset's name."
+    context.fault(
+        "syntax",
+        line.span,
+        f"`{line.text}` is not a line that a story can use.",
+        fix or "Story text needs `>` at the start of its line. Other phrases come with `use`.",
+    )

@@ -13,6 +13,7 @@ from questdeck_compiler import types
 from questdeck_compiler.lower import fields, names, phrase_advice
 from questdeck_compiler.lower.context import FAULTY, Context, Typed
 from questdeck_compiler.lower.conversions import converted, equality, fitted
+from questdeck_compiler.lower.lone_values import may_be_zero
 from questdeck_compiler.lower.matching import as_node, has_wording, matches, span_of
 from questdeck_compiler.lower.vocabulary import Hole, Match, Use
 from questdeck_dsl import syntax
@@ -139,10 +140,11 @@ class PhraseResolver:
     def _deferred(self, node: syntax.Expression) -> Typed:
         context = self._context
         # The ruleset tests it after the chapter, when the chapter's locals are gone.
-        outer = context.locals
+        outer, given = context.locals, context.given
         context.locals = {name: outer[name] for name in (g.YOU, g.THIS)}
+        context.given = {k: v for k, v in given.items() if not isinstance(v.value, g.Local)}
         condition = self._condition(node)
-        context.locals = outer
+        context.locals, context.given = outer, given
         wording = context.report.wording(node.inner if isinstance(node, syntax.Group) else node)
         return Typed(g.Deferred(f"{context.owner}/{wording}", condition, wording), types.CONDITION)
 
@@ -156,6 +158,12 @@ class PhraseResolver:
         if builtin.effect == "test" and not context.in_test:
             fix = "To share it between tests, put the action in a file that says `for tests only`."
             return context.fault("syntax", span, f"`{match.pattern}` belongs in a `test`.", fix)
+        if context.core_only and found[1] is not FAULTY and may_be_zero(context, found[1].value):
+            divisor = context.report.quote(where := span_of(match.runs[1]))
+            fix = (
+                f"Give it bounds that leave 0 out, or write `({divisor} if {divisor} != 0 else 1)`."
+            )
+            return context.fault("type", where, "This may be 0, and nothing divides by 0.", fix)
         by_name = {
             hole.name: (each, run) for (hole, run), each in zip(match.holes, found, strict=True)
         }
@@ -170,10 +178,7 @@ class PhraseResolver:
         results = {"item": item, "list": types.list_of(item)}
         if builtin.result == "same things":
             results["same things"] = types.list_of(found[0].type)
-        assert context.scope.vocabulary is not None
-        result = results.get(builtin.result) or context.scope.vocabulary.builtin_type(
-            builtin.result
-        )
+        result = results.get(builtin.result) or context.vocabulary.builtin_type(builtin.result)
         return Typed(g.Builtin(name, tuple(each.value for each in found)), result)
 
     def _special(self, match: Match, span: Span, chance: bool) -> Typed:

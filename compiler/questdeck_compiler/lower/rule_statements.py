@@ -51,7 +51,7 @@ def rule_id(context: Context, name: syntax.Label) -> str | None:
 
 
 def new_local(context: Context, name: syntax.Name) -> str:
-    if name.text in context.locals or name.text in (g.YOU, g.THIS):
+    if name.text in context.locals or name.text in context.given or name.text in (g.YOU, g.THIS):
         message = f"`{name.text}` already names a value here."
         fix = f"Choose another name, or change that one with `{name.text} = …`."
         context.fault("duplicate", name.span, message, fix)

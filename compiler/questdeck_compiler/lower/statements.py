@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import assert_never
 
 from questdeck_compiler import types
@@ -11,14 +12,20 @@ from questdeck_compiler.lower import (
     claims,
     exits,
     expressions,
+    fields,
     phrase_advice,
     rule_statements,
+    scenes,
     texts,
 )
+from questdeck_compiler.lower.choices import ChoiceReader, is_offer
 from questdeck_compiler.lower.context import EFFORT, Context
 from questdeck_dsl import syntax
 from questdeck_dsl.advice import form_of
+from questdeck_dsl.diagnostics import Diagnostic
+from questdeck_dsl.layout import DEEPEST
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import ROLL
 
 # Python allows the generated code 20 nested loops, and that code has some of its own.
 DEEPEST_LOOPS = 16
@@ -26,7 +33,8 @@ DEEPEST_LOOPS = 16
 # What a story that stands alone may use, and what a definition may. The rest is refused there.
 _CORE = frozenset({
     syntax.Prose, syntax.Claim, syntax.Option, syntax.Choose, syntax.If, syntax.Elif, syntax.Else,
-    syntax.Switch, syntax.Assignment, syntax.Check, syntax.Goto, syntax.End,
+    syntax.Switch, syntax.Assignment, syntax.Check, syntax.Goto, syntax.End, syntax.Otherwise,
+    syntax.AtRandom,
 })  # fmt: skip
 _PURE = (
     syntax.Assignment, syntax.Switch, syntax.If, syntax.Let, syntax.Repeat, syntax.ForEach,
@@ -35,8 +43,8 @@ _PURE = (
 # The lines that join the statement of an earlier line, as `else` joins an `if`.
 _CONTINUED_BY: dict[type, tuple[type, ...]] = {
     syntax.Prose: (syntax.Prose, syntax.Claim),
-    syntax.Option: (syntax.Option, syntax.Broken),
-    syntax.Choose: (syntax.Option, syntax.Broken),
+    syntax.Option: (syntax.Option, syntax.Otherwise, syntax.Broken),
+    syntax.Choose: (syntax.Option, syntax.Otherwise, syntax.Broken),
     syntax.If: (syntax.Elif, syntax.Else, syntax.Broken),
     syntax.Broken: (syntax.Elif, syntax.Else),
 }
@@ -52,17 +60,42 @@ def routine_body(context: Context, lines: Sequence[syntax.Line]) -> g.Block:
 def block(context: Context, lines: Sequence[syntax.Line], owner: str = "") -> g.Block:
     statements: list[g.Statement] = []
     outer, start, count = context.locals, 0, len(lines)
+    sorts = [type(line) for line in lines]
+    if context.story and context.story.scenes:
+        sorts = [syntax.Option if is_offer(context, x) else type(x) for x in lines]
+    context.depth += 1
     while start < count:
-        end, more = start + 1, _CONTINUED_BY.get(type(lines[start]), ())
-        while end < count and type(lines[end]) in more:
+        end, more, stops = start + 1, _CONTINUED_BY.get(sorts[start], ()), context.stops
+        while end < count and sorts[end] in more:
             end += 1
-            if type(lines[end - 1]) is syntax.Else:
+            if sorts[end - 1] in (syntax.Else, syntax.Otherwise):
                 break
         context.effort = EFFORT
         statements += _statement(context, lines[start:end], owner or context.owner)
         start = end
+        if context.stops > stops and start < count:
+            statements += _unless_stopped(context, lines[start - 1], lines[start:], owner)
+            break
+    context.depth -= 1
     context.locals = outer
     return tuple(statements)
+
+
+def _unless_stopped(
+    context: Context, above: syntax.Line, rest: Sequence[syntax.Line], owner: str
+) -> Sequence[g.Statement]:
+    span = rest[0].span
+    if context.depth >= DEEPEST:
+        message = f"Blocks may be nested {DEEPEST} deep at most, and each `stop` adds a level."
+        context.fault("limit", span, message, "Use `elif` and `else` in place of `stop`.")
+        return ()
+    if type(above) is syntax.Stop:
+        message = f"No player gets to this line: the `stop` on line {above.span.line} comes first."
+        fix = "Move it above the `stop`, check its indentation, or remove it."
+        warning = Diagnostic.warning("unreachable-statement", span, message, fix)
+        context.report.diagnostics.append(warning)
+    goes_on = g.Unary("not", scenes.stopped(context, span))
+    return [g.If(span, (g.Branch(span, goes_on, block(context, rest, owner), "rest"),))]
 
 
 def _statement(context: Context, run: Sequence[syntax.Line], owner: str) -> Sequence[g.Statement]:
@@ -80,8 +113,13 @@ def _statement(context: Context, run: Sequence[syntax.Line], owner: str) -> Sequ
         return (_branches(context, run, owner),)
     if type(line) is syntax.Outcome:  # Its `check` line is broken. Look for faults in its block.
         block(context, line.body)
+    elif type(line) is syntax.Command and (call := scenes.call_of(context, line)):
+        is_played = call.verb == "play"
+        return _played(context, call) if is_played else ChoiceReader(context, block).statements(run)
+    elif context.scenes and type(line) is syntax.Stop and not line.repeating:
+        return [made] if (made := _stop_scene(context, line)) else ()
     elif context.core_only and type(line) not in _CORE:
-        _report_not_core(context, line)
+        phrase_advice.report_line_outside_core(context, line)
     elif syntax.is_statement(line):
         return _lowered(context, line, run, owner)
     return ()
@@ -93,13 +131,13 @@ def _lowered(
     made: g.Statement | None = None
     match line:  # The commonest come first, because each failed case takes time.
         case syntax.Prose() | syntax.Claim():
-            return list(texts.paragraphs(context, claims.extract_claims(context, run), owner))
+            return texts.narration(context, claims.extract_claims(context, run), owner)
         case syntax.Goto() | syntax.End():
             made = exits.goto_or_end(context, line)
         case syntax.Assignment() | syntax.Switch():
             made = assignments.statement(context, line)
         case syntax.Option() | syntax.Choose():
-            made = _choice(context, run)
+            return ChoiceReader(context, block).statements(run)
         case syntax.If():
             made = _branches(context, run, owner)
         case syntax.Check():
@@ -129,26 +167,23 @@ def _lowered(
             made = exits.leave(context, line)
         case syntax.Announce():
             made = rule_statements.announce(context, line)
+        case syntax.AtRandom():
+            return _at_random(context, line, owner)
+        case syntax.Otherwise():
+            fix = (
+                "Line it up with the options, straight after the last. After an `if`, write `else`."
+            )
+            context.fault("syntax", line.span, "This `otherwise` follows no option.", fix)
+            block(context, line.body)
         case syntax.Elif() | syntax.Else():
             message = f"This `{line.text.split()[0]}` follows no `if`."
             fix = "Line it up with its `if`, with no other line between them; `else` comes last."
+            fix += " After options, write `otherwise`." * isinstance(line, syntax.Else)
             context.fault("syntax", line.span, message, fix)
             block(context, line.body)
         case _:
             assert_never(line)
     return (made,) if made else ()
-
-
-def _report_not_core(context: Context, line: syntax.Line) -> None:
-    fix = phrase_advice.core_rewording(context, line.text) or form_of(line.text.split()[0])
-    if not isinstance(line, syntax.Command):
-        fix = "Lines like this belong to rulesets: start the file with `use` and a ruleset's name."
-    context.fault(
-        "syntax",
-        line.span,
-        f"`{line.text}` is not a line that a story can use.",
-        fix or "Story text needs `>` at the start of its line. Other phrases come with `use`.",
-    )
 
 
 def _branches(context: Context, run: Sequence[syntax.Line], owner: str) -> g.If:
@@ -177,41 +212,50 @@ def _check(context: Context, line: syntax.Check, owner: str) -> g.Check:
     return g.Check(line.span, condition, outcomes.get("success"), outcomes.get("failure"))
 
 
-def _choice(context: Context, run: Sequence[syntax.Line]) -> g.Choice | None:
-    head = run[0] if isinstance(run[0], syntax.Choose) else None
-    choice_id = context.numbered(f"{context.owner}/choice")
-    if head is not None and head.by is not None and context.core_only:
-        _report_not_core(context, head)
-    prompt = expressions.text(context, head.words) if head and head.words else None
-    by = rule_statements.decider(context, head.by if head else None, run[0])
-    options = []
-    for line in run:
-        if isinstance(line, syntax.Option):
-            options.append(_option(context, line))
-        elif isinstance(line, syntax.Broken):
-            _branches(context, [line], context.owner)
-    if not options:
-        if len(run) == 1:
-            fix = "Put its `option` lines straight after it, lined up with it."
-            context.fault("syntax", run[0].span, "No option follows this `choose`.", fix)
+def _at_random(context: Context, line: syntax.AtRandom, owner: str) -> list[g.Statement]:
+    """One die is rolled, with as many sides as the weights add up to."""
+    ways = [each for each in line.body if isinstance(each, syntax.Weight)]
+    constants = context.story.constants if context.story else {}
+    weights = [fields.amount(context.scope, each.amount, constants, 1) for each in ways]
+    bodies = [block(context, each.body, owner) for each in ways]
+    if len(ways) < len(line.body) or not ways:  # The parser has reported the line.
+        return []
+    if len(ways) == 1 or min(weights) < 1 or sum(weights) > expressions.MOST_SIDES:
+        message = "`at random` needs two ways or more, each with a weight of at least 1."
+        if sum(weights) > expressions.MOST_SIDES:
+            message = f"The weights may add up to {expressions.MOST_SIDES:,} at most."
+        context.fault("type", line.span, message, "Write them like `weight 3` and `weight 1`.")
+        return []
+    die = g.Dice(1, sum(weights))
+    roll = scenes.held(context, ROLL, types.NUMBER, die, line.span, f"{ROLL}{die.sides}")
+    tests = [g.Binary("<=", roll, g.Constant(total)) for total in accumulate(weights[:-1])]
+    branches = (
+        g.Branch(way.span, test, body, weight=weight)
+        for way, test, body, weight in zip(ways, [*tests, None], bodies, weights, strict=True)
+    )
+    return [g.Assign(line.span, roll, "=", die), g.If(line.span, tuple(branches))]
+
+
+def _played(context: Context, call: scenes.Call) -> list[g.Statement]:
+    def lower(scene: syntax.Scene) -> g.Branch:
+        body = block(context, scene.body)
+        if context.stops:
+            claims.refuse_in_a_scene_that_stops(context, scene)
+            flag = scenes.stopped(context, scene.span)
+            body = (g.Assign(scene.span, flag, "=", g.Constant(False)), *body)
+        return g.Branch(scene.span, g.Constant(True), body, "scene")
+
+    copy = scenes.copied(context, call, lower)
+    return [*copy[0], g.If(call.line.span, (copy[1],))] if copy else []
+
+
+def _stop_scene(context: Context, line: syntax.Stop) -> g.Statement | None:
+    if context.loops:
+        fix = "Set a flag and write `stop repeating`; then test the flag after the loop."
+        context.fault("syntax", line.span, "A scene cannot `stop` inside a loop.", fix)
         return None
-    return g.Choice(options[0].origin, choice_id, tuple(options), head is not None, prompt, by)
-
-
-def _option(context: Context, line: syntax.Option) -> g.Option:
-    option_id, name, source = texts.option_id(context, line), "", None
-    outer = context.locals
-    if line.binding is not None and context.core_only:
-        _report_not_core(context, line)
-    elif line.binding is not None:
-        items = expressions.each(context, line.binding, None)
-        name, source = rule_statements.new_local(context, line.binding.name), items.value
-        context.locals = outer | {name: types.item_of(items.type)}
-    words = expressions.text(context, line.words)
-    condition = expressions.condition_of(context, line.condition)
-    body = block(context, line.body, option_id)
-    context.locals = outer
-    return g.Option(line.span, option_id, words, condition, body, name, source)
+    context.stops += 1
+    return g.Assign(line.span, scenes.stopped(context, line.span), "=", g.Constant(True))
 
 
 def _loop(context: Context, line: syntax.Repeat | syntax.ForEach, owner: str) -> g.Statement:

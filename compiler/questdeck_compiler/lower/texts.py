@@ -7,12 +7,15 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from questdeck_compiler.lower import expressions
+from questdeck_compiler.lower import counts, expressions
 from questdeck_compiler.lower.context import Context
+from questdeck_compiler.lower.templates import takes_turns
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Span
 from questdeck_dsl.spacing import spaced_line
+from questdeck_dsl.tokens import unescaped
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.texts import following
 from questdeck_runtime.text import digest
 
 _LONGEST_SLUG = 40
@@ -21,15 +24,52 @@ _NOT_IN_A_SLUG = re.compile(r"[\W_]+")
 
 
 def paragraphs(context: Context, lines: Sequence[syntax.Line], owner: str) -> Iterator[g.Prose]:
-    """Adjacent `>` lines are one paragraph; a bare `>`, or any other line, ends it."""
-    prose: list[syntax.Prose] = []
-    for line in (*lines, None):
-        if type(line) is syntax.Prose and line.words.source:
-            prose.append(line)
-        elif prose:
-            words = expressions.text(context, *[each.words for each in prose])
-            yield g.Prose(prose[0].span, context.numbered(f"{owner}/text"), words)
-            prose = []
+    """Prose that describes something, and is not told in play."""
+    for prose in _paragraphs(lines):
+        if prose[0].joins:
+            message, fix = "`and >` goes on with a paragraph told in play.", "Write just `>` here."
+            context.fault("syntax", prose[0].span, message, fix)
+        words = expressions.text(context, *_templates(prose))
+        yield g.Prose(prose[0].span, context.numbered(f"{owner}/text"), words)
+
+
+def narration(context: Context, lines: Sequence[syntax.Line], owner: str) -> list[g.Statement]:
+    made: list[g.Statement] = []
+    for prose in _paragraphs(lines):
+        first, key = prose[0], context.numbered(f"{owner}/text")
+        templates, showings = _templates(prose), None
+        if any(takes_turns(context, each) for each in templates):
+            showings, counting = counts.showings(context, key, first.span)
+            made += counting
+        words = expressions.text(context, *templates, showings=showings)
+        made.append(
+            g.Prose(first.span, key, following(words) if first.joins else words, first.joins)
+        )
+    return made
+
+
+def _paragraphs(lines: Sequence[syntax.Line]) -> list[list[syntax.Prose]]:
+    """Adjacent `>` lines are one. A bare `>` or any other line ends it, and so does a speaker."""
+    found: list[list[syntax.Prose]] = []
+    is_open = False
+    for line in lines:
+        if type(line) is not syntax.Prose or not line.words.source:
+            is_open = False
+        elif is_open and not (line.speaker or line.joins):
+            found[-1].append(line)
+        else:
+            found.append([line])
+            is_open = True
+    return found
+
+
+def _templates(prose: list[syntax.Prose]) -> list[syntax.Template]:
+    templates = [line.words for line in prose]
+    if speaker := prose[0].speaker:
+        name = syntax.Styled(speaker.span, "speaker", speaker)
+        source = f"{{speaker: {unescaped(speaker.source, speaker.span)}}}"
+        templates.insert(0, syntax.Template(speaker.span, source, (name,)))
+    return templates
 
 
 def every_line(lines: Sequence[syntax.Line]) -> Iterator[syntax.Line]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
+from functools import cache
 from typing import Literal, NamedTuple
 
 from questdeck_compiler import types
 from questdeck_dsl.syntax import Terms
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
+from questdeck_runtime.graph.story_core import DIVISIONS
 
 Use = Literal["value", "statement", "moment", "announcement"]
 
@@ -80,6 +82,7 @@ class Vocabulary:
         depths: Mapping[str, int],
         you: str,
         board: str,
+        only: Container[str] | None = None,
     ) -> None:
         self._kinds = {"player": "player", "chapter": "chapter", "you": you, "place": board}
         self.patterns: dict[Use, list[Pattern]] = {
@@ -105,6 +108,7 @@ class Vocabulary:
             self._add_moment(moment, depths[f"moment {moment.id}"])
         self._by_word: dict[tuple[Use, str], list[tuple[int, frozenset[str], Pattern]]] = {}
         for use, patterns in self.patterns.items():
+            patterns[:] = [each for each in patterns if only is None or each.id in only]
             # The sort is stable, so the catch-all `<item> is <item>` is the last of its rank.
             patterns.sort(key=lambda pattern: (-pattern.depth, -len(pattern.words)))
             for rank, pattern in enumerate(patterns):
@@ -155,3 +159,9 @@ class Vocabulary:
             if needed <= present
         ]
         return [pattern for _, pattern in sorted(found, key=lambda each: each[0])]
+
+
+@cache
+def core_vocabulary() -> Vocabulary:
+    """The phrases of a story that stands alone."""
+    return Vocabulary((), (), {}, "", "", only={*DIVISIONS, "is"})

@@ -12,6 +12,7 @@ from questdeck_compiler.english.notation import Notation
 from questdeck_compiler.maps.model import Edge, Node, StoryMap
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import written_condition
 
 _FAULTS = {"dead-end": "DEAD END", "trap": "TRAP", "no-option": "NO OPTION ON OFFER"}
 _DEAD = {"dead-option": "DEAD OPTION", "dead-branch": "DEAD BRANCH"}
@@ -145,10 +146,21 @@ class _Builder:
 
         match statement:
             case g.Choice(options=options):
-                return [
-                    part(f"{_quoted(o.text.source)} {guard(o.condition)}".strip(), o)
+                said = (
+                    (_quoted(o.text.source), "once" * o.once, guard(written_condition(o)))
                     for o in options
-                ]
+                )
+                labels = (" ".join(filter(None, each)) for each in said)
+                return list(map(part, labels, options))
+            case g.If(branches=(g.Branch(form="otherwise") as way_on, beside)):
+                return [_Part("", beside.body), part("when no option is left", way_on)]
+            case g.If(branches=(g.Branch(form="scene") as scene,)):
+                return [_Part("", scene.body)]
+            case g.If(branches=(g.Branch(form="rest") as rest,)):
+                return [_Part("", rest.body), _Part("")]
+            case g.If(branches=ways) if ways[0].weight:
+                total = sum(way.weight for way in ways)
+                return [part(f"{way.weight} in {total}", way) for way in ways]
             case g.If(branches=branches):
                 parts = [part(guard(each.condition) or "otherwise", each) for each in branches]
                 return [*parts, _Part("otherwise")] if branches[-1].condition else parts

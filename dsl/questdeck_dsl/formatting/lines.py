@@ -45,7 +45,7 @@ def _placed(lines: Sequence[syntax.Line], depth: int) -> Iterator[_Placed]:
 
 def _needs_empty_line(previous: syntax.Line, line: syntax.Line, depth: int) -> bool:
     if depth:
-        return isinstance(line, syntax.Chapter)
+        return isinstance(line, syntax.Chapter | syntax.Scene)
     # Declarations with a block are set apart, unless the block holds only `says` lines.
     return any(not isinstance(each, syntax.Says) for each in (*previous.body, *line.body))
 

@@ -13,7 +13,9 @@ from questdeck_runtime.graph.nodes import FORMAT_VERSION, Graph
 
 # When `FORMAT_VERSION` goes from n to n + 1, add under n what rewrites the older document.
 # The graphs inside saves pass through here too.
-MIGRATIONS: dict[int, Migration] = {}
+MIGRATIONS: dict[int, Migration] = {
+    1: lambda document: document,  # Version 2 only adds nodes, and fields that have defaults.
+}
 
 _FORMAT = Format("graph", FORMAT_VERSION, MIGRATIONS, "Make it again with `questdeck build`.")
 

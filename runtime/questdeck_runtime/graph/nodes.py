@@ -13,12 +13,14 @@ import typing
 
 import msgspec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # File (relative to its project), line, first column, and the column after the last.
 Origin = tuple[str, int, int, int]
 Ending = typing.Literal["completed", "ended", "failed"]
 ENDINGS: tuple[Ending, ...] = ("completed", "ended", "failed")
+Manner = typing.Literal["if", "sequence", "cycle", "once", "random"]
+Style = typing.Literal["italic", "bold", "speaker"]
 TermSort = typing.Literal["name", "value", "fixed"]
 
 # The locals that every procedure has: who is acting, and the card or story it is written on.
@@ -164,11 +166,32 @@ class Plural(Node, frozen=True):
     picks: tuple[int, ...] = ()
 
 
+class Alternatives(Node, frozen=True):
+    """One of `forms`, or none. `selector` is a condition, or counts the showings from 1."""
+
+    manner: Manner
+    selector: Expression
+    forms: tuple[Text, ...]
+
+
+class Styled(Node, frozen=True):
+    style: Style
+    text: Text
+
+
+class Icon(Node, frozen=True):
+    name: str
+
+
+class LineBreak(Node, frozen=True):
+    pass
+
+
 class Text(Node, frozen=True):
     """Words with values filled in. `source` is the text as written, braces and all."""
 
     source: str
-    parts: tuple[str | Plural | Expression, ...]
+    parts: tuple[str | Placeholder, ...]
 
 
 Expression = (
@@ -189,6 +212,7 @@ Expression = (
     | Deferred
     | Text
 )
+Placeholder = Expression | Plural | Alternatives | Styled | Icon | LineBreak
 
 
 # Statements of the story core
@@ -196,11 +220,12 @@ Expression = (
 
 @typing.final
 class Prose(Node, frozen=True):
-    """One paragraph."""
+    """One paragraph. If it `joins`, it is more of the last one, and starts with any space due."""
 
     origin: Origin
     id: str
     text: Text
+    joins: bool = False
 
 
 @typing.final
@@ -214,11 +239,25 @@ class Assign(Node, frozen=True):
 
 
 class Branch(Node, frozen=True):
-    """An `if`, `elif`, `else`, `success` or `failure`; the last three have no condition."""
+    """An `if`, `elif`, `else`, `success` or `failure`; the last three have no condition.
+
+    Other lines are lowered to branches too. These two fields say which, and do not affect play:
+
+    - `otherwise` runs when no option is on offer, and `options` holds the choice beside it;
+    - `scene` holds a copy of a scene, and `rest` what follows a line of one that may `stop`;
+    - one with a `weight` stood under `at random`.
+    """
 
     origin: Origin
     condition: Expression | None
     body: Block
+    form: typing.Literal["", "otherwise", "options", "scene", "rest"] = ""
+    weight: int = 0
+
+    @property
+    def is_implied(self) -> bool:
+        """No line of the source decides whether it runs."""
+        return self.form in ("options", "scene", "rest")
 
 
 @typing.final
@@ -236,7 +275,10 @@ class Check(Node, frozen=True):
 
 
 class Option(Node, frozen=True):
-    """With a `source`, it is offered once for each item, which the local `name` then holds."""
+    """With a `source`, it is offered once for each item, which the local `name` then holds.
+
+    If it is offered `once`, its condition and its body already see to that.
+    """
 
     origin: Origin
     id: str
@@ -245,6 +287,7 @@ class Option(Node, frozen=True):
     body: Block
     name: str = ""
     source: Expression | None = None
+    once: bool = False
 
 
 @typing.final

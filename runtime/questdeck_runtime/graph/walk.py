@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from operator import attrgetter
-from typing import Any, TypeGuard, get_args
+from operator import attrgetter, is_
+from typing import Any, TypeGuard, TypeVar, get_args
+
+from msgspec.structs import replace
 
 from questdeck_runtime.graph.nodes import Expression, Node, Statement
 
@@ -13,6 +15,7 @@ from questdeck_runtime.graph.nodes import Expression, Node, Statement
 _LEAVES = frozenset({"origin", "id", "name", "operator", "type", "signature", "result"})
 _SCALARS = frozenset({"str", "int", "bool", "bool | int | str | None"})
 _CODE = frozenset(get_args(Statement | Expression))
+_Root = TypeVar("_Root")
 
 
 @cache
@@ -52,6 +55,28 @@ def children(node: Node) -> Iterator[Node]:
             pending += child[::-1]
         elif isinstance(child, Node):
             yield child
+
+
+def rebuilt(root: _Root, change: Callable[[Node], Node | None]) -> _Root:
+    """A copy in which `change` has replaced nodes. Where it gives None, it is asked of the parts.
+
+    What has not changed is the same object.
+    """
+
+    def visit(value: Any) -> Any:
+        if type(value) is tuple:
+            items = tuple(map(visit, value))
+            return value if all(map(is_, items, value)) else items
+        if not isinstance(value, Node):
+            return value
+        if (made := change(value)) is not None:
+            return made
+        parts = ((name, getattr(value, name)) for name in value.__struct_fields__)
+        new = {n: made for n, old in parts if n not in _LEAVES and (made := visit(old)) is not old}
+        return replace(value, **new) if new else value
+
+    result: _Root = visit(root)
+    return result
 
 
 def is_code(node: Node) -> TypeGuard[Statement | Expression]:

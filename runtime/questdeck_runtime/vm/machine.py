@@ -59,6 +59,10 @@ class Machine:
     def board(self) -> Board:
         return Board(self.world)
 
+    @cached_property
+    def chapter_titles(self) -> set[str]:
+        return {each.title for story in self.edition.stories.values() for each in story.chapters}
+
     def story(self, story_id: str | None) -> g.Story:
         stories = self.edition.stories
         if not stories:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple
 
+from questdeck_runtime.vm.markup import Mark, Run
 from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.things import Goal, Thing, Zone
 from questdeck_runtime.vm.visibility import EVERYONE, seen_by
@@ -12,12 +13,16 @@ EntryKind = Literal["chapter", "prose", "roll", "choice"]
 
 
 class Entry(NamedTuple):
-    """One line of the log. `cause` is the rule's id, or the title of the card or story."""
+    """One line of the log. `cause` is the rule's id, or the title of the card or story.
+
+    `runs` is the text again, if it has any markup.
+    """
 
     kind: EntryKind
     text: str
     cause: str = ""
     seat: int | None = None  # who made a choice
+    runs: tuple[Run, ...] = ()
 
 
 class Secret(NamedTuple):
@@ -28,18 +33,24 @@ class Secret(NamedTuple):
     cover: str
 
 
-Words = tuple[str | Secret, ...]
+Words = tuple[str | Secret | Mark, ...]
+# First among the parts of a text whose alternatives may leave a space at its end, or no words.
+VARIES = Mark("close")
 
 
 def put_in_words(state: Position, parts: tuple[Any, ...]) -> Words:
     """Fix the words now: who may see a card can change before the log is read."""
     if len(parts) == 1 and type(parts[0]) is str:
         return parts
-    words: list[str | Secret] = []
+    if parts and parts[0] is VARIES:
+        return _without_end_space(put_in_words(state, parts[1:]))
+    words: list[str | Secret | Mark] = []
     _ = state.machine.world.edition.speech.fixed
     for part in parts:
         if type(part) is Spliced:
             words += put_in_words(state, part.parts)
+        elif type(part) is Mark:
+            words.append(part)
         elif type(part) is tuple:
             for index, item in enumerate(part):
                 between = f" {_('and')} " if index == len(part) - 1 else ", "
@@ -53,6 +64,22 @@ def put_in_words(state: Position, parts: tuple[Any, ...]) -> Words:
         else:
             words.append(plainly(part))
     return tuple(words)
+
+
+def without_first_space(words: Words) -> Words:
+    while words and type(first := words[0]) is str:
+        if kept := first.lstrip(" "):
+            return (kept, *words[1:])
+        words = words[1:]
+    return words
+
+
+def _without_end_space(words: Words) -> Words:
+    while words and type(last := words[-1]) is str:
+        if kept := last.rstrip(" "):
+            return (*words[:-1], kept)
+        words = words[:-1]
+    return words
 
 
 class Spliced(NamedTuple):
@@ -79,6 +106,8 @@ def plainly(value: object) -> str:
             return value.field.name.replace("-", " ")
         case Goal():
             return value.deferred.wording
+        case Mark():
+            return value.text
         case Spliced():
             return "".join(map(plainly, value.parts))
         case tuple():
@@ -93,7 +122,30 @@ def read(words: Words, seat: int | None) -> str:
     if len(words) == 1 and type(words[0]) is str:
         return words[0]
     bit = 0 if seat is None else 1 << seat
-    return "".join(
-        word if isinstance(word, str) else word.text if word.seats & bit else word.cover
-        for word in words
-    )
+    return "".join([word if isinstance(word, str) else _seen(word, bit) for word in words])
+
+
+def _seen(word: Secret | Mark, bit: int) -> str:
+    return word.cover if isinstance(word, Secret) and not word.seats & bit else word.text
+
+
+def read_runs(words: Words, seat: int | None) -> tuple[Run, ...]:
+    """Like `read`, but with the markup; or nothing, if there is none."""
+    if len(words) < 2 and not (words and type(words[0]) is Mark):
+        return ()
+    runs: list[Run] = []
+    styles: tuple[str, ...] = ()
+    is_marked, can_grow = False, False
+    for word in words:
+        text = read((word,), seat)
+        is_plain = not isinstance(word, Mark) or word.sort == "close"
+        if text and is_plain and can_grow and runs[-1].styles == styles:
+            runs[-1] = Run(runs[-1].text + text, styles)
+        elif text:
+            icon = word.name if isinstance(word, Mark) and word.sort == "icon" else ""
+            runs.append(Run(text, styles, icon))
+            can_grow = is_plain
+        if isinstance(word, Mark):
+            is_marked = True
+            styles = {"open": (*styles, word.name), "close": styles[:-1]}.get(word.sort, styles)
+    return tuple(runs) if is_marked else ()

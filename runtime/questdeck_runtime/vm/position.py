@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from random import Random
 from typing import Any, NoReturn, Protocol
 
 from questdeck_runtime.errors import RuleError
@@ -71,6 +72,10 @@ class Position:
         """Knuth's 64-bit linear congruential generator, of which only the high bits are used."""
         self.generator = bits = (self.generator * _MULTIPLIER + _INCREMENT) & _MASK
         return bits * limit >> 64
+
+    def wording(self, occasion: int, limit: int) -> int:
+        """For a text that varies at random. It leaves the generator alone, so no roll changes."""
+        return Random(self.generator + (occasion << 64)).randrange(limit)
 
     def shuffle_by_seed(self, pile: list[Any]) -> None:
         """Fisher and Yates's shuffle. `below` is written out, as decks are long."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.markup import Run
 from questdeck_runtime.vm.world import World
 
 # A frame is [block to resume at, you, cause, *parameters, *locals].
@@ -51,6 +52,7 @@ class Offer(NamedTuple):
     letter: str
     key: str
     text: str
+    runs: tuple[Run, ...] = ()  # the text again, if it has any markup
 
 
 class OptionSite:

@@ -7,12 +7,22 @@ from typing import Any, Literal, NoReturn
 
 from questdeck_runtime.errors import ExpectationFailed, PlayError, RuleError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import declared
 from questdeck_runtime.letters import letter
 from questdeck_runtime.vm.codegen.namespace import NOWHERE
 from questdeck_runtime.vm.endless_loops import endless_loop, first_chapter_of_loop
 from questdeck_runtime.vm.failures import FAILURES, explain
 from questdeck_runtime.vm.machine import MAIN, Machine
-from questdeck_runtime.vm.narration import Entry, EntryKind, Words, plainly, put_in_words, read
+from questdeck_runtime.vm.narration import (
+    Entry,
+    EntryKind,
+    Words,
+    plainly,
+    put_in_words,
+    read,
+    read_runs,
+    without_first_space,
+)
 from questdeck_runtime.vm.operations import firsts, move, set_seen
 from questdeck_runtime.vm.position import STEP_BUDGET, Position
 from questdeck_runtime.vm.routines import Block, ChoiceSite, Frame, Offer, OptionSite, Routine
@@ -24,6 +34,9 @@ DEEPEST = 1000
 # Lines logged between two decisions; nobody reads on past this, and they would fill the memory.
 LONGEST_LOG = 50_000
 _LOGGED_LINE = 200  # characters; a longer entry counts as several lines
+# A paragraph is copied each time that it grows, so an endless loop must not go on adding to one.
+_LONGEST_JOIN = 2000  # parts
+_FURTHEST_JOIN = 100  # rolls and headings
 _FIRST_STRETCH = range(256)  # blocks that run before any is counted
 MOST_OPTIONS = 10_000  # in one choice
 Status = Literal["waiting", "completed", "ended", "failed", "stuck", "finished"]
@@ -71,8 +84,10 @@ class State(Position):
 
     def _offer(self, index: int, fixed: bool) -> Offer:
         option = self.offered[index][0]
-        text = read(self.option_words(index), self.seat)
-        offer = Offer(self.letter(index), self.key(index), text)
+        words, seat = self.option_words(index), self.seat
+        offer = Offer(
+            self.letter(index), self.key(index), read(words, seat), read_runs(words, seat)
+        )
         if fixed and not option.describe:
             option.offer = offer
         return offer
@@ -123,17 +138,18 @@ class State(Position):
         return read(self._words(self.site.describe, self.frames[-1]), self.seat)
 
     @property
-    def variables(self) -> dict[str, bool | int]:
+    def variables(self) -> dict[str, bool | int | str]:
         slots = self.machine.world.slots
-        fields = self.story.variables if self.story else ()
-        return {field.name: self.v[slots[field.id]] for field in fields}
+        values = {f.name: self.v[slots[f.id]] for f in (declared(self.story) if self.story else ())}
+        return {name: v if isinstance(v, int) else plainly(v) for name, v in values.items()}
 
     def read_log(self, seat: int | None = None, start: int = 0) -> list[Entry]:
         """The log from entry `start` on, as that seat (or an onlooker) may read it."""
         entries, log = [], self.log
         while log is not None and log[1] > start:
             log, _, kind, words, cause, chooser = log
-            entries.append(Entry(kind, read(words, seat), read(cause, seat), chooser))
+            runs = read_runs(words, seat)
+            entries.append(Entry(kind, read(words, seat), read(cause, seat), chooser, runs))
         return entries[::-1]
 
     def option_words(self, index: int) -> Words:
@@ -284,10 +300,26 @@ class State(Position):
         return value
 
     def say(self, kind: EntryKind, parts: tuple[Any, ...], cause: Thing | str | None) -> None:
-        if not self.log or self.log[1] < self.log_limit:
-            words = put_in_words(self, parts)
+        has_room = not self.log or self.log[1] < self.log_limit
+        if has_room and (words := put_in_words(self, parts)):
             self._record(kind, words, cause)
             self.log_limit -= (len(words) + sum(map(len, words))) // _LOGGED_LINE
+
+    def say_more(self, parts: tuple[Any, ...], cause: Thing | str | None) -> None:
+        """Add to the last paragraph, unless a choice or a chapter's title has come since."""
+        words, log = put_in_words(self, parts), self.log
+        between: list[Any] = []
+        while log and log[2] != "prose" and len(between) < _FURTHEST_JOIN:
+            if log[2] == "choice" or log[3][0] in self.machine.chapter_titles:
+                break
+            between.append(log[1:])
+            log = log[0]
+        if log and log[2] == "prose" and len(log[3]) < _LONGEST_JOIN:
+            self.log = (*log[:3], log[3] + words, *log[4:])
+            for count, kind, said, why, chooser in reversed(between):
+                self.log = (self.log, count, kind, said, why, chooser)
+        elif words := without_first_space(words):
+            self._record("prose", words, cause)
 
     def _record(self, kind: EntryKind, words: Words, cause: Thing | str | None) -> None:
         count = self.log[1] + 1 if self.log else 1

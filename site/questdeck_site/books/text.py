@@ -21,6 +21,7 @@ from questdeck_compiler.english.statements import Step, block_steps, case_steps
 from questdeck_compiler.english.styles import BookStyle
 from questdeck_compiler.english.triggers import trigger_heading
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import declared
 from questdeck_runtime.graph.edition import Edition
 from questdeck_site.catalogue import Catalogue
 
@@ -109,7 +110,7 @@ def _laid_out(steps: Iterable[Step]) -> tuple[Step, ...]:
 def _notes(story: g.Story, phrasing: Phrasing) -> Iterator[Words]:
     _ = phrasing.speech.fixed
     ticks: dict[bool, list[Words]] = {False: [], True: []}
-    for field in story.variables:
+    for field in declared(story):
         name = phrasing.of(g.Variable(field.id))
         start = phrasing.of(field.initial or g.Constant(field.low or 0))
         if field.type.name == "flag":

@@ -13,6 +13,7 @@ from questdeck_compiler.english.notation import field_notation
 from questdeck_compiler.english.pieces import plain
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import declared
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.outline import outline
 from questdeck_site.catalogue import Catalogue, Entry
@@ -67,7 +68,7 @@ def story_parts(story: g.Story, edition: Edition) -> Iterator[Part]:
     first = story.chapters[0].label if story.chapters else ""
     lines = [f"title: {story.title}", f"first chapter: {first}"]
     lines += _properties(story.properties, phrasing) + prose_lines(story.description)
-    lines += [_field(each, phrasing) for each in story.variables]
+    lines += [_field(each, phrasing) for each in declared(story)]
     lines += map(str, card_lines(edition, story.behaviour))
     claims = tuple(map(_claim, story.claims))
     node = (replace(story, chapters=()), first, claims)

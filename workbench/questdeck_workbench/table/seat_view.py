@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import Any, Literal
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import sort_of
 from questdeck_runtime.session.steps import allowed_values, is_settable
 from questdeck_runtime.vm.narration import Words, as_variable, plainly, put_in_words, read
 from questdeck_runtime.vm.seat_view import hidden_from, view
@@ -64,7 +66,7 @@ class SeatView:
             keys = [field.id for field in state.story.variables]
         self._keys: dict[Thing | None, list[str]] = defaultdict(list)  # of variables, by owner
         self._zones: list[Zone] = []
-        for key in keys:
+        for key in filterfalse(sort_of, keys):
             if key in world.zones:
                 self._zones.append(world.zones[key])
             else:

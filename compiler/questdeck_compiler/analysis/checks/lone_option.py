@@ -37,7 +37,7 @@ def lone_options(blocks: Sequence[g.Block]) -> Iterator[Diagnostic]:
 
 def _choices_at(statement: g.Statement, edge: int) -> list[g.Choice]:
     """The choices that a statement can begin or finish with."""
-    if type(statement) is g.If:
+    if type(statement) is g.If and not statement.branches[0].form:
         edges = [branch.body[edge] for branch in statement.branches if branch.body]
         return [choice for each in edges for choice in _choices_at(each, edge)]
     return [statement] if type(statement) is g.Choice else []

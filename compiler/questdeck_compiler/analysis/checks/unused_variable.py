@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from questdeck_compiler.analysis.flow import inputs_of
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import declared
 from questdeck_runtime.graph.walk import walk
 
 
@@ -16,7 +17,7 @@ def unused_variables(
 ) -> Iterator[Diagnostic]:
     # Most variables are read by a condition. Ruling those out spares a walk of every word.
     tested = set(inputs_of(_conditions(blocks)).reads)
-    doubtful = [field for field in story.variables if field.id not in tested]
+    doubtful = [field for field in declared(story) if field.id not in tested]
     if not doubtful:
         return
     mentions, changes = _uses(story)

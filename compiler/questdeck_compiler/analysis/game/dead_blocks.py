@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from questdeck_compiler.analysis.blocks import block_owners
+from questdeck_compiler.analysis.blocks import block_owners, is_implied
 from questdeck_compiler.analysis.reach.whole_game import Reach
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
@@ -22,7 +22,7 @@ def dead_blocks(layer: g.Layer, games: list[Reach]) -> Iterator[Diagnostic]:
             reaching = [game for game in games if game.runs(statement)] if owners else []
             for owner in owners if reaching else ():
                 blocks.append((owner.body, in_trigger))
-                if not isinstance(owner, g.Branch | g.Option):
+                if not isinstance(owner, g.Branch | g.Option) or is_implied(owner):
                     continue
                 is_judged = in_trigger or not isinstance(statement, g.If)
                 if is_judged and not any(game.runs(owner) for game in reaching):

@@ -140,6 +140,8 @@ def never_met(survey: Survey) -> Iterator[Diagnostic]:
         is_judged = part.story or all(map(game.has_turns, part.variants))
         if not (is_judged and survey.is_exhausted(part)) or survey.sighting(part):
             continue
+        if any(map(survey.sighting, game.copies(part))):
+            continue
         if part.fork is not None and not survey.sighting(part, id(part.fork)):
             continue
         if found := _never(part, survey):

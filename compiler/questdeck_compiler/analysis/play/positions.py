@@ -9,7 +9,9 @@ from typing import Any
 
 from questdeck_compiler.analysis.play.order import Order, declarations
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import is_count
 from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.texts import values_in
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.narration import Spliced
 from questdeck_runtime.vm.state import State
@@ -52,7 +54,11 @@ class Reads:
                     self.may_fall.add(name)
                 yield target
             case g.Prose(text=text) | g.Option(text=text):
-                yield from (p.count if isinstance(p, g.Plural) else p for p in _shown(text))
+                for value in values_in(text):
+                    yield from _only_shown(value)
+            case g.Choice(prompt=g.Text() as text):
+                for value in values_in(text):
+                    yield from _only_shown(value)
             case g.Binary(
                 operator, (g.Variable(name) | g.Member(_, name)) as left, g.Constant(int() as n)
             ) if operator in _COMPARISONS:
@@ -68,11 +74,20 @@ class Reads:
                 self.sees_faces = True
 
 
-def _shown(text: g.Text) -> Iterator[g.Plural | g.Expression]:
-    for part in text.parts:
-        if isinstance(part.count if isinstance(part, g.Plural) else part, g.Variable | g.Member):
-            assert not isinstance(part, str)
-            yield part
+def _only_shown(value: g.Expression) -> Iterator[g.Node]:
+    """The nodes of a value in a text, if working it out cannot fail whatever its fields hold."""
+    if isinstance(value, g.Variable | g.Member):
+        yield value
+    elif all(map(_is_safe, nodes := list(walk(value)))):
+        yield from nodes
+
+
+def _is_safe(node: g.Node) -> bool:
+    if isinstance(node, g.Variable):
+        return is_count(node)
+    return (
+        isinstance(node, g.Constant | g.Unary | g.Binary) and getattr(node, "operator", "") != "*"
+    )
 
 
 class Positions:

@@ -20,6 +20,7 @@ from questdeck_compiler.analysis.queries.probes import Answer, Setting, probe, r
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import is_count
 from questdeck_runtime.graph.walk import walk
 
 _PLAYERS = {
@@ -68,9 +69,11 @@ def _probed(story: g.Story, claims: Sequence[g.Claim]) -> g.Story:
         return throughout if node.origin == story.chapters[0].origin else []
 
     def edit(opener: g.Chapter | BlockOwner, body: g.Block, as_reader: bool) -> list[g.Statement]:
-        lines: list[g.Statement | g.Claim] = [c for c in claims if c.within == opener.origin[1]]
+        lines: list[g.Claim] = []
+        if not (isinstance(opener, g.Branch) and opener.form in ("options", "rest")):
+            lines += [claim for claim in claims if claim.within == opener.origin[1]]
         edited = [probe(opener.origin, claim.condition) for claim in upset_by(opener, as_reader)]
-        for line in sorted([*body, *lines], key=lambda each: each.origin[1]) if lines else body:
+        for line in _merged(body, lines):
             if isinstance(line, g.Claim):
                 edited.append(probe(line.origin, line.condition))
             else:
@@ -79,6 +82,18 @@ def _probed(story: g.Story, claims: Sequence[g.Claim]) -> g.Story:
         return edited
 
     return rewritten(story, edit)
+
+
+def _merged(body: g.Block, claims: list[g.Claim]) -> list[g.Statement | g.Claim]:
+    """Each claim above the first line below it. What only keeps count stays above it."""
+    merged: list[g.Statement | g.Claim] = []
+    waiting = sorted(claims, key=lambda claim: claim.origin)
+    for statement in body:
+        is_placed = not (type(statement) is g.Assign and is_count(statement.target))
+        while waiting and is_placed and waiting[0].origin[1] < statement.origin[1]:
+            merged.append(waiting.pop(0))
+        merged.append(statement)
+    return [*merged, *waiting]
 
 
 def _refutation(claim: g.Claim, answer: Answer) -> Diagnostic:

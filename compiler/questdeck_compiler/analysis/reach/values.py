@@ -22,6 +22,7 @@ from questdeck_compiler.analysis.reach.atoms import (
 from questdeck_compiler.analysis.reach.facts import Facts, Locals
 from questdeck_compiler.analysis.reach.notes import Caps, Notes
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.texts import values_in
 
 # The locals if a condition holds, and if it does not; None for what cannot happen.
 Outcomes = tuple[Locals | None, Locals | None]
@@ -112,9 +113,9 @@ class Values(Facts, ABC):
 
     def say(self, text: g.Text | None, names: Locals) -> None:
         """A text's values matter only for the definitions that they run."""
-        for part in text.parts if text and not self.final else ():
-            if type(part) is not g.Local and not isinstance(part, str):
-                self.value(part.count if isinstance(part, g.Plural) else part, names)
+        for part in values_in(text) if text and not self.final else ():
+            if type(part) is not g.Local:
+                self.value(part, names)
 
     def verdict(self, node: g.Expression, names: Locals) -> int:
         holds, fails = self.judge(node, names)

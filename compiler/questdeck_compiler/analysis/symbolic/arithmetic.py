@@ -35,6 +35,9 @@ class Arithmetic:
             return ~self.holds(node.operand)
         if type(node) is g.Constant:
             return self._true if node.value else self._false
+        if isinstance(node, g.Builtin):
+            condition, one, other = map(self.holds, node.arguments)
+            return condition.ite(one, other)
         if isinstance(node, g.Dice | g.Text | RulesetExpression):
             raise OutsideStoryCore(node)
         assert_never(node)
@@ -60,6 +63,8 @@ class Arithmetic:
             return self._leaf(node)
         if type(node) is g.Unary or type(node) is g.Binary:
             return self._operation(node)
+        if isinstance(node, g.Builtin):
+            return self._phrase(node)
         if isinstance(node, g.Text | RulesetExpression):
             raise OutsideStoryCore(node)
         assert_never(node)
@@ -73,6 +78,47 @@ class Arithmetic:
         if node.operator == "*":
             return self._product(left, right)
         return self._sum(left, right if node.operator == "+" else self._negated(right))
+
+    def _phrase(self, node: g.Builtin) -> Number:
+        if node.name == "either":
+            one, other = map(self.number, node.arguments[1:])
+            return self._chosen(self.holds(node.arguments[0]), one, other)
+        top, divisor = map(self.number, node.arguments)
+        result = None
+        for value in range(divisor.low, divisor.high + 1):
+            applies = self.equal(divisor, constant(value))
+            self._diagrams.charge(applies)
+            if value:
+                part = self._divided(node.name, top, value)
+                result = part if result is None else self._chosen(applies, part, result)
+        assert result is not None
+        return result
+
+    def _divided(self, name: str, top: Number, divisor: int) -> Number:
+        if divisor < 0:
+            result = self._divided(name, self._negated(top), -divisor)
+            return self._negated(result) if name == "remainder" else result
+        if name == "divide-up":
+            top = self._sum(top, constant(divisor - 1))
+        # Long division of what lies above the greatest multiple that is not above `top.low`.
+        least, most = top.low // divisor, top.high // divisor
+        width = (top.high - least * divisor).bit_length()
+        rest = self._add(top.bits, self._spell(top.low - least * divisor), width)
+        quotient: list[States] = []
+        for place in reversed(range((most - least).bit_length())):
+            fits = ~self.less(Number(rest, 0, 2**width - 1), constant(divisor << place))
+            taken = self._add(rest, self._spell(2**width - (divisor << place)), width)
+            rest = [fits.ite(a, b) for a, b in zip(taken, rest, strict=True)]
+            quotient.insert(0, fits)
+        if name == "remainder":
+            return Number(rest[: (divisor - 1).bit_length()], 0, divisor - 1)
+        return Number(quotient, least, most)
+
+    def _chosen(self, condition: States, one: Number, other: Number) -> Number:
+        bits = [condition.ite(a, b) for a, b in self._aligned(one, other)]
+        for bit in bits[-1:]:
+            self._diagrams.charge(bit)
+        return Number(bits, min(one.low, other.low), max(one.high, other.high))
 
     def equal(self, left: Number, right: Number) -> States:
         return self._diagrams.all_of(a.equiv(b) for a, b in self._aligned(left, right))

@@ -9,13 +9,14 @@ import operator
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from questdeck_compiler.interop.infix import COMPARISONS, bounds_of
+from questdeck_compiler.interop.infix import COMPARISONS
 from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine.expressions import CLAMP
 from questdeck_compiler.interop.twine.harlowe import Harlowe
 from questdeck_compiler.interop.twine.pages import TwineStory
 from questdeck_compiler.lower.fields import WIDEST_BOUND
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.story_core import bounds_of
 from questdeck_runtime.graph.walk import walk
 
 Sort = Literal["flag", "number", "word"]

@@ -14,6 +14,10 @@ def misshapen(node: g.Node) -> str | None:
             return f"rolls the impossible dice {count}d{sides}"
         case g.Choice(options=()) | g.If(branches=()) | g.Plural(forms=()):
             return "has a choice, an `if` or a plural with nothing in it"
+        case g.Alternatives(manner, _, forms) if (
+            not 0 < len(forms) <= (2 if manner == "if" else 200)
+        ):
+            return "has too few or too many alternatives in a text"
         case g.If(_, branches) if not all(b.condition for b in branches[:-1] or branches):
             return "has an `else` that does not follow an `if`"
         case g.Plural(picks=picks) if min(picks, default=0) < 0:

@@ -7,7 +7,7 @@ from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.integrity.shapes import misshapen
-from questdeck_runtime.graph.story_core import RulesetExpression, RulesetStatement
+from questdeck_runtime.graph.story_core import CORE_BUILTINS, RulesetExpression, RulesetStatement
 from questdeck_runtime.graph.walk import is_code, walk
 
 
@@ -29,9 +29,8 @@ def story_damage(story: g.Story) -> Iterator[str]:
     if len(variables) < len(story.variables):
         yield "has two variables with the same id"
     claimed = tuple(claim.condition for claim in story.claims if isinstance(claim, g.Claim))
-    shown: set[int] = set()  # the texts that a player reads
+    worded = {each.id for each in story.variables if each.type.name in ("word", "text")}
     for node in walk((*(chapter.body for chapter in story.chapters), claimed)):
-        shown.add(id(getattr(node, "text", None) or getattr(node, "prompt", None)))
         if damage := misshapen(node):
             yield damage
         match node:
@@ -41,12 +40,12 @@ def story_damage(story: g.Story) -> Iterator[str]:
                 pass
             case g.Variable(name) if name not in variables:
                 yield f"uses a variable `{name}` that it does not have"
-            case g.Text() if id(node) not in shown:
-                yield "uses a text as a number or a flag"
-            case g.Constant(value) if not isinstance(value, int):
-                yield f"uses {value!r} as a number or a flag"
+            case g.Constant(None):
+                yield "uses None as a number or a flag"
             case _ if is_code(node) and _needs_ruleset(node):
                 yield "stands alone, but holds something that needs a ruleset"
+            case _ if _mixes_sorts(node, worded):
+                yield "uses a text as a number or a flag"
 
 
 def _needs_ruleset(node: g.Statement | g.Expression) -> bool:
@@ -55,6 +54,9 @@ def _needs_ruleset(node: g.Statement | g.Expression) -> bool:
             return False
         case g.Text() | g.Constant() | g.Variable() | g.Binary() | g.Unary() | g.Dice():
             return False
+        case g.Builtin(name, arguments):
+            holes = {"either": 3, "in-words": 1}.get(name, 2)
+            return name not in CORE_BUILTINS or len(arguments) != holes
         case g.Choice():
             return node.by is not None or any(option.name for option in node.options)
     if isinstance(node, RulesetStatement | RulesetExpression):
@@ -62,8 +64,39 @@ def _needs_ruleset(node: g.Statement | g.Expression) -> bool:
     assert_never(node)
 
 
+def _mixes_sorts(node: g.Node, worded: set[str]) -> bool:
+    """`worded` has the variables that hold a word or a text."""
+
+    def is_text(value: g.Expression | None) -> bool:
+        match value:
+            case g.Variable(name):
+                return name in worded
+            case g.Builtin("either", (_, one, _)):
+                return is_text(one)
+            case g.Constant(str()) | g.Text() | g.Builtin("in-words"):
+                return True
+        return False
+
+    match node:
+        case g.Binary("==" | "!=", one, other) | g.Assign(_, one, "=", other):
+            return is_text(one) != is_text(other)
+        case g.Binary(_, one, other) | g.Assign(_, one, _, other):
+            return is_text(one) or is_text(other)
+        case g.Builtin("either", (condition, one, other)):
+            return is_text(condition) or is_text(one) != is_text(other)
+        case g.Builtin(name, arguments) if name != "in-words":
+            return any(map(is_text, arguments))
+        case g.Unary(operand=one) | g.Plural(count=one) | g.Alternatives(selector=one):
+            return is_text(one)
+        case g.Branch() | g.Check() | g.Option():
+            return is_text(node.condition)
+    return False
+
+
 def _is_sound(variable: g.Field) -> bool:
     initial = variable.initial
+    if variable.type.name in ("word", "text"):
+        return isinstance(initial, g.Constant) and type(initial.value) is str and not variable.high
     if not isinstance(initial, g.Constant) or not isinstance(initial.value, int):
         return False
     low, high = variable.low, variable.high

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
-from questdeck_runtime.graph.terms import plural_form
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.codegen.shortcuts import by_identity, is_plain, is_zone, shortcut
+from questdeck_runtime.vm.codegen.texts import TextWriter
 from questdeck_runtime.vm.codegen.writer import ENTER, LEAVE, Writer
 from questdeck_runtime.vm.routines import Routine
 
@@ -87,7 +86,7 @@ def _plain_expression(w: Writer, node: g.Expression) -> str:
         case g.Deferred():
             return program.constant(program.world.handles[f"goal:{node.id}"])
         case g.Text():
-            return f"spliced(s, {text_parts(w, node)})"
+            return f"spliced(s, {TextWriter(w, expression).inner_parts(node)})"
     assert_never(node)
 
 
@@ -107,21 +106,7 @@ def as_tuple(codes: Sequence[str]) -> str:
 
 
 def text_parts(w: Writer, text: g.Text) -> str:
-    codes, speech = [], w.program.world.edition.speech
-    for part in text.parts:
-        if isinstance(part, str):
-            codes.append(w.program.constant(part))
-        elif isinstance(part, g.Plural) and part.picks:
-            form = w.program.constant(partial(plural_form, part))
-            codes.append(f"{form}({expression(w, part.count)})")
-        elif isinstance(part, g.Plural):
-            forms = w.program.constant((part.forms[0], part.forms[-1]))
-            codes.append(f"{forms}[{expression(w, part.count)} != 1]")
-        elif speech.is_translated:
-            codes.append(f"{w.program.constant(speech.value)}({expression(w, part)})")
-        else:
-            codes.append(expression(w, part))
-    return as_tuple(codes)
+    return TextWriter(w, expression).parts(text)
 
 
 def in_order(w: Writer, nodes: Sequence[g.Expression]) -> list[str]:

@@ -58,6 +58,8 @@ class Statements:
     def _statement(self, node: g.Statement) -> None:
         w, constant = self.w, self.w.program.constant
         match node:
+            case g.Prose(joins=True):
+                w.line(f"if s.logging: s.say_more({text_parts(w, node.text)}, {w.cause})")
             case g.Prose():
                 w.line(f"if s.logging: s.say('prose', {text_parts(w, node.text)}, {w.cause})")
             case g.Assign():

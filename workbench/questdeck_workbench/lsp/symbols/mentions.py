@@ -80,7 +80,7 @@ class FileMentions:
             case (
                 s.Prose() | s.Switch() | s.Assignment() | s.If() | s.Elif() | s.Else() | s.Choose()
                 | s.Check() | s.End() | s.Repeat() | s.Stop() | s.Answer() | s.As() | s.Phase()
-                | s.Announce() | s.Expect() | s.Claim() | s.Command()
+                | s.Announce() | s.Expect() | s.Claim() | s.Command() | s.Otherwise() | s.AtRandom()
             ):  # fmt: skip
                 pass
             case _:
