@@ -52,6 +52,8 @@ def test_the_sample_lacks_no_node_where_it_may_stand():
         ("why fair kite", "ends up in `bag`"),
         ("graph fair --story tent --to dot", "toss a coin"),
         ("graph fair --story lane --to svg", "Turn left"),
+        ("graph fair --story road --to dot", "Bear right” once"),
+        ("play fair --story road --choices C,B --rolls 6", "very fast one"),
         ("vocabulary fair", "wish that"),
         ("export fair --to ink --story lane --out -", "Turn right"),
         ("export fair --to twee --story lane --out -", "Turn right"),

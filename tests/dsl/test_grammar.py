@@ -91,6 +91,8 @@ def test_the_grammar_builds_every_class_of_node_and_no_other(fresh):
             built.update(classes_in(node))
     classes = {*syntax.Node.__subclasses__(), *syntax.Line.__subclasses__()} - {syntax.Line}
     made_elsewhere = {syntax.Broken, syntax.Prose, syntax.Comment, syntax.Template, syntax.Plural}
+    made_elsewhere |= {syntax.Alternatives, syntax.Styled, syntax.Icon}
+    made_elsewhere |= {syntax.Otherwise, syntax.AtRandom}
     assert built == classes - made_elsewhere
 
 
