@@ -111,6 +111,15 @@ def read_yaml(data: bytes) -> Any:
         return YAML(typ="safe", pure=True).load(data)
 
 
+def _from_json(data: bytes) -> Rows:
+    def row(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        if len(dict(pairs)) < len(pairs):
+            raise ValueError("A key that is given twice can be read in two ways.")
+        return dict(pairs)
+
+    return json.loads(data, object_pairs_hook=row)
+
+
 def _mutate(form: _Format, rng: Random, data: bytes, donors: Sequence[bytes]) -> bytes:
     if rng.random() < 0.5:
         return form.write(_odd_rows(rng))
@@ -148,14 +157,15 @@ def _judge(form: _Format, data: bytes, folder: Path) -> str:
         return result.stderr.replace(str(folder), "")
     compilation = compiled(result.stdout_bytes.decode())
     require(not compilation.failed, "What is imported compiles", compilation.diagnostics)
-    cards = {_visible(each.title): each for each in Catalogue(compilation.graph).entries}
+    cards = Catalogue(compilation.graph).entries
     for row in () if result.stderr else _plain_table(form, data):
-        card = cards.get(_visible(row["name"]))
-        require(card, "Each row becomes a card", row)
-        kept = {value.name: value.text for value in card.values}
-        for name in _FIELDS:
-            cell, got = row.get(name), kept.get(name, "")
-            require(cell is None or _same(cell, got), "Each cell is kept", (cell, got))
+        # Titles may repeat, so any card with the row's title may be the one.
+        named = [card for card in cards if _visible(card.title) == _visible(row["name"])]
+        require(named, "Each row becomes a card", row)
+        kept = [{value.name: value.text for value in card.values} for card in named]
+        cells = {name: row[name] for name in _FIELDS if row.get(name) is not None}
+        is_kept = (all(_same(cells[name], each.get(name, "")) for name in cells) for each in kept)
+        require(any(is_kept), "Each cell is kept", (cells, kept))
     return ""
 
 
@@ -215,7 +225,7 @@ _FORMATS = (
     _Format("tsv", partial(_write_delimited, "\t"), partial(_read_delimited, "\t")),
     _Format("xlsx", _write_workbook, _read_workbook),
     _Format("yaml", _write_yaml, read_yaml, (_GROUPED,)),
-    _Format("json", lambda rows: json.dumps(rows, indent=1).encode(), json.loads, (_EXPORTED,)),
+    _Format("json", lambda rows: json.dumps(rows, indent=1).encode(), _from_json, (_EXPORTED,)),
 )
 
 
