@@ -23,7 +23,7 @@ from questdeck_workbench.console.screen import Screen
 
 
 class QuestdeckPlugin(PagesPlugin):  # type: ignore[no-untyped-call]
-    _watched: Path | None = None
+    _watched: tuple[Path, ...] = ()
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         wanted = self.config.project
@@ -41,7 +41,7 @@ class QuestdeckPlugin(PagesPlugin):  # type: ignore[no-untyped-call]
         except QuestdeckError as error:
             raise PluginError(f"questdeck: {printable(str(error))}") from None
         self.gettext = site.gettext
-        self._watched = site.catalogue.root or path
+        self._watched = site.catalogue.roots or (path,)
         for problem in site.problems:
             said = f"{problem.span.file}:{problem.span.line}: {problem.message}"
             get_plugin_logger("questdeck").warning(printable(said))
@@ -49,6 +49,6 @@ class QuestdeckPlugin(PagesPlugin):  # type: ignore[no-untyped-call]
             get_plugin_logger("questdeck").warning(printable(reason))
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> LiveReloadServer:
-        if self._watched:
-            server.watch(str(self._watched))
+        for folder in self._watched:
+            server.watch(str(folder))
         return server

@@ -58,11 +58,12 @@ def _targets(opened: Opened, story: str | None, mission: str | None) -> Iterator
     usual = mission or graph.default_mission
     layers = Edition(graph, usual).layers
     if mission is None:
-        layers += [layer for layer in graph.missions if layer.id != usual]
+        played = graph.lineage(usual)
+        layers += [layer for layer in graph.content if layer.home not in ("", *played)]
     wanted = opened.story(story).id if story else None
     seen: set[tuple[type, str]] = set()
     for layer in layers:
-        home = layer.id if layer.role == "mission" else usual
+        home = usual if layer.home in ("", *graph.lineage(usual)) else layer.home
         owners: list[g.Story | g.Card] = [*layer.stories, *layer.cards]
         for owner in owners:
             if (type(owner), owner.id) in seen:

@@ -34,6 +34,11 @@ class Opened(Struct, frozen=True):
     description: str = ""
     project: Project | None = None  # the sources as they were read; a built graph has none
 
+    @property
+    def bases(self) -> dict[str, Path]:
+        """The folders of the rulesets that it builds on, by name, the nearest first."""
+        return {each.name: each.root for each in self.project.bases} if self.project else {}
+
     def story_to_play(self, wanted: str | None, *, at_table: bool = False) -> Story | None:
         """None means the whole game. `at_table` says that players or a mission were asked for."""
         apart = self.is_part and self.stories and all(each.stands_alone for each in self.stories)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -67,7 +67,10 @@ class Entry(Struct, frozen=True):
 
 
 class Catalogue:
-    """`root` is the project's folder, for art and templates; a built graph has none."""
+    """`root` is the project's folder, for art and templates; a built graph has none.
+
+    `bases` has the folders of the rulesets that it builds on, by name and the nearest first.
+    """
 
     def __init__(
         self,
@@ -76,15 +79,23 @@ class Catalogue:
         title: str = "",
         description: str = "",
         root: Path | None = None,
+        bases: Mapping[str, Path] | None = None,
         language: str = "en",
     ) -> None:
         self.graph = graph
         self.title = title or graph.name
         self.description = description
         self.root = root
+        self._bases = bases or {}
+        self.roots = (root, *self._bases.values()) if root else ()
         self.language = language
         self.speech = Speech(graph.translation)
         self._editions: dict[str, Edition] = {}
+
+    def root_of(self, origin: g.Origin) -> Path | None:
+        """The folder from which a line names its files."""
+        ruleset, colon, _ = origin[0].partition(":")
+        return self._bases.get(ruleset, self.root) if colon else self.root
 
     def edition(self, mission: str = "") -> Edition:
         if mission not in self._editions:
@@ -94,10 +105,11 @@ class Catalogue:
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
         """The base game's cards, then each mission's, by id."""
-        made = [self._entry(card, "") for card in sorted(self.edition().cards)]
-        for mission in self.graph.missions:
-            own = sorted({card.id for card in mission.cards})
-            made += (self._entry(card, mission.id) for card in own)
+        made: list[Entry] = []
+        for mission in self._homes:
+            edition = self.edition(mission)
+            own = {card.id for x in edition.layers if x.home == mission for card in x.cards}
+            made += (self._entry(card, mission) for card in sorted(own - edition.removed.keys()))
         return tuple(made)
 
     @cached_property
@@ -105,8 +117,16 @@ class Catalogue:
         return {entry.key: entry for entry in self.entries}
 
     def find(self, card: str, mission: str = "") -> Entry | None:
-        """The card as the mission has it."""
-        return self.by_key.get(f"{mission}/{card}") or self.by_key.get(card)
+        """The card as the mission has it, unless it is taken out."""
+        if mission in self._homes and card in self.edition(mission).removed:
+            return None
+        versions = (self.by_key.get(f"{home}/{card}") for home in self._homes.get(mission, ()))
+        return next(filter(None, versions), None) or self.by_key.get(card)
+
+    @cached_property
+    def _homes(self) -> dict[str, list[str]]:
+        """For the base game and for each mission, the missions whose cards it has."""
+        return {"": [], **{each.id: self.graph.lineage(each.id) for each in self.graph.missions}}
 
     def in_mission(self, mission: str) -> list[Entry]:
         return [entry for entry in self.entries if self.find(entry.id, mission) is entry]

@@ -15,6 +15,7 @@ from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_site.catalogue import Catalogue, Entry
+from questdeck_site.missions import whole_layers
 from questdeck_site.providers import Providers
 
 Sort = Literal["deck", "mission", "card", "kind", "story", "rule", "phrase"]
@@ -41,7 +42,7 @@ class Mentions:
         self._found: dict[str, dict[Mention, bool]] = defaultdict(dict)
         self._providers: dict[str, Providers] = {}
         self._add_decks()
-        for layer in catalogue.graph.content:
+        for layer in whole_layers(catalogue.graph):
             mission = layer.id if layer.role == "mission" else ""
             for mention, nodes in self._sources(layer, mission):
                 self._add(replace(mention, mission=mission), nodes)
@@ -51,10 +52,16 @@ class Mentions:
         found = (
             replace(mention, provides=provides)
             for mention, provides in self._found.get(entry.id, {}).items()
-            if (not entry.mission or mention.mission in ("", entry.mission))
+            if (not (entry.mission and mention.mission) or self._share_cards(entry, mention))
             and (mention.sort, mention.id) != ("card", entry.id)
         )
         return sorted(found, key=lambda each: (each.mission, _ORDER.index(each.sort), each.id))
+
+    def _share_cards(self, entry: Entry, mention: Mention) -> bool:
+        lineage = self._catalogue.graph.lineage
+        return mention.mission in lineage(entry.mission) or entry.mission in lineage(
+            mention.mission
+        )
 
     def _add(self, mention: Mention, nodes: object) -> None:
         mission = mention.mission
@@ -69,7 +76,7 @@ class Mentions:
 
     def _sources(self, layer: g.Layer, mission: str) -> Iterator[tuple[Mention, object]]:
         edition = self._catalogue.edition(mission)
-        for card in layer.cards:
+        for card in (each for each in layer.cards if each.id not in edition.removed):
             yield from self._parts(Mention("card", card.id, edition.cards[card.id].title), card)
         for kind in layer.kinds:
             name = plain_name(kind.id)

@@ -109,10 +109,10 @@ class Site:
 
     def common_assets(self) -> Iterator[Asset]:
         """Styles and fonts, and the art of every face drawn so far."""
-        root = self.catalogue.root
+        roots = self.catalogue.roots
         yield self.static("static/content.css")
-        yield Asset(_FONT_STYLE, font_css("fonts/", root).encode())
-        for name, font in {font.name: font for font in font_files(root)}.items():
+        yield Asset(_FONT_STYLE, font_css("fonts/", *roots).encode())
+        for name, font in {font.name: font for font in font_files(*roots)}.items():
             yield Asset(f"assets/fonts/{name}", font.read_bytes())
         yield from (Asset(path, data) for path, data in self._art.items())
 

@@ -109,7 +109,8 @@ def _narrowed(
     from questdeck_compiler.analysis.odds.rehearsal import characters
     from questdeck_compiler.analysis.ruled.cast import home_mission
 
-    kept = [each for each in stories if not mission or home_mission(graph, each) in (None, mission)]
+    homes = (None, *graph.lineage(mission))
+    kept = [each for each in stories if not mission or home_mission(graph, each) in homes]
     kept = [each for each in kept if not character or character in characters(graph, each, mission)]
     return kept or stories[:1]
 

@@ -84,7 +84,7 @@ def _build(paths: Sequence[str], out: Path, language: str | None, spoilers: bool
     screen = Screen(sys.stdout)
     screen.say(f"Built the site in {out}: {cards} and {stories}.")
     screen.flush()
-    return [each.root or Path(paths[0]) for each in catalogues]
+    return [root for each in catalogues for root in each.roots or (Path(paths[0]),)]
 
 
 def _stage(label: str, bars: contextlib.ExitStack) -> Callable[[int, int], None]:

@@ -24,6 +24,7 @@ def open_catalogue(paths: Sequence[str], language: str | None = None) -> Catalog
         title=opened.title,
         description=opened.description,
         root=opened.root,
+        bases=opened.bases,
         language=translation.language if (translation := opened.graph.translation) else "en",
     )
 
@@ -49,6 +50,9 @@ def show_problems(paths: Sequence[str], catalogue: Catalogue, problems: Sequence
     from questdeck_workbench.console.screen import Screen
 
     if problems:
-        files = find_projects(paths)[0].files if catalogue.root else ()
-        located = locate(dict.fromkeys(problems), {file.name: file for file in files})
+        files = {}
+        for project in find_projects(paths)[:1] if catalogue.root else ():
+            files = {file.name: file for file in project.files}
+            files |= {f"{base.name}:{f.name}": f for base in project.bases for f in base.files}
+        located = locate(dict.fromkeys(problems), files)
         show_diagnostics(Screen(sys.stderr), located)

@@ -109,8 +109,9 @@ def _cards(request: Request, catalogue: Catalogue) -> Counted:
 def _stories(request: Request, catalogue: Catalogue) -> list[Book]:
     found = books(catalogue)
     if request.mission:
-        own = {book.id for book in found if book.mission == request.mission}
-        found = [b for b in found if b.mission == (request.mission if b.id in own else "")]
+        homes = [*catalogue.graph.lineage(request.mission), ""]
+        nearest = {b.id: b for home in reversed(homes) for b in found if b.mission == home}
+        found = [book for book in found if nearest.get(book.id) is book]
     ids = dict.fromkeys(book.id for book in found)
     for wanted in request.story:
         if wanted not in ids:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from questdeck.language import parse_po, shown_path, translations_root
 from questdeck_compiler.i18n import files
+from questdeck_compiler.i18n.matching import matched
 from questdeck_compiler.i18n.messages import Message
 from questdeck_compiler.i18n.original import Original, interface_message
 from questdeck_compiler.i18n.po_writer import write_po
@@ -44,10 +45,28 @@ def export_po(opened: Opened, language: str | None, out: Path | None) -> str:
     _refuse_other_language(old, language)
     original = Original(opened.graph, opened.title, opened.description)
     messages = original.with_interface(None, _interface())
+    for base in opened.bases.values() if language else ():
+        old = _with_inherited(old, base, language or "", messages)
     written = write_po(opened.graph.name, messages, language, old)
     write_output(out, written.text.encode())
     state = f"{written.missing} to translate, {written.outdated} to revise"
     return f"Wrote {counted(written.total, 'text')} to {out}: {state}."
+
+
+def _with_inherited(
+    own: files.PoFile | None, base: Path, language: str, messages: list[Message]
+) -> files.PoFile | None:
+    """Fills the gaps from the translation of a ruleset that the project builds on."""
+    file = files.file_for(base, language)
+    if file is None:
+        return own
+    theirs = parse_po(files.read_in_project(file, base, shown_path(file)), language)
+    entries = own.entries if own else ()
+    done = {message for message, entry in matched(messages, entries).items() if entry.text}
+    gaps = {each.key for each in messages if each not in done}
+    taken = {e[:2]: e for e in theirs.entries if e[:2] in gaps and e.text and not e.retired}
+    kept = (each for each in entries if each[:2] not in taken)
+    return (own or theirs._replace(comment=""))._replace(entries=(*kept, *taken.values()))
 
 
 def _refuse_other_language(old: files.PoFile | None, language: str | None) -> None:

@@ -19,7 +19,7 @@ def blame(compilation: Compilation, mission: str | None, *suspects: g.Origin) ->
     for origin in suspects:
         if origin[0] and not origin[0].startswith(borrowed):
             return Span(*origin)
-    headings = [rf"mission +{re.escape(mission)}(?![\w-])"] if mission else []
+    headings = [rf"(extend +)?mission +{re.escape(mission)}(?![\w-])"] if mission else []
     for heading in (*headings, r"(ruleset|use) +[\w-]+"):
         for name, source in sorted(compilation.sources.items()):
             found = re.search(f"^{heading}", source.text, re.MULTILINE)

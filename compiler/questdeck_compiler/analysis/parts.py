@@ -78,7 +78,7 @@ class Game:
         return bool(origin[0]) and not origin[0].startswith(self._borrowed)
 
     def layers(self, variant: Variant) -> list[g.Layer]:
-        return [each for each in self.graph.content if each.role != "mission" or each.id == variant]
+        return self.graph.layers_of(variant)
 
     @cached_property
     def variants(self) -> tuple[Variant, ...]:
@@ -86,8 +86,8 @@ class Game:
         graph = self.graph
         if not graph.has_rules:
             return ()
-        if not any(layer.role != "mission" and _adds_to_play(layer) for layer in self.own):
-            return tuple(layer.id for layer in self.own if layer.role == "mission")
+        if not any(not layer.home and _adds_to_play(layer) for layer in self.own):
+            return tuple({m: None for x in self.own if x.home for m in graph.missions_with(x)})
         missions = tuple(layer.id for layer in graph.missions)
         return missions if graph.default_mission else (None, *missions)
 
@@ -100,8 +100,7 @@ class Game:
 
     def home(self, story: g.Story) -> Variant:
         """The variant in which a story is played alone."""
-        holders = (x.id for x in self.graph.missions if any(each is story for each in x.stories))
-        return next(holders, self.graph.default_mission)
+        return self.graph.home_of(story) or self.graph.default_mission
 
     @cached_property
     def stories(self) -> list[g.Story]:
@@ -128,14 +127,17 @@ class Game:
         return found
 
     def _parts_of(self, layer: g.Layer) -> Iterator[Part]:
-        variants = (layer.id,) if layer.role == "mission" else self.variants
+        variants = tuple(self.graph.missions_with(layer)) if layer.home else self.variants
         for story in layer.stories:
             if not story.faulty:
                 yield from parts_of_story(story, () if story.stands_alone else variants)
         if not self.graph.has_rules:
             return
+        # A later card with the same id only changes the first.
+        played = reversed(self.layers(layer.home or None))
+        first = {card.id: card for each in played for card in reversed(each.cards)}
         for card in layer.cards:
-            if self._first_cards.get(card.id, card) is card and not self.is_piece(card.kind):
+            if first.get(card.id, card) is card and not self.is_piece(card.kind):
                 yield Part("card", card, variants)
         bearers: list[g.Rule | g.Kind | g.Card] = [*layer.rules, *layer.kinds, *layer.cards]
         for bearer in bearers:
@@ -148,8 +150,7 @@ class Game:
 
     def _victory(self, variant: Variant) -> Iterator[Part]:
         is_own = any(
-            layer.id == variant if layer.role == "mission" else layer.role == "ruleset"
-            for layer in self.own
+            layer.home == variant if layer.home else layer.role == "ruleset" for layer in self.own
         )
         # Beside missions, the game without one is often only their common base.
         if not (is_own and self.has_turns(variant)) or (variant is None and self.graph.missions):
@@ -167,12 +168,6 @@ class Game:
         """One that is asked about with `responds to`, and never announced, only marks cards."""
         uses = {type(n) for n in walk(self.graph.content) if getattr(n, "moment", "") == moment}
         return g.Responds in uses and g.Announce not in uses
-
-    @cached_property
-    def _first_cards(self) -> dict[str, g.Card]:
-        """A later card with the same id only changes the first."""
-        shared = [layer for layer in self.graph.content if layer.role != "mission"]
-        return {card.id: card for layer in reversed(shared) for card in reversed(layer.cards)}
 
     @cached_property
     def _parents(self) -> dict[str, str]:
@@ -236,4 +231,8 @@ def _called(root: object) -> set[str]:
 
 def _adds_to_play(layer: g.Layer) -> bool:
     declared = (layer.cards, layer.kinds, layer.rules, layer.procedures, layer.fields)
-    return any(declared) or any(not story.stands_alone for story in layer.stories)
+    return (
+        any(declared)
+        or bool(layer.removals)
+        or any(not story.stands_alone for story in layer.stories)
+    )

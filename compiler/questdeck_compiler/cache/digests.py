@@ -32,6 +32,7 @@ _CLAIM_LINE = rb',"within":\d+'
 # Attributes that `of_scope` leaves out. `cards` and `stories` are tracked name by name,
 # `vocabulary` is derived from the rest, and the others only give out ids and report faults.
 _NOT_IN_A_SCOPE = {"cards", "stories", "vocabulary", "report", "files", "taken", "_own"}
+_NOT_IN_A_SCOPE |= {"_parent", "beneath"}  # Their names are copied into it.
 
 
 def of_parts(*parts: str | bytes) -> str:

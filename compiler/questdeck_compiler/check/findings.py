@@ -97,7 +97,7 @@ def _sound_stories(compilation: Compilation) -> Iterator[tuple[Story, str | None
     """The project's own that compiled and are not for tests, each with its mission."""
     for layer in compilation.own_layers:
         if layer.role != "tests":
-            mission = layer.id if layer.role == "mission" else None
+            mission = layer.home or None
             yield from ((story, mission) for story in layer.stories if not story.faulty)
 
 

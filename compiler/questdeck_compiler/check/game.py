@@ -51,7 +51,7 @@ def from_above(game: Game, limits: Limits) -> Iterator[tuple[g.Story, list[Diagn
     """What is proved of each story without playing the game."""
     around = cache(lambda: Surroundings(game.graph))
     for story in game.stories:
-        mission = next((x.id for x in game.graph.missions if story in x.stories), None)
+        mission = game.graph.home_of(story) or None
         proofs = RuledProofs(story, around(), mission, limits)
         yield story, list(proved(proofs.seen, proofs))
 

@@ -25,7 +25,7 @@ def internal_names(compilation: Compilation) -> Iterator[Diagnostic]:
     # Its author chose the wording of the project's own phrases, and can see it.
     worded = {each.id for layer in own for each in layer.procedures}
     for layer in own:
-        edition = Edition(compilation.graph, layer.id if layer.role == "mission" else None)
+        edition = Edition(compilation.graph, layer.home or None)
         unworded = {key for key, each in edition.procedures.items() if not each[-1].says} - worded
         for written in layer.cards:
             if not _may_expose(written.behaviour, unworded):

@@ -67,7 +67,7 @@ def _story_economy(
 def _game_economy(compilation: Compilation) -> Iterator[Diagnostic]:
     found: dict[tuple[object, str], Diagnostic] = {}
     for layer in _own(compilation):
-        mission = layer.id if layer.role == "mission" else None
+        mission = layer.home or None
         ledger = Ledger(Edition(compilation.graph, mission))
         prizes = game_prizes(ledger)
         triggers = [each for played in ledger.edition.layers for each in _triggers(played)]

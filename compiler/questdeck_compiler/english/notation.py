@@ -41,8 +41,7 @@ class Notation:
     """For the labels of a story's map, where a card's wording would be too long."""
 
     def __init__(self, graph: g.Graph, story: g.Story) -> None:
-        home = next(layer for layer in graph.content if any(s is story for s in layer.stories))
-        self._edition = Edition(graph, home.id if home.role == "mission" else None)
+        self._edition = Edition(graph, graph.home_of(story) or None)
         self._phrasing = Phrasing(self._edition)
 
     def of(self, node: g.Expression, inside: int = 0) -> str:

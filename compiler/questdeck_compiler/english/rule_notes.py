@@ -21,24 +21,30 @@ class RuleNotes:
     def __init__(self, graph: g.Graph) -> None:
         self._graph = graph
         self._notes: dict[str, list[tuple[g.Layer, str]]] = defaultdict(list)
+        self._titles = {layer.id: layer.title or layer.id for layer in graph.missions}
+        self._versions = {(x.home, card.id) for x in graph.content if x.home for card in x.cards}
         for layer in graph.content:
             if any(rule.description for rule in layer.rules):
                 self._read(layer)
 
     def lines(self, card: str, mission: str | None) -> Iterator[Line]:
-        """Without a mission: also the notes of each that has no version of the card."""
+        """Also the notes of each mission that is played with this version of the card."""
         by_layer: dict[str, list[str]] = defaultdict(list)
         for layer, note in self._notes.get(card, ()):
-            is_own = any(each.id == card for each in layer.cards)
-            if layer.role != "mission" or (layer.id == mission and is_own):
+            is_played = layer.home in self._graph.lineage(mission)
+            is_own = (layer.home, card) in self._versions
+            if not layer.home or (is_played and is_own):
                 by_layer[""].append(note)
-            elif layer.id == mission or not (mission or is_own):
-                by_layer[f"{layer.title or layer.id}: "].append(note)
+            elif is_played or not (is_own or (mission and mission not in self._bases(layer))):
+                by_layer[f"{self._titles[layer.home]}: "].append(note)
         for heading, notes in by_layer.items():
             yield Line(0, words(heading + " ".join(notes)))
 
+    def _bases(self, layer: g.Layer) -> list[str]:
+        return self._graph.lineage(layer.home)[1:]
+
     def _read(self, layer: g.Layer) -> None:
-        edition = Edition(self._graph, layer.id if layer.role == "mission" else None)
+        edition = Edition(self._graph, layer.home or None)
         phrasing = Phrasing(edition)
         titles = {
             key: _bare(card.title)

@@ -22,10 +22,10 @@ class TermCollector(Speech):
         super().__init__(g.Translation(""))
         self.terms: dict[tuple[g.TermSort, str], None] = {}
         self.phrases: set[str] = set()
-        for mission in (None, *graph.missions):
-            edition = Edition(graph, mission.id if mission else None)
+        for mission in ("", *(layer.id for layer in graph.missions)):
+            edition = Edition(graph, mission or None)
             edition.speech = self
-            for layer in [mission] if mission else edition.layers:
+            for layer in (each for each in edition.layers if each.home == mission):
                 self._names(layer)
                 lines = _lines(layer, edition)
                 self.phrases.update(piece.phrase for line in lines for piece in line.words)

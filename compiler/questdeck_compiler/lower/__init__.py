@@ -3,6 +3,6 @@
 Invariant: a fault is reported once. What is built on a faulty part gets the type `UNKNOWN`,
 which fits everywhere, so nothing is reported again further on.
 
-`compilation` runs `declarations` (the first pass) and `layers` (the second) over each layer.
+`compiler` runs `declarations` (the first pass) and `layers` (the second) over each layer.
 `statements` lowers blocks, `expressions` values, and `phrases` the words of a ruleset.
 """

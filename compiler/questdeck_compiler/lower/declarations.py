@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from questdeck_compiler.lower import fields, properties
+from questdeck_compiler.lower.removed_cards import declare_removal
 from questdeck_compiler.lower.scope import LONGEST_LINEAGE, Scope
 from questdeck_compiler.lower.texts import every_line
 from questdeck_compiler.lower.vocabulary import Vocabulary, plain_word
@@ -53,6 +54,8 @@ class Declarations:
         self.moments: list[tuple[g.Moment, syntax.Moment]] = []
         self._declare_kinds()
         self._declare_names()
+        names = (name for line in self.lines(syntax.CardRemoval) for name in line.names)
+        self.removals = [each for name in names if (each := declare_removal(scope, name))]
         self._declare_fields()
         if scope.has_rules:
             self._declare_phrases()
@@ -88,7 +91,7 @@ class Declarations:
             message = f"No kind of card is called `{name.text}`."
             if self.scope.has_rules and name.text in RULESET_FORMS:
                 message, fix = f"This `{name.text}` line is not complete.", form_of(name.text)
-            self.report.unknown(name.span, name.text, message, [*kinds, *keywords], fix)
+            self.report.unknown_thing("kind", name, message, [*kinds, *keywords], fix)
         return kinds.get(name.text, "")
 
     def _declare_kinds(self) -> None:
@@ -128,7 +131,7 @@ class Declarations:
                     if card is not None:
                         scope.cards[line.name.text] = (card, self.cards[-1][1])
                         if any(map(has_no_copies, line.body)):
-                            scope.absent.add(card)
+                            scope.absent[card] = "has `copies: 0`"
                 case syntax.Story():
                     story = scope.declare("story", line.name.text, line.name.span)
                     self.stories.append((story, line, not (uses_ruleset and scope.has_rules)))
@@ -139,6 +142,12 @@ class Declarations:
                     self.rules.append((rule, line))
                 case syntax.WordSet() if scope.declare("set of words", line.name.text, line.span):
                     scope.word_sets[line.name.text] = fields.word_type(scope, line.words)
+                case syntax.Fixtures() if not scope.for_tests:
+                    message, fix = (
+                        "Fixtures are no part of the game.",
+                        "Add `for tests only` above.",
+                    )
+                    self.report.error("syntax", line.span, message, fix)
                 case syntax.Board():
                     scope.board = self.kind_named(line.kind) or scope.board
                 case syntax.Header() if you := properties.stated(scope, line.body).get("you"):

@@ -23,6 +23,8 @@ from questdeck_compiler.lower import (
 from questdeck_compiler.lower.context import Context
 from questdeck_compiler.lower.declarations import Declarations
 from questdeck_compiler.lower.lessons import lessons
+from questdeck_compiler.lower.missions import EXTEND
+from questdeck_compiler.lower.removed_cards import REMOVED
 from questdeck_compiler.lower.reuse import Reuse
 from questdeck_compiler.lower.scope import Scope
 from questdeck_compiler.lower.stories import lower_story
@@ -33,13 +35,17 @@ T = TypeVar("T")
 Files = Container[str] | None
 
 
-def lower_layer(found: Declarations, role: Any, reuse: Reuse, only: Files = None) -> g.Layer:
-    """With `only`, the cards, stories, phrases, rules and tests of other files are left out."""
+def lower_layer(found: Declarations, blank: g.Layer, reuse: Reuse, only: Files = None) -> g.Layer:
+    """Fills `blank`, which has the layer's id and its place among the others.
+
+    With `only`, the cards, stories, phrases, rules and tests of other files are left out.
+    """
     scope = found.scope
-    header = next(iter(found.lines(syntax.Header)), None)
-    layer = g.Layer(
-        scope.layer,
-        role,
+    headers = found.lines(syntax.Header)
+    extending = [each for each in headers if each.sign == EXTEND]
+    headers = [*[each for each in headers if each.sign != EXTEND][:1], *extending]
+    layer = replace(
+        blank,
         kinds=_by_id(_kinds(found)),
         cards=_by_id(_cards(found, reuse, only)),
         stories=_by_id(_stories(found, reuse, only)),
@@ -59,8 +65,9 @@ def lower_layer(found: Declarations, role: Any, reuse: Reuse, only: Files = None
         requirements=tuple(_requirements(found)),
         changes=tuple(_changes(found)),
         tests=_by_id(_tests(found, reuse, only)),
+        removals=_by_id(found.removals),
     )
-    return _with_header(scope, layer, header) if header else layer
+    return _with_headers(scope, layer, headers) if headers else layer
 
 
 def _is_in(line: syntax.Line, only: Files) -> bool:
@@ -79,10 +86,11 @@ def _prose(context: Context, line: syntax.Line) -> tuple[g.Prose, ...]:
     return tuple(texts.paragraphs(context, line.body, context.owner))
 
 
-def _with_header(scope: Scope, layer: g.Layer, header: syntax.Header) -> g.Layer:
+def _with_headers(scope: Scope, layer: g.Layer, headers: list[syntax.Header]) -> g.Layer:
     """Besides `players` and `you`, a heading may give new numbers to values and settings."""
-    players, overrides = None, []
-    stated = {line.name.text: line for line in header.body if isinstance(line, syntax.Property)}
+    header, players, overrides = headers[0], None, []
+    stated = properties.stated(scope, [line for each in headers for line in each.body])
+    context = Context(scope, f"{header.sign.split()[-1]}:{scope.layer}")
     default = stated.get("default-mission") if header.sign == "ruleset" else None
     for name, line in stated.items():
         field = scope.fields.get(name)
@@ -98,11 +106,11 @@ def _with_header(scope: Scope, layer: g.Layer, header: syntax.Header) -> g.Layer
             )
     return replace(
         layer,
-        title=_title(header),
-        description=_prose(Context(scope, f"{header.sign}:{layer.id}"), header),
+        title="" if header.sign == EXTEND else _title(header),
+        description=tuple(paragraph for each in headers for paragraph in _prose(context, each)),
         you=scope.you if "you" in stated else "",
         players=players,
-        mission=default.text.partition(":")[2].strip() if default else "",
+        mission=default.text.partition(":")[2].strip() if default else layer.mission,
         fields=_by_id((*layer.fields, *overrides)),
     )
 
@@ -179,7 +187,10 @@ def _cards(found: Declarations, reuse: Reuse, only: Files) -> Iterator[g.Card]:
         name = change.name
         if name.text not in scope.cards:
             message = f"No card is called `{name.text}`."
-            scope.report.unknown(name.span, name.text, message, scope.cards, "Declare it first.")
+            scope.report.unknown_thing("card", name, message, scope.cards, "Declare it first.")
+        elif scope.absent.get(scope.cards[name.text][0]) == REMOVED:
+            message, fix = f"`{name.text}` {REMOVED}.", "Remove this change, or keep the card."
+            scope.report.error("type", name.span, message, fix)
         elif scope.cards[name.text][1] and scope.declare("change to", name.text, name.span):
             yield card(*scope.cards[name.text], change, "")
 

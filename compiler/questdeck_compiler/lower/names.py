@@ -84,7 +84,8 @@ def report_unknown(context: Context, name: syntax.Name, want: g.Type | None) -> 
         if word in scope.fields_of(scope.you):
             known, fix = [], f"Say whose it is, as in `your {word}`."
         elif word in scope.cards:
-            known, fix = [], "That card has `copies: 0`, so it is not in the game."
+            why = scope.absent.get(scope.cards[word][0], "has `copies: 0`")
+            known, fix = [], f"That card {why}, so it is not in the game."
         elif hint := _hint(context, word, want):
             known, fix = [], hint
     if re.fullmatch("[0-9]*D[0-9]+", word):
@@ -102,6 +103,8 @@ def _hint(context: Context, word: str, want: g.Type | None) -> str:
         return "`it` and `its` work only after `where`. Elsewhere, name the card: `card's worth`."
     if word == g.THIS:
         return "`this` works only on a card, kind or story. Pass the card in a `<hole: kind>`."
+    if fix := context.report.elsewhere("card", word) or context.report.elsewhere("name", word):
+        return fix
     if word in context.scope.kinds:
         return f"That is a kind. For all its cards, write `every {word}`."
     if word in _NUMBER_WORDS and wanted == types.NUMBER:

@@ -84,6 +84,9 @@ def of_kind(
 
 
 def of_field(scope: Scope, line: syntax.Property, field: g.Field) -> g.Expression:
+    is_optional = field.type.name == "thing" and not field.required and field.initial is None
+    if is_optional and line.text.partition(":")[2].strip() == "nothing" not in scope.cards:
+        return _NONE
     if line.values:
         return value(scope, line.values, field.type, field.name)
     if field.type.name == "list":
@@ -167,7 +170,7 @@ def _reference(scope: Scope, node: syntax.Label, want: g.Type, name: str) -> g.E
         else:
             fix = f"Declare it, as in `{types.plain_name(want.kind)} {word}`."
             known = scope.stories if want.kind == "story" else fitting
-            report.unknown(node.span, word, f"No card is called `{word}`.", known, fix)
+            report.unknown_thing("card", node, f"No card is called `{word}`.", known, fix)
         return _NONE
     card, kind = scope.cards[word]
     if kind and want.kind and want.kind not in scope.lineage(kind):
@@ -175,6 +178,6 @@ def _reference(scope: Scope, node: syntax.Label, want: g.Type, name: str) -> g.E
         message = f"`{name}` takes {needed}, and `{word}` is {have}."
         report.error("type", node.span, message, f"Name {needed} instead.")
     elif scope.has_rules and card in scope.absent:
-        message = f"`{word}` has `copies: 0`, so it is not in the game."
-        report.error("type", node.span, message, "Give it a copy, or name another card.")
+        message = f"`{word}` {scope.absent[card]}, so it is not in the game."
+        report.error("type", node.span, message, "Put it back, or name another card.")
     return g.Named(card)

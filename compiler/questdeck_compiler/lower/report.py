@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from questdeck_compiler.lower.listener import Listener
+from questdeck_compiler.types import plain_name
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import SourceFile
 from questdeck_dsl.spacing import spaced
 from questdeck_dsl.spelling import closest
-from questdeck_dsl.syntax import Node
+from questdeck_dsl.syntax import Label, Node
+from questdeck_runtime.graph import nodes as g
 
 # A suggestion costs a pass over all names, so none is made after this many diagnostics.
 _MOST_GUESSES = 300
@@ -26,6 +28,7 @@ class Report:
         self.faults = 0  # also counts those that were suppressed
         self.trying = False  # inside `trial`
         self._lines: dict[str, list[str]] = {}
+        self._homes: dict[tuple[str, str], str] = {}  # the mission of each name that one declares
 
     def error(self, code: str, span: Span, message: str, suggestion: str = "") -> None:
         self.faults += 1
@@ -47,6 +50,30 @@ class Report:
             return
         meant = self.guess(name, candidates)
         self.error(code, span, message, f"Did you mean `{meant}`?" if meant else otherwise)
+
+    def note_home(self, mission: str, layer: g.Layer) -> None:
+        names = [("kind", each.id) for each in layer.kinds]
+        names += [("card", each.id) for each in layer.cards]
+        names += [("name", each.id) for each in layer.fields]
+        for sort, name in names:
+            self._homes.setdefault((sort, plain_name(name)), mission)
+
+    def elsewhere(self, sort: str, name: str) -> str:
+        """The fix for a name that is unknown here, if a mission has it."""
+        home = self._homes.get((sort, name))
+        if home is None:
+            return ""
+        return (
+            f"It belongs to the mission `{home}`. Add the line `extend mission {home}` to this "
+            f"file, or end your own `mission` line with `based on {home}`."
+        )
+
+    def unknown_thing(
+        self, sort: str, name: Label, message: str, candidates: Iterable[str], otherwise: str
+    ) -> None:
+        """As `unknown`, for a kind or a card, which may be that of another mission."""
+        fix = self.elsewhere(sort, name.text)
+        self.unknown(name.span, name.text, message, () if fix else candidates, fix or otherwise)
 
     @property
     def has_too_many(self) -> bool:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
 from questdeck_compiler import types
 from questdeck_compiler.lower.report import Report
 from questdeck_compiler.lower.vocabulary import Vocabulary
@@ -9,12 +12,16 @@ from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.graph import nodes as g
 
 LONGEST_LINEAGE = 40  # a kind, and those that it descends from
+T = TypeVar("T")
 
 
 class Scope:
     def __init__(self, layer: str, report: Report, parent: Scope | None = None) -> None:
         self.layer = layer
         self.report = report
+        self._parent = parent
+        # The layers whose names it sees, in order.
+        self.beneath: tuple[Scope, ...] = parent._layers if parent else ()
         self.files: set[str] = set()  # of this layer only
         self.for_tests = False
         self.depth: int = parent.depth + 1 if parent else 0
@@ -39,9 +46,42 @@ class Scope:
         self.procedures: dict[str, g.Procedure] = dict(parent.procedures) if parent else {}
         self.moments: dict[str, g.Moment] = dict(parent.moments) if parent else {}
         self.depths: dict[str, int] = dict(parent.depths) if parent else {}  # of each phrase
-        self.absent: set[str] = set(parent.absent) if parent else set()  # cards with no copies
+        self.absent: dict[str, str] = dict(parent.absent) if parent else {}  # cards, and why
         self.taken: set[tuple[str, str]] = set(parent.taken) if parent else set()
         self._own: dict[tuple[str, str], Span] = {}
+
+    @staticmethod
+    def merged(layers: Sequence[Scope]) -> Scope:
+        """The names of layers that are played together, though some were lowered side by side."""
+        whole = Scope("", layers[0].report, layers[0])
+        whole._parent, whole.beneath, whole.depth = None, tuple(layers), layers[0].depth
+        for layer in layers[1:]:
+            whole._add(layer)
+        return whole
+
+    @property
+    def _layers(self) -> tuple[Scope, ...]:
+        is_merged = self._parent is None and bool(self.beneath)
+        return self.beneath if is_merged else (*self.beneath, self)
+
+    def _add(self, layer: Scope) -> None:
+        """Takes what the layer itself declares, and nothing that it only inherits."""
+        old = layer._parent
+        assert old is not None
+        self.depth += 1
+        self.you = layer.you if layer.you != old.you else self.you
+        self.board = layer.board if layer.board != old.board else self.board
+        for name, names in vars(layer).items():
+            if isinstance(names, set) and name != "files":
+                getattr(self, name).update(names)
+            elif isinstance(names, dict) and name not in ("members", "depths", "_own"):
+                getattr(self, name).update(_new(names, getattr(old, name)))
+        for kind, fields in layer.members.items():
+            self.members.setdefault(kind, {}).update(_new(fields, old.members.get(kind, {})))
+        self.depths |= dict.fromkeys(_new(layer.depths, old.depths), self.depth + 1)
+
+    def declares(self, what: str, name: str) -> bool:
+        return (what, name) in self._own
 
     def declare(self, what: str, name: str, span: Span, replacing: bool = False) -> str | None:
         """The id for a new name, or None after reporting that this layer has it already."""
@@ -113,3 +153,7 @@ class Scope:
             return one
         item = self.common(one.item, other.item)
         return item and g.Type(one.name, item=item)
+
+
+def _new(names: Mapping[str, T], old: Mapping[str, T]) -> dict[str, T]:
+    return {name: each for name, each in names.items() if old.get(name) is not each}

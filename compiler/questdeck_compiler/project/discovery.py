@@ -6,16 +6,17 @@ import os
 import stat
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from questdeck_compiler.project import folders
+from questdeck_compiler.project import bases, folders
 from questdeck_compiler.project.manifest import (
     MANIFEST_NAME,
     MAX_MANIFEST_BYTES,
-    Manifest,
     ParsedManifest,
     read_manifest,
     unknown_story,
@@ -35,6 +36,15 @@ MOST_FILES = 20_000
 MAX_PROJECT_BYTES = 50_000_000  # of .quest files
 
 
+class Base(Struct, frozen=True):
+    """What the `ruleset` setting names: a project that has its ruleset's name, or a fault."""
+
+    span: Span
+    folder: Path | None
+    project: Project | None = None
+    fault: Diagnostic | None = None
+
+
 class Project(Struct, frozen=True):
     """A folder with a `questdeck.yaml`, or else all the loose files that were given together."""
 
@@ -51,6 +61,18 @@ class Project(Struct, frozen=True):
     silencers: tuple[Silencer, ...] = ()  # those of the project file
     effort: int = 1  # what the limits of the analysis are multiplied by
     tables: tuple[Table, ...] = ()  # the cards in its `sources`
+    base: Base | None = None
+
+    @property
+    def bases(self) -> tuple[Project, ...]:
+        """The projects in other folders that it builds on, the nearest first."""
+        base = self.base.project if self.base else None
+        return (base, *base.bases) if base else ()
+
+    @property
+    def base_fault(self) -> Diagnostic | None:
+        last = (self, *self.bases)[-1].base
+        return last.fault if last else None
 
     def check_default_story(self, stories: Iterable[str]) -> tuple[Diagnostic, ...]:
         """Report a `story` setting that is not among the ids of the project's `stories`."""
@@ -76,10 +98,28 @@ def project_at(root: Path) -> Project:
     return _Finder().read_project(root)
 
 
+def project_settings(root: Path) -> tuple[SourceFile, ParsedManifest]:
+    """The project file in the real folder `root`. No other file is read."""
+    return _Finder().settings(root)
+
+
 def off_face_fields(root: Path) -> frozenset[str]:
     """The fields that the project in `root`, if there is one, leaves off its cards' faces."""
-    listed = _Finder().manifest(root).off_face if folders.is_project(root) else None
+    listed = project_settings(root)[1].manifest.off_face if folders.is_project(root) else None
     return frozenset(map(slug, (listed,) if isinstance(listed, str) else listed or ()))
+
+
+def base_folders(root: Path) -> list[Path]:
+    """Those that the `ruleset` settings lead to, nearest first, even if the last is unusable."""
+    found = [root]
+    with suppress(QuestdeckError):
+        while len(found) <= bases.LONGEST_CHAIN and folders.is_project(found[-1]):
+            written = project_settings(found[-1])[1].manifest.ruleset
+            folder = bases.base_folder(found[-1], written) if written else None
+            if folder is None or folder in found:
+                break
+            found.append(folder)
+    return found[1:]
 
 
 def bundled_names() -> list[str]:
@@ -165,37 +205,47 @@ class _Finder:
             return draft.found
         return folders.search(folder, root, draft.parsed.manifest.patterns, self._show)
 
+    def settings(self, root: Path) -> tuple[SourceFile, ParsedManifest]:
+        file = root / MANIFEST_NAME
+        target = folders.real_path(file)
+        if not target.is_relative_to(root):
+            raise folders.outside_link_error(self._show(file))
+        if target != file:
+            raise QuestdeckError(f"{self._show(file)} is a link. Put the file itself there.")
+        source = self._read(file, root, MAX_MANIFEST_BYTES)
+        return source, read_manifest(source)
+
     def _draft(self, root: Path) -> _Draft:
         if root not in self._drafts:
-            file = root / MANIFEST_NAME
-            target = folders.real_path(file)
-            if not target.is_relative_to(root):
-                raise folders.outside_link_error(self._show(file))
-            if target != file:
-                raise QuestdeckError(f"{self._show(file)} is a link. Put the file itself there.")
-            source = self._read(file, root, MAX_MANIFEST_BYTES)
-            parsed = read_manifest(source)
+            source, parsed = self.settings(root)
             found = folders.search(root, root, parsed.manifest.patterns, self._show)
+            if written := parsed.manifest.ruleset:  # A copy kept inside is no second project.
+                found.projects.difference_update({bases.base_folder(root, written)})
             self._drafts[root] = _Draft(source, parsed, found, set())
         return self._drafts[root]
 
-    def manifest(self, root: Path) -> Manifest:
-        return self._draft(root).parsed.manifest
-
-    def read_project(self, root: Path) -> Project:
+    def read_project(self, root: Path, users: tuple[Path, ...] = ()) -> Project:
+        """`users` are the projects that build on this one. It then takes its ruleset's name."""
         draft = self._draft(root)
         manifest = draft.parsed.manifest
+        files = self._read_all(draft.found.files | draft.selected, root)
+        name, prefix = manifest.name or _portable(root.name), ""
+        if users:
+            name = bases.ruleset_name(files)
+            prefix = f"{name}:"  # The compiler gives the same one to its files.
+            source = replace(draft.source, name=prefix + draft.source.name)
+            draft = replace(draft, source=source, parsed=read_manifest(source))
         tables: tuple[Table, ...] = ()
         unread: tuple[Diagnostic, ...] = ()
         if draft.parsed.sources:
             from questdeck_compiler.project.sheets.sources import read_sources
 
             version = manifest.version or 1
-            tables, unread = read_sources(root, draft.parsed.sources, self._show, version)
+            tables, unread = read_sources(root, draft.parsed.sources, self._show, version, prefix)
         return Project(
-            name=manifest.name or _portable(root.name),
+            name=name,
             root=root,
-            files=self._read_all(draft.found.files | draft.selected, root),
+            files=files,
             diagnostics=draft.parsed.diagnostics + unread,
             manifest_source=draft.source,
             selected=frozenset(_name(file, root) for file in draft.selected),
@@ -206,7 +256,25 @@ class _Finder:
             story_span=draft.parsed.spans.get("story"),
             effort=manifest.effort or 1,
             tables=tables,
+            base=self._read_base(draft.parsed, (*users, root)),
         )
+
+    def _read_base(self, parsed: ParsedManifest, users: tuple[Path, ...]) -> Base | None:
+        written = parsed.manifest.ruleset
+        if written is None:
+            return None
+        span, folder = parsed.spans["ruleset"], bases.base_folder(users[-1], written)
+        # A finder of its own, so that it is read whole whatever paths were given.
+        finder = _Finder()
+        finder._as_typed = self._as_typed
+        try:
+            root = bases.require_project(folder, users, written in bundled_names())
+            return Base(span, folder, finder.read_project(root, users))
+        except bases.Unusable as error:
+            message, fix = f"`{written}` {error.reason}.", error.fix
+        except QuestdeckError as error:
+            message, fix = f"`{written}` cannot be read.", str(error)
+        return Base(span, folder, fault=Diagnostic.error("project", span, message, fix))
 
     def _read_loose(self) -> Project:
         try:

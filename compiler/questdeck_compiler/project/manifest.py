@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 # A project may come from a stranger, so only whoever runs the command can ask for more than this.
 MOST_PROJECT_EFFORT = 10
 MANIFEST_NAME = "questdeck.yaml"
-# Version 2 reads `sources` as `import` does, and adds `off-face` and the names of their columns.
+# Version 2 reads `sources` as `import` does, and adds their columns, `off-face` and `ruleset`.
 MANIFEST_VERSION = 2
 SOURCE_ENDINGS = (".csv", ".tsv", ".xlsx", ".yaml", ".yml", ".json")
 # A real project file has a dozen lines.
@@ -53,6 +53,10 @@ _WRONG_VALUE = {
     "off-face": (
         "`off-face` must be a list of the names of fields.",
         "Write it like `off-face: [code, illustrator]`.",
+    ),
+    "ruleset": (
+        "`ruleset` must be the path of one folder.",
+        "Write it like `ruleset: ../my-game`.",
     ),
     "effort": (
         f"`effort` must be a whole number from 1 to {MOST_PROJECT_EFFORT}.",
@@ -125,6 +129,11 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
         Meta(description="Fields that the standard face of a card leaves out."),
     ] = None
 
+    ruleset: Annotated[
+        _Words | None,
+        Meta(description="The folder of the game that this project builds on, such as ../my-game."),
+    ] = None
+
     @property
     def patterns(self) -> tuple[str, ...]:
         return (self.exclude,) if isinstance(self.exclude, str) else self.exclude or ()
@@ -177,6 +186,7 @@ def read_manifest(source: SourceFile) -> ParsedManifest:
     sources = tuple((_source(each), _span(source, each)) for each in files)
     newer = [span for each, span in sources if each.columns]
     newer += [spans["off-face"]] if manifest.off_face else []
+    newer += [spans["ruleset"]] if manifest.ruleset else []
     if (manifest.version or 1) < 2:
         message = "This needs version 2 of the project file."
         fix = "Add the line `version: 2`. Files under `sources` are then read as `import` does."

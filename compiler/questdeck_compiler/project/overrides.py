@@ -20,6 +20,8 @@ _MOST_LISTED = 12
 def changed(graph: g.Graph, mission: str | None, target: str, text: str) -> g.Graph:
     edition = Edition(graph, mission)
     card_id, _, name = target.rpartition(".")
+    if card_id in edition.removed:
+        raise QuestdeckError(f"`{card_id}` is taken out of this game, so it cannot be changed.")
     if card_id not in edition.cards:
         raise QuestdeckError(
             f"There is no card called `{card_id}`. {_hint(card_id, edition.cards)}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,8 @@ from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 
-from questdeck_compiler.project.discovery import project_at
+from questdeck_compiler.project import bases, folders
+from questdeck_compiler.project.discovery import project_at, project_settings
 from questdeck_compiler.project.manifest import MANIFEST_NAME
 from questdeck_runtime.errors import QuestdeckError
 
@@ -34,21 +36,55 @@ def paths_at(ref: str, paths: Sequence[str], root: Path | None) -> Iterator[list
     """
     if root is None:
         raise QuestdeckError("A built graph has no history. Name the project's folder instead.")
-    blobs = _blobs(root, _commit(root, ref))
-    if sum(blob.size for blob in blobs) > MAX_REVISION_BYTES:
-        raise QuestdeckError(
-            f"At `{ref}`, {root} holds more than {MAX_REVISION_BYTES >> 20:,} MB. "
-            "Keep the project in a folder of its own."
-        )
+    commit = _commit(root, ref)
     with TemporaryDirectory(prefix="questdeck-") as folder:
-        copy = Path(folder).resolve() / (root.name or "project")  # Its name is the default name.
-        copy.mkdir()
-        _write(root, blobs, copy)
+        copy = _copy(root, commit, ref, Path(folder).resolve(), {})
         if (root / MANIFEST_NAME).is_file():
             then = [copy]
         else:
             then = [copy / Path(path).resolve().relative_to(root) for path in paths]
         yield [str(path) for path in then if _has_content(path)]
+
+
+def _copy(root: Path, commit: str, ref: str, into: Path, copies: dict[Path, Path]) -> Path:
+    """With the ruleset that it names: as that was if the repository holds it, or else as it is."""
+    blobs = _blobs(root, commit)
+    if sum(blob.size for blob in blobs) > MAX_REVISION_BYTES:
+        raise QuestdeckError(
+            f"At `{ref}`, {root} holds more than {MAX_REVISION_BYTES >> 20:,} MB. "
+            "Keep the project in a folder of its own."
+        )
+    # The folder's name is the project's default name.
+    copy = copies[root] = into / str(len(copies)) / (root.name or "project")
+    copy.mkdir(parents=True)
+    _write(root, blobs, copy)
+    if not folders.is_project(copy):
+        return copy
+    source, parsed = project_settings(copy)
+    written = parsed.manifest.ruleset
+    if written and (base := bases.base_folder(root, written)):
+        if base not in copies and len(copies) < bases.LONGEST_CHAIN and _holds(root, base, commit):
+            _copy(base, commit, ref, into, copies)
+        target = copies.get(base, base)
+        if base.is_relative_to(root) and folders.is_project(copy / base.relative_to(root)):
+            target = copy / base.relative_to(root)
+        _, line, column, end = parsed.spans["ruleset"]
+        lines = source.text.split("\n")
+        setting = lines[line - 1]
+        lines[line - 1] = (
+            setting[: column - 1] + json.dumps(str(target), ensure_ascii=False) + setting[end - 1 :]
+        )
+        (copy / MANIFEST_NAME).write_text("\n".join(lines), encoding="utf-8")
+    return copy
+
+
+def _holds(root: Path, base: Path, commit: str) -> bool:
+    """Whether the repository round `root` had a project in `base` at that commit."""
+    top = Path(os.fsdecode(_output(root, "rev-parse", "--show-toplevel").rstrip(b"\r\n")))
+    if not (base.is_dir() and base.is_relative_to(top)):
+        return False
+    file = (base / MANIFEST_NAME).relative_to(top).as_posix()
+    return _git(root, "cat-file", "-e", f"{commit}:{file}").returncode == 0
 
 
 def _has_content(path: Path) -> bool:

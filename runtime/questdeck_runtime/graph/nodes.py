@@ -780,8 +780,11 @@ class Graph(Node, frozen=True):
 
     def missions_with(self, layer: Layer) -> list[str]:
         """The missions that are played with this layer, its own first."""
-        found = (m.id for m in self.missions if layer.home in ("", *self.lineage(m.id)))
-        return sorted(found, key=lambda mission: mission != layer.home)
+        found: dict[str, None] = {}
+        for mission in self.missions:  # Each comes after its base.
+            if layer.home in ("", mission.id) or mission.base in found:
+                found[mission.id] = None
+        return list(found)
 
     def home_of(self, story: Story) -> str:
         """The mission that the story is a part of, or ""."""

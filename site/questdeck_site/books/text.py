@@ -53,7 +53,7 @@ def books(catalogue: Catalogue) -> list[Book]:
     """Every story without faults: the base game's, then each mission's."""
     made: dict[tuple[str, str], Book] = {}
     for layer in catalogue.graph.content:
-        mission = layer.id if layer.role == "mission" else ""
+        mission = layer.home
         for story in layer.stories:
             if not story.faulty:
                 made[mission, story.id] = _book(story, mission, catalogue.edition(mission))

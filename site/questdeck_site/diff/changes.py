@@ -95,11 +95,7 @@ def _story_pairs(before: Catalogue, after: Catalogue) -> Iterator[StoryPair]:
 
 
 def _stories(graph: g.Graph) -> dict[tuple[str, str], g.Story]:
-    return {
-        (layer.id if layer.role == "mission" else "", story.id): story
-        for layer in graph.content
-        for story in layer.stories
-    }
+    return {(layer.home, story.id): story for layer in graph.content for story in layer.stories}
 
 
 def _endings(story: g.Story | None) -> list[tuple[g.Ending, str]]:

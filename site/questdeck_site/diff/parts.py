@@ -18,6 +18,7 @@ from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.outline import outline
 from questdeck_site.catalogue import Catalogue, Entry
 from questdeck_site.diff.lines import block_lines, prose_lines
+from questdeck_site.missions import whole_layers
 
 
 class Part(Struct, frozen=True):
@@ -90,7 +91,7 @@ def _claim(claim: g.Claim | g.OddsClaim) -> str:
 
 def rules(catalogue: Catalogue) -> Iterator[Part]:
     """A part may come several times, when one layer extends or replaces that of another."""
-    for layer in catalogue.graph.content:
+    for layer in whole_layers(catalogue.graph):
         mission = layer.id if layer.role == "mission" else ""
         for part in _declarations(layer, catalogue.edition(mission)):
             yield replace(part, mission=mission)
@@ -111,10 +112,12 @@ def _declarations(layer: g.Layer, edition: Edition) -> Iterator[Part]:
     if layer.role in ("ruleset", "mission"):
         players = " to ".join(map(str, layer.players or ()))
         stated = {"title": layer.title, "players": players, "you": layer.you}
-        stated["mission"] = layer.mission
+        stated |= {"mission": layer.mission, "based on": layer.base}
         lines = [f"{name}: {value}" for name, value in stated.items() if value]
         lines += prose_lines(layer.description)
         yield Part(layer.role, layer.id, lines, tuple(lines))
+    for removal in layer.removals if layer.home else ():  # The game's own are gone from its cards.
+        yield part("removal", plain_name(removal.id), [], removal)
     for kind in layer.kinds:
         lines = [f"is a {plain_name(kind.parent)}"] if kind.parent else []
         lines += [_field(each, phrasing) for each in kind.fields]

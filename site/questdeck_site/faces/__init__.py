@@ -3,7 +3,7 @@
 - Lines are broken here, so every renderer shows the same card.
 - Text that does not fit is reported in `Face.problems`, never dropped in silence.
 - A face holds no script and no address but its art's, and many can share a page.
-- A project's own fonts come with `font_files(catalogue.root)` and `font_css(prefix, root)`.
+- A project's own fonts come with `font_files(*catalogue.roots)` and `font_css(prefix, *roots)`.
 """
 
 from questdeck_site.faces.drawing import Faces

@@ -55,7 +55,7 @@ class Canvas:
             name = unquote(address)
             try:
                 inside = name if ":" in name else posixpath.normpath(posixpath.join(FOLDER, name))
-                return pictures.address(inside)
+                return pictures.address(inside, template.root)
             except UnusableFile as fault:
                 message = f"The picture `{name[:80]}` {fault.reason}. {fault.fix}"
                 raise template.error(template.line_with(address), message) from None

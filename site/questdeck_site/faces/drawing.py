@@ -41,11 +41,11 @@ class Faces:
         self.catalogue = catalogue
         self.size = SIZES[size]
         self.bleed = bleed
-        self._setter = Typesetter(Fonts(catalogue.root))
+        self._setter = Typesetter(Fonts(*catalogue.roots))
         self._palette = Palette(catalogue)
         self._pictures = Pictures(catalogue.root, art_href)
-        self._templates = Templates(catalogue.root) if catalogue.root else None
-        self._off_face = off_face_fields(catalogue.root) if catalogue.root else ()
+        self._templates = Templates(*catalogue.roots)
+        self._off_face = frozenset[str]().union(*map(off_face_fields, catalogue.roots))
         self._backs: dict[tuple[str, Template | None], Face] = {}
 
     def front(self, entry: Entry) -> Face:
@@ -85,13 +85,18 @@ class Faces:
         return Surface(self.size, self.bleed, self._setter, name, Span(*entry.origin))
 
     def _template(self, entry: Entry, ending: str) -> Template | None:
-        return self._templates.find(entry.kinds, ending) if self._templates else None
+        return self._templates.find(entry.kinds, ending)
 
     def _art(self, entry: Entry, surface: Surface) -> str | None:
+        if not entry.art:
+            return None
+        edition = self.catalogue.edition(entry.mission)
+        card = edition.cards[entry.id]
+        stated = next((each.origin for each in card.properties if each.name == "art"), None)
+        default = edition.fields_of(card.kind).get("art")
+        root = self.catalogue.root_of(stated or (default or entry).origin)
         try:
-            return self._pictures.address(entry.art) if entry.art else None
+            return self._pictures.address(entry.art, root)
         except UnusableFile as fault:
-            stated = self.catalogue.edition(entry.mission).cards[entry.id].properties
-            origin = next((each.origin for each in stated if each.name == "art"), entry.origin)
-            surface.problems.append(art_warning(entry.art, origin, fault))
+            surface.problems.append(art_warning(entry.art, stated or entry.origin, fault))
             return None

@@ -50,10 +50,13 @@ class Font:
 
 
 class Fonts:
-    """Fonts by name: the four roles, and each of a project's files without its ending."""
+    """Fonts by name: the four roles, and each of a project's files without its ending.
 
-    def __init__(self, root: Path | None = None) -> None:
-        own = _own_fonts(root) if root else {}
+    `roots` are the folders of the project and of what it builds on; the first has the last word.
+    """
+
+    def __init__(self, *roots: Path) -> None:
+        own = {name: font for root in roots[::-1] for name, font in _own_fonts(root).items()}
         standard = {role: _standard(role) for role in _STANDARD}
         self.named = standard | own
         self.all = list(dict.fromkeys([*standard.values(), *own.values()]))
@@ -72,18 +75,18 @@ class Fonts:
         return next((f for f in (*self._spare, *self.all) if character in f.characters), None)
 
 
-def font_files(root: Path | None = None) -> list[Path]:
+def font_files(*roots: Path) -> list[Path]:
     """Every file that a renderer needs. Give a project's folder to include its own fonts."""
-    return [font.path for font in Fonts(root).all]
+    return [font.path for font in Fonts(*roots).all]
 
 
-def font_css(url_prefix: str, root: Path | None = None) -> str:
-    """Rules for a page that has each of `font_files(root)` at `url_prefix` plus its name."""
+def font_css(url_prefix: str, *roots: Path) -> str:
+    """Rules for a page that has each of `font_files(*roots)` at `url_prefix` plus its name."""
     return "".join(
         f'@font-face {{ font-family: "{font.family}"; font-weight: {font.weight}; '
         f"font-style: {font.style}; font-display: swap; "
         f'src: url("{url_prefix}{quote(font.path.name)}"); }}\n'
-        for font in Fonts(root).all
+        for font in Fonts(*roots).all
     )
 
 

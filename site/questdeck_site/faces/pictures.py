@@ -26,17 +26,18 @@ class Pictures:
     def __init__(self, root: Path | None, href: Callable[[Picture], str] | None) -> None:
         self._root = root
         self._href = href or _embedded
-        self._addresses: dict[str, str] = {}
+        self._addresses: dict[tuple[Path | None, str], str] = {}
 
-    def address(self, name: str) -> str:
-        """Raises `UnusableFile`."""
-        if name not in self._addresses:
-            content = art.read_art(self._root, name)
+    def address(self, name: str, root: Path | None = None) -> str:
+        """`root` is the folder that names it, if not the project's. Raises `UnusableFile`."""
+        key = root or self._root, name
+        if key not in self._addresses:
+            content = art.read_art(*key)
             ending, data = _drawing(content) if art.is_svg(name) else _image(content)
             stem = digest(data, 20)
             picture = Picture(f"{stem}.{ending}", _MEDIA_TYPES[ending], data)
-            self._addresses[name] = self._href(picture)
-        return self._addresses[name]
+            self._addresses[key] = self._href(picture)
+        return self._addresses[key]
 
 
 def _embedded(picture: Picture) -> str:

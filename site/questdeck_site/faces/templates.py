@@ -40,7 +40,7 @@ class _LineMarks(Extension):
 
 class Template:
     def __init__(self, root: Path, name: str) -> None:
-        self.name = name
+        self.root, self.name = root, name
         self._sandbox = Sandbox()
         try:
             self._source = decode(read_inside(root, name, MAX_BYTES), name, name).text
@@ -101,22 +101,22 @@ class Template:
 
 
 class Templates:
-    """A project's templates, each read when it is first needed."""
+    """The templates of a project and then of what it builds on, each read when first needed."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, *roots: Path) -> None:
         self._names = {
-            normalize("NFC", Path(name).stem).casefold(): name
+            normalize("NFC", Path(name).stem).casefold(): (root, name)
+            for root in roots[::-1]
             for name in files_in(root, FOLDER, (".svg",))
         }
-        self._read: dict[str, Template] = {}
+        self._read: dict[tuple[Path, str], Template] = {}
 
     def find(self, kinds: Sequence[str], ending: str = "") -> Template | None:
         """The template of the most particular of these kinds that has one."""
         for kind in (*reversed(kinds), EVERY_KIND):
             if name := self._names.get(kind.casefold() + ending):
                 if name not in self._read:
-                    self._read[name] = Template(self._root, name)
+                    self._read[name] = Template(*name)
                 return self._read[name]
         return None
 

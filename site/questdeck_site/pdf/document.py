@@ -36,7 +36,7 @@ def print_pdf(
     report: Callable[[int, int], None] = lambda done, total: None,
 ) -> Printed:
     """`cards` holds each copy. `report` is told of sheets and booklets as they are done."""
-    fonts = Fonts(catalogue.root)
+    fonts = Fonts(*catalogue.roots)
     sheets = Sheets(catalogue, cards, settings)
     writer = PdfWriter()
     done, total = 0, len(sheets) + len(stories)

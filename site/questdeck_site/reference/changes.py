@@ -1,4 +1,4 @@
-"""What a mission changes from the base game, read from its layer of the graph."""
+"""What a mission changes from the base game, or from the mission that it is based on."""
 
 from __future__ import annotations
 
@@ -31,10 +31,11 @@ class Changes(Struct, frozen=True):
     overruled: tuple[g.Rule, ...]  # base rules of which the mission replaces a part
     added: dict[str, list[Entry]]  # by kind
     changed: tuple[ChangedCard, ...]
+    removed: list[Entry]
 
 
 def changes_of(catalogue: Catalogue, mission: g.Layer) -> Changes:
-    base = catalogue.edition()
+    base = catalogue.edition(mission.base)
     replaced = {
         base.procedures[p.id][-1].rule for p in mission.procedures if p.id in base.procedures
     }
@@ -43,7 +44,7 @@ def changes_of(catalogue: Catalogue, mission: g.Layer) -> Changes:
     changed = []
     for entry in sorted(catalogue.entries, key=lambda entry: entry.kind):
         if entry.mission == mission.id:
-            if before := catalogue.find(entry.id):
+            if before := catalogue.find(entry.id, mission.base):
                 changed.append(_changed_card(before, entry, catalogue.speech))
             else:
                 added.setdefault(entry.kind, []).append(entry)
@@ -52,6 +53,7 @@ def changes_of(catalogue: Catalogue, mission: g.Layer) -> Changes:
         overruled=tuple(rule for key, rule in base.rules.items() if key in replaced),
         added=added,
         changed=tuple(changed),
+        removed=[e for each in mission.removals if (e := catalogue.find(each.id, mission.base))],
     )
 
 
@@ -63,7 +65,7 @@ def _values(base: Edition, edition: Edition, mission: g.Layer) -> Iterator[Chang
     def said(field: g.Field | None) -> str:
         return plain(Phrasing(edition).of(field.initial)) if field and field.initial else ""
 
-    for field in mission.fields:
+    for field in {each.id: each for each in mission.fields}.values():
         before = said(base.fields.get(field.id))
         if field.role in ("value", "setting") and before != said(field):
             yield Change(edition.speech.name(field.name).capitalize(), before, said(field))

@@ -15,6 +15,7 @@ from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_site.catalogue import Catalogue, Entry
+from questdeck_site.missions import whole_layers
 
 Phrase = g.Procedure | g.Moment
 
@@ -53,7 +54,7 @@ def in_number_order(text: str) -> list[tuple[int, str]]:
 
 def rulebook(graph: g.Graph) -> Iterator[Chapter]:
     seen: set[str] = set()
-    for layer in sorted(graph.content, key=lambda layer: layer.role == "mission"):
+    for layer in sorted(whole_layers(graph), key=lambda layer: layer.role == "mission"):
         rules = sorted(layer.rules, key=lambda rule: in_number_order(rule.id))
         if rules:
             yield Chapter(layer, tuple((rule, rule.id not in seen) for rule in rules))
@@ -66,7 +67,7 @@ def terms_of(catalogue: Catalogue, spoilers: bool) -> list[Term]:
     for entry in catalogue.entries:
         for phrase in {piece.phrase for line in entry.lines for piece in line.words}:
             users[phrase].append(entry)
-    layers = sorted(catalogue.graph.content, key=lambda layer: layer.role == "mission")
+    layers = sorted(whole_layers(catalogue.graph), key=lambda layer: layer.role == "mission")
     homes: dict[str, str] = {}
     said: list[g.Node] = [*catalogue.graph.stories] if spoilers else []
     wanted = set(users)

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from questdeck_runtime.graph import nodes as g
 from questdeck_site.addresses import GLOSSARY, MISSIONS, RULES, mission_path
 from questdeck_site.books.pages import books_by_path
+from questdeck_site.missions import whole_missions
 from questdeck_site.pages import Asset, Page, Site
 from questdeck_site.reference.board import Board, board_of, board_svg
 from questdeck_site.reference.changes import changes_of, player_range
@@ -54,10 +55,13 @@ def _missions(site: Site, base_board: Board | None) -> Iterator[Page]:
     graph = catalogue.graph
     # With a default mission, the base game is never played by itself.
     setup = setup_of(graph) if graph.has_rules and graph.default_mission is None else None
-    if graph.missions or setup:
+    missions = whole_missions(graph)
+    if missions or setup:
         title = _("Missions") if graph.missions else _("Setup")
-        yield _page(site, MISSIONS, title, setup=setup, player_range=player_range)
-    for mission in graph.missions:
+        yield _page(
+            site, MISSIONS, title, setup=setup, missions=missions, player_range=player_range
+        )
+    for mission in missions:
         yield _mission(site, mission, base_board)
 
 
@@ -70,10 +74,11 @@ def _mission(site: Site, mission: g.Layer, base_board: Board | None) -> Page:
         "mission.html",
         path,
         mission=mission,
+        base=next((each for each in catalogue.graph.missions if each.id == mission.base), None),
         player_range=player_range,
         setup=setup_of(catalogue.graph, mission.id),
         changes=changes,
-        rules=[c.rules for c in rulebook(catalogue.graph) if c.layer is mission],
+        rules=[c.rules for c in rulebook(catalogue.graph) if c.layer.id == mission.id],
         stories={at: book for at, book in shelf.items() if book.mission == mission.id},
         board=board,
         drawing=_drawing(site, path, board) if board and board != base_board else "",

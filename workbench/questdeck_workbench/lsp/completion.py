@@ -109,12 +109,18 @@ class _Cursor:
         if before == "end ":
             return [*offers.plain(g.ENDINGS, Kind.Keyword), *self._phrases("statement", "end")]
         if before == "use " and not self._owner:
-            return offers.plain(bundled_names(), Kind.Module)
+            beside = [each.name for each in index.project.bases[:1]]
+            return offers.plain(beside or bundled_names(), Kind.Module)
+        if re.fullmatch("extend mission |mission .* based on |use fixtures of ", before):
+            roles = ("mission", "ruleset") if before.startswith("use") else ("mission",)
+            return offers.plain(
+                (x.id for x in index.lowering.layers if x.role in roles), Kind.Module
+            )
         if before == "cite " or re.match(r'test "" covers ', before):
             return offers.declared(index, self._table, "rule", scope.rules)
         if before == "leave " and scope.phases:
             return offers.plain(sorted(scope.phases), Kind.EnumMember)
-        if before == "extend card ":
+        if re.fullmatch(r"extend card |remove cards? (\S+, )*", before):
             return offers.values(index, self._table, types.THING)
         if re.fullmatch(
             r"extend kind |board of |kind \S+ is an? |.*(zone \S+ of|\bevery) ", before

@@ -80,8 +80,8 @@ def _opening_prose(line: s.Line) -> str:
 
 def _edition(index: Index, file: str) -> Edition:
     layer = index.layer(file)
-    mission = {"mission": layer.id, "tests": layer.mission or None}.get(layer.role)
-    return Edition(index.compilation.graph, mission, layer.id if layer.role == "tests" else "")
+    tests = layer.id if layer.role == "tests" else ""
+    return Edition(index.compilation.graph, layer.home or None, tests)
 
 
 def _card_text(index: Index, card: Symbol) -> str:

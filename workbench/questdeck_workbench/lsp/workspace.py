@@ -195,7 +195,10 @@ def _watched(root: Path, project: Project | None) -> set[str]:
     sources += [table.source for table in project.tables] if project else []
     files = [Path(source.path) for source in sources if source]
     around = {folder for file in files for folder in file.parents if folder.is_relative_to(root)}
-    return {str(path) for path in (root, *files, *around)}
+    watched = {str(path) for path in (root, *files, *around)}
+    if project and project.base and project.base.folder:
+        watched |= _watched(project.base.folder, project.base.project)
+    return watched
 
 
 def _stamp(path: str) -> tuple[int, int] | None:

@@ -31,7 +31,11 @@ class Content:
         self.opened = opened
         self.graph = opened.graph
         self.catalogue = Catalogue(
-            opened.graph, title=opened.title, description=opened.description, root=opened.root
+            opened.graph,
+            title=opened.title,
+            description=opened.description,
+            root=opened.root,
+            bases=opened.bases,
         )
         self.art: dict[str, Picture] = {}  # of the faces drawn so far
         self._names = {path: name for name, path in opened.files.items()}
@@ -47,8 +51,7 @@ class Content:
         return story
 
     def mission_of(self, story: g.Story) -> str:
-        missions = self.graph.missions
-        return next((each.id for each in missions if any(s is story for s in each.stories)), "")
+        return self.graph.home_of(story)
 
     def explain(self, error: QuestdeckError) -> str:
         if isinstance(error, ContentError):

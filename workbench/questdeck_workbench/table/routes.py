@@ -176,11 +176,11 @@ def _art(table: Table, request: Request) -> Response:
 
 
 def _font_rules(table: Table, _: Request) -> Response:
-    return Response(font_css("/fonts/", table.playable.opened.root), media_type="text/css")
+    return Response(font_css("/fonts/", *table.playable.catalogue.roots), media_type="text/css")
 
 
 def _font(table: Table, request: Request) -> Response:
-    for file in font_files(table.playable.opened.root):
+    for file in font_files(*table.playable.catalogue.roots):
         if file.name == request.path_params["name"]:
             return FileResponse(file)
     raise HTTPException(404)

@@ -13,7 +13,9 @@ from questdeck_workbench.table.content import Content
 def session_setup(content: Content, form: m.Setup, premises: tuple[Premise, ...] = ()) -> Setup:
     """By default a person has the first seat, and bots fill up the fewest seats allowed."""
     story = content.story_to_play(form.story, at_table=len(form.seats) > 1 or bool(form.mission))
-    mission = (story and content.mission_of(story)) or form.mission
+    home, mission = story and content.mission_of(story), form.mission
+    if home and home not in content.graph.lineage(mission):
+        mission = home
     if mission is None:
         mission = content.graph.default_mission or ""
     fewest, _ = Edition(content.graph, mission or None).players

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from questdeck_compiler.project import folders
 from questdeck_compiler.project.assets import may_be_content
+from questdeck_compiler.project.discovery import base_folders
+from questdeck_compiler.project.manifest import MANIFEST_NAME
 
 Stamps = frozenset[tuple[str, int, int, int]]
 
@@ -21,7 +23,8 @@ class Watcher:
         """A file saved since `read_at`, in nanoseconds, counts as changed already."""
         # Loose files may lie in a home folder, which is no place to search.
         is_project = root is not None and folders.is_project(root)
-        self._watched = [str(root)] if is_project else list(paths)
+        self._root = root if is_project else None
+        self._watched = self._folders() or list(paths)
         self._seen, now = self._stamps(), time.time_ns()
         self._read = frozenset(stamp for stamp in self._seen if not read_at < stamp[1] <= now)
 
@@ -30,8 +33,16 @@ class Watcher:
         before, self._seen = self._seen, self._stamps()
         if self._seen != before or self._seen == self._read:
             return False
-        self._read = self._seen
+        self._watched = self._folders() or self._watched
+        self._read = self._seen = self._stamps()
         return True
+
+    def _folders(self) -> list[str]:
+        """The project's, and those that it builds on. Any other is watched for a project file."""
+        named = [self._root, *base_folders(self._root)] if self._root else []
+        return [
+            str(x if x == self._root or folders.is_project(x) else x / MANIFEST_NAME) for x in named
+        ]
 
     def _stamps(self) -> Stamps:
         stamps = set()

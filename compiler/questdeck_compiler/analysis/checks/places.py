@@ -27,7 +27,8 @@ def cut_off_places(compilation: Compilation) -> Iterator[Diagnostic]:
     if not any(layer.boards for layer in graph.content):
         return
     reported: set[tuple[bool, str]] = set()
-    for mission in (None, *(layer.id for layer in graph.missions if layer.boards or layer.cards)):
+    changing = (x for x in graph.content if x.home and (x.boards or x.cards or x.removals))
+    for mission in (None, *{each: None for x in changing for each in graph.missions_with(x)}):
         try:
             machine = table(graph, mission)
         except PlayError:  # The game is past a size limit, which another check reports.
@@ -97,7 +98,8 @@ def _finding(
     borders = [b.origin for b in machine.edition.borders if (b.start in keys) != (b.end in keys)]
     suspects = [*(place.origin for place in part), *reversed(borders)]
     if machine.mission:  # The board was sound until the mission's own borders changed it.
-        added = (b.origin for board in machine.edition.layers[-1].boards for b in board.borders)
+        boards = (board for x in reversed(machine.edition.layers) if x.home for board in x.boards)
+        added = (border.origin for board in boards for border in board.borders)
         suspects = [origin for origin in added if origin in borders] + suspects
     span = blame(compilation, machine.mission, *suspects)
     names = abridged([place.title for place in part], _MOST_NAMED)

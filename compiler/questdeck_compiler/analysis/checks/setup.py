@@ -43,11 +43,12 @@ def _playable(graph: g.Graph) -> list[str | None]:
     if graph.default_mission is not None:
         return [layer.id for layer in graph.missions]
     changing = (
-        layer.id
-        for layer in graph.missions
-        if replace(layer, title="", description=(), tests=()) != g.Layer(layer.id, "mission")
+        layer.home
+        for layer in graph.content
+        if layer.home
+        and replace(layer, title="", description=(), tests=()) != g.Layer(layer.id, "mission")
     )
-    return [None, *changing]
+    return [None, *dict.fromkeys(changing)]
 
 
 def _trouble(graph: g.Graph, mission: str | None) -> Trouble:

@@ -28,8 +28,8 @@ def game_faults(compilation: Compilation) -> Iterator[Diagnostic]:
     graph = compilation.graph
     missions: list[str | None] = [layer.id for layer in graph.missions]
     own = [layer for layer in compilation.own_layers if layer.role != "tests"]
-    if not any(layer.role != "mission" and _adds_to_play(layer) for layer in own):
-        missions = [layer.id for layer in own if layer.role == "mission"]
+    if not any(not layer.home and _adds_to_play(layer) for layer in own):
+        missions = [*{m: None for x in own if x.home for m in graph.missions_with(x)}]
     elif graph.default_mission is None:
         missions.append(None)
     if any(_has_turns(graph, mission) for mission in missions):
@@ -38,15 +38,19 @@ def game_faults(compilation: Compilation) -> Iterator[Diagnostic]:
 
 def _adds_to_play(layer: g.Layer) -> bool:
     declared = (layer.cards, layer.kinds, layer.rules, layer.procedures, layer.fields)
-    return any(declared) or any(not story.stands_alone for story in layer.stories)
+    return (
+        any(declared)
+        or bool(layer.removals)
+        or any(not story.stands_alone for story in layer.stories)
+    )
 
 
 def _has_turns(graph: g.Graph, mission: str | None) -> bool:
     """Rules without a turn of their own are a vocabulary or a base, not yet a game."""
     return any(
         procedure.id in _TURN
-        for layer in graph.content
-        if layer.role in ("ruleset", "project") or (layer.role, layer.id) == ("mission", mission)
+        for layer in graph.layers_of(mission)
+        if layer.role != "prelude"
         for procedure in layer.procedures
     )
 

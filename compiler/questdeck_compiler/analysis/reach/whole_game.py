@@ -250,7 +250,8 @@ def reaches(graph: g.Graph, missions: Iterable[str | None]) -> list[Reach]:
 
 
 def reach(graph: g.Graph, mission: str | None, *, alone: bool = False) -> Reach:
-    if any(each.id == mission and _is_only_a_name(each) for each in graph.missions):
+    parts = [each for each in graph.layers_of(mission) if each.home]
+    if parts and all(map(_is_only_a_name, parts)):
         mission = None
     games = _shared_for(graph).games
     if (mission, alone) not in games:

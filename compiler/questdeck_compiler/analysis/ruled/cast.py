@@ -14,13 +14,13 @@ _READERS = "whoever may read <story>"
 
 
 def home_mission(graph: g.Graph, story: g.Story) -> str | None:
-    homes = (layer.id for layer in graph.missions if any(s is story for s in layer.stories))
-    return next(homes, None)
+    return graph.home_of(story) or None
 
 
 def missions_of(graph: g.Graph, story: g.Story) -> list[str | None]:
     home = home_mission(graph, story)
-    return [home] if home else [None, *[layer.id for layer in graph.missions]]
+    having = [layer.id for layer in graph.missions if not home or home in graph.lineage(layer.id)]
+    return [*having] if home else [None, *having]
 
 
 def defined(machine: Machine, phrase: str, story: g.Story | None = None) -> Any:

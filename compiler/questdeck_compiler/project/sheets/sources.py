@@ -15,14 +15,18 @@ from questdeck_dsl.source import UnreadableSource, decode
 
 
 def read_sources(
-    root: Path, sources: Iterable[tuple[Source, Span]], show: Callable[[Path], str], version: int
+    root: Path,
+    sources: Iterable[tuple[Source, Span]],
+    show: Callable[[Path], str],
+    version: int,
+    prefix: str = "",
 ) -> tuple[tuple[Table, ...], tuple[Diagnostic, ...]]:
     """The tables, outermost first, and the faults of the entries that could not be read."""
     tables: list[Table] = []
     faults = []
     for source, span in sources:
         try:
-            read = _read(root, source, show, version)
+            read = _read(root, source, show, version, prefix)
             if {each.source.name for each in read} & {each.source.name for each in tables}:
                 raise UnusableFile("is listed twice", "Remove one of the two.")
             tables += read
@@ -38,14 +42,16 @@ def read_sources(
     return tuple(tables), tuple(faults)
 
 
-def _read(root: Path, source: Source, show: Callable[[Path], str], version: int) -> list[Table]:
+def _read(
+    root: Path, source: Source, show: Callable[[Path], str], version: int, prefix: str
+) -> list[Table]:
     name = PureWindowsPath(source.file).as_posix()
     data = read_inside(root, name, MOST_FILE_BYTES)
     # Messages quote what is read, so `cards.csv -> .env` would print what that file holds.
     if any(p.suffix.lower() not in SOURCE_ENDINGS for p in (root / name, real_path(root / name))):
         raise UnusableFile("is not a file of cards", f"Use one of {', '.join(SOURCE_ENDINGS)}.")
     reading = Reading(source.kind, source.sheet, source.columns, is_revised=version > 1)
-    return tables_or_fault(data, name, show(root / name), reading)
+    return tables_or_fault(data, prefix + name, show(root / name), reading)
 
 
 def tables_or_fault(data: bytes, name: str, path: str, reading: Reading) -> list[Table]:

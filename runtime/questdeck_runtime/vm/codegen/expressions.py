@@ -126,7 +126,7 @@ def _held(w: Writer, code: str) -> str:
 
 
 def _has_copies(w: Writer, node: g.Expression) -> bool:
-    return isinstance(node, g.Named) and len(w.program.world.things[node.id].copies) > 1
+    return isinstance(node, g.Named) and len(w.program.world.named(node.id).copies) > 1
 
 
 def _binary(w: Writer, node: g.Binary) -> str:

@@ -75,7 +75,8 @@ class Index:
 
     def table(self, file: str) -> SymbolTable:
         """A file that declares nothing has the names of the project as a whole."""
-        own = len(self.readings.layers) - len(self.lowering.own_layers)
+        first = self.lowering.own_layers[0]
+        own = next(index for index, each in enumerate(self.lowering.layers) if each is first)
         return self.readings.tables.get(file) or self.readings.layers[own]
 
     def layer(self, file: str) -> g.Layer:
@@ -173,5 +174,6 @@ class _KeptTrees(Reuse):
         module = self.modules[file]
         if file not in self._invisible:
             return module
-        kept = (line for line in module.lines if isinstance(line, syntax.Use | syntax.Header))
+        deciding = (syntax.Use, syntax.Header, syntax.TestsOnly, syntax.Fixtures)
+        kept = (line for line in module.lines if isinstance(line, deciding))
         return replace(module, lines=list(kept))

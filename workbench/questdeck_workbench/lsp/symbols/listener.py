@@ -40,8 +40,8 @@ class Readings:
 
     def declared(self, found: Declarations) -> None:
         # Each layer is lowered before all that builds on it, and after all that it builds on.
-        depth = found.scope.depth - 1
-        under = next((each for each in reversed(self.layers) if each.scope.depth == depth), None)
+        tables = {each.scope: each for each in self.layers}
+        under = [tables[each] for each in found.scope.beneath]
         self.layers.append(SymbolTable(found, under))
         self.tables |= dict.fromkeys(found.scope.files, self.layers[-1])
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import assert_never
 
 from questdeck_compiler import types
+from questdeck_compiler.lower.missions import EXTEND
 from questdeck_dsl import syntax as s
 from questdeck_dsl.diagnostics import Span
 from questdeck_dsl.faults import Fault
@@ -27,6 +28,7 @@ _NAMING: dict[type, tuple[str, Sort]] = {
     s.KindExtension: ("name", "kind"),
     s.Card: ("kind", "kind"),
     s.CardExtension: ("name", "card"),
+    s.CardRemoval: ("names", "card"),
     s.Board: ("kind", "kind"),
     s.Zone: ("kind", "kind"),
     s.Test: ("covers", "rule"),
@@ -133,6 +135,11 @@ class FileMentions:
             given = getattr(line, naming[0]) or ()
             for name in given if isinstance(given, tuple) else (given,):
                 self._note(name, table.named(naming[1], name.text))
+        elif isinstance(line, s.Header | s.Fixtures):
+            is_new = isinstance(line, s.Header) and line.sign != EXTEND
+            if built_on := line.base if isinstance(line, s.Header) and is_new else line.name:
+                word = built_on.text
+                self._note(built_on, table.named("mission", word) or table.named("ruleset", word))
         elif isinstance(line, s.Border):
             self._values((line.start, *line.ends), types.THING)
         elif isinstance(line, s.Property):

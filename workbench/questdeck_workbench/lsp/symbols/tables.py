@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from questdeck_compiler.lower.declarations import Declarations
+from questdeck_compiler.lower.missions import EXTEND
 from questdeck_compiler.lower.texts import every_line
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Span
@@ -14,15 +17,21 @@ _PHRASES = (syntax.Action, syntax.Definition, syntax.Moment)
 
 
 class SymbolTable:
-    def __init__(self, found: Declarations, under: SymbolTable | None) -> None:
+    def __init__(self, found: Declarations, under: Sequence[SymbolTable]) -> None:
         self.scope = found.scope
-        self.symbols: dict[tuple[Sort, str], Symbol] = dict(under.symbols) if under else {}
+        self.symbols: dict[tuple[Sort, str], Symbol] = {}
         # By the span of each name that declares something, or replaces it.
-        self.at: dict[Span, Symbol] = dict(under.at) if under else {}
-        self.holes: dict[str, list[syntax.Name]] = dict(under.holes) if under else {}  # by moment
-        self._fields: dict[tuple[str, str], Symbol] = dict(under._fields) if under else {}
+        self.at: dict[Span, Symbol] = {}
+        self.holes: dict[str, list[syntax.Name]] = {}  # by moment
+        self._fields: dict[tuple[str, str], Symbol] = {}
         self.ruled_files = {line.span.file for _, line, alone in found.stories if not alone}
-        self.files: set[str] = self.scope.files | (under.files if under else set())
+        self.files: set[str] = set(self.scope.files)
+        for table in under:
+            self.symbols |= table.symbols
+            self.at |= table.at
+            self.holes |= table.holes
+            self._fields |= table._fields
+            self.files |= table.files
         self.lines = [entry.line for entry in found.entries]
         self._add_names(found)
         self._add_fields(found)
@@ -45,7 +54,7 @@ class SymbolTable:
             self.at[span] = self.symbols.setdefault((sort, key), Symbol(sort, key, span))
 
     def _add_names(self, found: Declarations) -> None:
-        for header in found.lines(syntax.Header):
+        for header in (each for each in found.lines(syntax.Header) if each.sign != EXTEND):
             sort: Sort = "ruleset" if header.sign == "ruleset" else "mission"
             self._add(sort, header.name.text, header.name.span)
         for kind, line, _ in found.kinds:
