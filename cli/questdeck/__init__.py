@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from questdeck.api.check import check
     from questdeck.api.content import Content, load
-    from questdeck.api.game import Game, LogEntry, Option
+    from questdeck.api.game import Game, LogEntry, Option, Run
     from questdeck_compiler.diagnostics import ContentError, Diagnostic, Witness
     from questdeck_runtime.errors import PlayError, QuestdeckError
 
@@ -32,6 +32,7 @@ __all__ = [
     "Option",
     "PlayError",
     "QuestdeckError",
+    "Run",
     "Witness",
     "check",
     "load",
@@ -47,6 +48,7 @@ _HOMES = {
     "Option": "questdeck.api.game",
     "PlayError": "questdeck_runtime.errors",
     "QuestdeckError": "questdeck_runtime.errors",
+    "Run": "questdeck.api.game",
     "Witness": "questdeck_compiler.diagnostics",
     "check": "questdeck.api.check",
     "load": "questdeck.api.content",

@@ -127,6 +127,7 @@ class Styled(Node):
 
 class Icon(Node):
     name: str
+    may_be_badge: bool
 
 
 class Template(Node):

@@ -18,6 +18,7 @@ from questdeck_dsl.tokens import tokenize, unescaped
 MANNERS = {"in sequence": "sequence", "in a cycle": "cycle", "only once": "once"}
 MANNERS |= {"at random": "random"}
 STYLES = ("italic", "bold", "speaker")
+ICONS = ("icon", "badge")
 LINE_BREAK = "new line"
 ICON_NAME = re.compile(r"\w+(-\w+)*")
 CONDITION = re.compile(r"\s*if(?![\w-])")
@@ -83,10 +84,10 @@ class _Reader:
             return syntax.Alternatives(span, MANNERS[head], None, self._forms(brace), plural)
         if head in STYLES and len(brace.forms) == 1:
             return syntax.Styled(span, head, self.template(brace.forms[0]))
-        if head == "icon" and len(brace.forms) == 1:
+        if head in ICONS and len(brace.forms) == 1:
             if not ICON_NAME.fullmatch(brace.forms[0].source):
                 raise Fault(span, "This is not the name of an icon.", "Write `{icon: heart}`.")
-            return syntax.Icon(span, brace.forms[0].source)
+            return syntax.Icon(span, brace.forms[0].source, head == "badge")
         if not _has_two_words(brace):
             raise Fault(span, "After the colon come two words with `|` between them.", _fix(head))
         return self._plural(brace)
@@ -115,7 +116,7 @@ def _has_two_words(brace: Brace) -> bool:
 
 
 def _fix(head: str) -> str:
-    if meant := closest(head.lower(), [*MANNERS, *STYLES, "icon"]):
+    if meant := closest(head.lower(), [*MANNERS, *STYLES, *ICONS]):
         return f"Did you mean `{{{meant}: …}}`?" + " It takes no `|`." * (meant == head)
     return (
         "Write `{coins: coin|coins}`: the word for one, then the word for several. For words that"

@@ -13,28 +13,52 @@ from questdeck_compiler.load import real_paths
 from questdeck_compiler.saves.resume import resume_file
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.session.session import Session
+from questdeck_runtime.vm import markup
 from questdeck_runtime.vm.seat_view import view
 from questdeck_runtime.vm.seats import winners
 
 
+class Run(Struct, frozen=True, kw_only=True):
+    """A stretch of marked-up text. The `text` of a list of runs, joined, is the plain text.
+
+    `styles` holds any of `bold`, `italic` and `speaker`. An icon is a run of its own, with its name
+    in `icon`, and so is a line break.
+    """
+
+    text: str
+    styles: tuple[str, ...] = ()
+    icon: str = ""
+
+
+def _runs(runs: tuple[markup.Run, ...]) -> tuple[Run, ...]:
+    return tuple(Run(text=run.text, styles=run.styles, icon=run.icon) for run in runs)
+
+
 class Option(Struct, frozen=True, kw_only=True):
-    """Something on offer. `letter` is its position as written; `id` survives edits around it."""
+    """Something on offer. `letter` is its position as written; `id` survives edits around it.
+
+    `runs` is the text again if it has any markup, and otherwise empty.
+    """
 
     letter: str
     id: str
     text: str
+    runs: tuple[Run, ...] = ()
 
 
 class LogEntry(Struct, frozen=True, kw_only=True):
     """Something that happened. `kind` is `chapter`, `prose`, `roll` or `choice`; more may come.
 
     `cause` is the id of the rule, or the title of the card, that did it. `seat` made the choice.
+    `runs` is as in `Option`. `picture` is a chapter's, as its `art` names it.
     """
 
     kind: str
     text: str
     cause: str = ""
     seat: int | None = None
+    runs: tuple[Run, ...] = ()
+    picture: str = ""
 
 
 class Game:
@@ -76,6 +100,11 @@ class Game:
         return self._session.state.prompt
 
     @property
+    def prompt_runs(self) -> tuple[Run, ...]:
+        """The prompt again if it has any markup, and otherwise empty."""
+        return _runs(self._session.state.prompt_runs)
+
+    @property
     def chapter(self) -> str | None:
         """The label of the chapter that play is in, or stopped in."""
         chapter = self._session.state.chapter
@@ -90,7 +119,9 @@ class Game:
     def options(self) -> tuple[Option, ...]:
         """What is on offer, in the order written. Empty once the game is over."""
         offers = self._session.state.choices()
-        return tuple(Option(letter=each.letter, id=each.key, text=each.text) for each in offers)
+        return tuple(
+            Option(letter=o.letter, id=o.key, text=o.text, runs=_runs(o.runs)) for o in offers
+        )
 
     @property
     def notice(self) -> str:
@@ -100,7 +131,17 @@ class Game:
     def log(self, *, start: int = 0, seat: int | None = None) -> list[LogEntry]:
         """What has happened after the first `start` entries, as `seat` or an onlooker knows it."""
         entries = self._session.state.read_log(seat if seat is None else self._seat(seat), start)
-        return [LogEntry(kind=e.kind, text=e.text, cause=e.cause, seat=e.seat) for e in entries]
+        return [
+            LogEntry(
+                kind=e.kind,
+                text=e.text,
+                cause=e.cause,
+                seat=e.seat,
+                runs=_runs(e.runs),
+                picture=e.picture,
+            )
+            for e in entries
+        ]
 
     def view(self, seat: int) -> dict[str, Any]:
         """Every variable and zone that the seat may see, by name, as plain data.

@@ -1,4 +1,4 @@
-"""`art`: a card's picture is missing, broken, too large, or outside the project."""
+"""`art`: a picture is missing, broken, too large, or outside the project."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def art_faults(compilation: Compilation, reuse: CheckReuse = NO_CACHE) -> Iterat
     faults: dict[str, UnusableFile | None] = {}
     for name, origin in _named_art(compilation):
         if name not in faults:
-            faults[name] = _fault(compilation.root, name, reuse)
+            faults[name] = fault_of(compilation.root, name, reuse)
         if fault := faults[name]:
             yield art_warning(name, origin, fault)
 
@@ -85,18 +85,20 @@ def open_image(content: bytes) -> Image:
 
 
 def _named_art(compilation: Compilation) -> Iterator[tuple[str, g.Origin]]:
-    """What cards state, and what a kind with an `art` field gives to the cards that do not."""
+    """What cards and chapters state, and what a kind with an `art` field gives to its cards."""
     for layer in compilation.own_layers:
         given = [
             *((p.value, p.origin) for c in layer.cards for p in c.properties if p.name == "art"),
             *((f.initial, f.origin) for k in layer.kinds for f in k.fields if f.name == "art"),
         ]
+        pictured = (each for story in layer.stories for each in story.chapters if each.picture)
+        given += ((p.value, p.origin) for c in pictured for p in c.properties if p.name == "art")
         for value, origin in given:
             if isinstance(value, g.Constant) and isinstance(value.value, str) and value.value:
                 yield value.value, origin
 
 
-def _fault(root: Path | None, name: str, reuse: CheckReuse) -> UnusableFile | None:
+def fault_of(root: Path | None, name: str, reuse: CheckReuse) -> UnusableFile | None:
     try:
         content, svg = read_art(root, name), is_svg(name)
     except UnusableFile as fault:

@@ -21,6 +21,7 @@ from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, Limits
 from questdeck_compiler.analysis.witnesses import Replayer
 from questdeck_compiler.cache.reuse import NO_CACHE, CheckReuse, GameResult
 from questdeck_compiler.check.art import art_faults
+from questdeck_compiler.check.icons import icon_faults
 from questdeck_compiler.check.internal_names import internal_names
 from questdeck_compiler.check.silencing import sift
 from questdeck_compiler.check.slips import game_slips, lone_story_slips
@@ -62,6 +63,7 @@ def all_findings(
     found += reuse.of_play(compilation, "requirements", partial(broken_requirements, compilation))
     found += _table_faults(compilation, reuse)
     found += art_faults(compilation, reuse)
+    found += icon_faults(compilation, reuse)
     found += game_slips(compilation, reuse)
     found += internal_names(compilation)
     stories = [(story, blocks_of(story)) for story, _ in _sound_stories(compilation)]

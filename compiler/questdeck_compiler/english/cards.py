@@ -33,10 +33,13 @@ from questdeck_runtime.graph.edition import Edition
 
 
 def card_text(graph: g.Graph, card_id: str, mission: str | None = None) -> list[str]:
+    return [str(line) for line in printed_lines(graph, card_id, mission)]
+
+
+def printed_lines(graph: g.Graph, card_id: str, mission: str | None = None) -> list[Line]:
     edition = Edition(graph, mission)
     card = edition.cards[card_id]
-    lines = [*card_lines(edition, card.behaviour, card), *RuleNotes(graph).lines(card_id, mission)]
-    return [str(line) for line in lines]
+    return [*card_lines(edition, card.behaviour, card), *RuleNotes(graph).lines(card_id, mission)]
 
 
 def card_lines(edition: Edition, behaviour: g.Behaviour, card: g.Card | None = None) -> list[Line]:

@@ -6,6 +6,7 @@ import re
 from typing import Literal, NamedTuple
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.markup import Run
 
 Internal = Literal["flag", "state", "local", "phrase"]
 
@@ -44,6 +45,13 @@ def plain(pieces: Words) -> str:
     return "".join(piece.text for piece in pieces)
 
 
+def runs_of(pieces: Words) -> tuple[Run, ...]:
+    """As play gives them: nothing, if there is no markup."""
+    if not any(piece.styles or piece.icon or piece.text == "\n" for piece in pieces):
+        return ()
+    return tuple(Run(piece.text, piece.styles, piece.icon) for piece in pieces if piece.text)
+
+
 def exposing(said: Words, sort: Internal, name: str) -> Words:
     return tuple(each if each.internal else each._replace(internal=(sort, name)) for each in said)
 
@@ -57,8 +65,8 @@ def joined(items: list[Words], between: str = ", ", last: str | None = None) -> 
 
 def capitalised(pieces: Words) -> Words:
     kept = [piece for piece in pieces if piece.text]
-    if not kept:
-        return ()
+    if not kept or kept[0].icon:
+        return tuple(kept)
     return (kept[0]._replace(text=kept[0].text[0].upper() + kept[0].text[1:]), *kept[1:])
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from questdeck_dsl.braces import BadBraces, Brace, Form, scan
-from questdeck_dsl.templates import CONDITION, LINE_BREAK, MANNERS, STYLES
+from questdeck_dsl.templates import CONDITION, ICONS, LINE_BREAK, MANNERS, STYLES
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.texts import composed
 
@@ -39,7 +39,7 @@ class Hole(NamedTuple):
     @property
     def is_markup(self) -> bool:
         """A translation may add it, or leave it out."""
-        return len(self.forms) == 1 and self.value in (*STYLES, "icon")
+        return len(self.forms) == 1 and self.value in (*STYLES, *ICONS)
 
 
 def _hole(brace: Brace) -> Hole:
@@ -110,8 +110,8 @@ def reworded(text: g.Text, translated: str, picks: tuple[int, ...]) -> g.Text:
     def part(brace: Brace) -> g.Placeholder:
         hole = _hole(brace)
         match meanings.get(hole.value):
-            case None if hole.value == "icon":
-                return g.Icon(hole.forms[0])
+            case None if hole.value in ICONS:
+                return g.Icon(hole.forms[0], hole.value == "badge")
             case None if hole.forms:
                 return g.Styled(cast("g.Style", hole.value), rebuilt(brace.forms[0]))
             case None:

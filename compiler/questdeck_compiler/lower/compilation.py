@@ -28,6 +28,7 @@ class Compilation(Struct, frozen=True):
     silencers: tuple[Silencer, ...] = ()  # the project's own
     root: Path | None = None  # the project's folder
     converted: dict[str, str] = {}  # the `.quest` text that each sheet of cards stands for
+    bases: tuple[Path, ...] = ()  # the folders that it builds on, the nearest first
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -111,4 +112,5 @@ def assemble(project: Project, lowering: Lowering) -> Compilation:
         lowering.silencers,
         project.root,
         lowering.converted,
+        tuple(each.root for each in project.bases),
     )

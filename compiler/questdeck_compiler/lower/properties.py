@@ -63,7 +63,7 @@ def of_kind(
             made.append(g.Property(each.span, fields[key].id, of_field(scope, each, fields[key])))
         elif is_card and key in EVERY_CARD_HAS:
             made.append(_common(scope, each))
-        elif is_card or scope.report.guess(key, fields):
+        elif is_card or (key != "art" and scope.report.guess(key, fields)):
             known = [*fields, *EVERY_CARD_HAS]
             message = f"{types.described(types.thing(kind)).capitalize()} has no field `{key}`."
             fix = f"Remove it, or add it to `kind {kind_name}`."

@@ -56,7 +56,7 @@ class TemplateReader:
                 style: Any = node.style
                 return g.Styled(style, self.text([node.words]))
             case syntax.Icon():
-                return g.Icon(node.name)
+                return g.Icon(node.name, node.may_be_badge)
             case syntax.Phrase(terms=terms) if (
                 " ".join(getattr(term, "text", "?") for term in terms) == LINE_BREAK
             ) and not has_wording(context, "value", terms):

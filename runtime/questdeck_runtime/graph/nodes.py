@@ -30,6 +30,10 @@ THIS = "this"
 MOST_PLAYERS = 50
 # More than any print run of one card in one box.
 MOST_COPIES = 10_000
+# `check` says which of these it cannot read.
+_PICTURE_ENDINGS = (
+    ".png", ".jpg", ".jpeg", ".webp", ".svg", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic",
+)  # fmt: skip
 
 
 class Node(
@@ -180,7 +184,10 @@ class Styled(Node, frozen=True):
 
 
 class Icon(Node, frozen=True):
+    """One that `may_be_badge` needs no picture: its name then stands in a badge."""
+
     name: str
+    may_be_badge: bool = False
 
 
 class LineBreak(Node, frozen=True):
@@ -585,6 +592,15 @@ class Chapter(Node, frozen=True):
     title: str
     body: Block
     properties: tuple[Property, ...] = ()
+
+    @property
+    def picture(self) -> str:
+        """Its `art`, if that names an image file; it is not yet known to be safe."""
+        for each in self.properties:
+            if each.name == "art" and isinstance(each.value, Constant):
+                name = str(each.value.value)
+                return name if name.lower().endswith(_PICTURE_ENDINGS) else ""
+        return ""
 
 
 class Claim(Node, frozen=True):

@@ -69,6 +69,11 @@ def varies(text: g.Text) -> bool:
     return any(isinstance(part, g.Alternatives) for part in text.parts)
 
 
+def has_markup(text: g.Text) -> bool:
+    """Whether it has anything but words and values. Alternatives count."""
+    return any(isinstance(p, g.Alternatives | g.Styled | g.Icon | g.LineBreak) for p in text.parts)
+
+
 def icon_words(name: str) -> str:
     """An icon where there are no pictures."""
     return f"[{name}]"

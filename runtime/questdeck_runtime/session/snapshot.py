@@ -16,7 +16,8 @@ from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.session.resume_point import moved_choice, only_words_differ
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.narration import EntryKind, Spliced, plainly
+from questdeck_runtime.vm.markup import Mark, Run, Spliced, marks_of
+from questdeck_runtime.vm.narration import EntryKind, plainly
 from questdeck_runtime.vm.routines import Frame, Routine
 from questdeck_runtime.vm.state import State, Status, Stuck
 from questdeck_runtime.vm.things import Handle, Thing
@@ -38,6 +39,12 @@ class SavedPhase(Struct, frozen=True, forbid_unknown_fields=True):
     point: str
 
 
+class SavedMarkup(Struct, frozen=True, forbid_unknown_fields=True):
+    line: int  # of the recap, from 0
+    runs: tuple[tuple[str, tuple[g.Style, ...], str], ...]
+    picture: str
+
+
 class Snapshot(Struct, frozen=True, forbid_unknown_fields=True):
     """A value is JSON's own, a list, or `{"ref": KEY}` for a card, player or zone."""
 
@@ -56,6 +63,7 @@ class Snapshot(Struct, frozen=True, forbid_unknown_fields=True):
     ended: tuple[g.Ending, str] | None = None
     turn_began: int = 0
     draws: tuple[int, ...] = ()
+    recap_markup: tuple[SavedMarkup, ...] = ()
 
 
 def capture(state: State) -> Snapshot:
@@ -81,12 +89,17 @@ def capture(state: State) -> Snapshot:
         turn_began=state.turn_began,
         draws=state.draws,
         recap=tuple((entry.kind, entry.text, entry.cause) for entry in recap),
+        recap_markup=tuple(
+            SavedMarkup(line, tuple((*run,) for run in entry.runs), entry.picture)
+            for line, entry in enumerate(recap)
+            if entry.runs or entry.picture
+        ),
     )
 
 
 def same_position(one: Snapshot, other: Snapshot) -> bool:
     """The words of the log, and the forced rolls still to come, may differ."""
-    return one == replace(other, recap=one.recap, rolls=one.rolls)
+    return one == replace(other, recap=one.recap, recap_markup=one.recap_markup, rolls=one.rolls)
 
 
 def restore(machine: Machine, snapshot: Snapshot, saved_on: Machine | None = None) -> State:
@@ -104,8 +117,7 @@ def restore(machine: Machine, snapshot: Snapshot, saved_on: Machine | None = Non
             raise Incompatible(f"the chapter `{state.ended[1]}` that it ended in is gone")
         _restore_values(state, snapshot)
         _restore_frames(state, snapshot, saved_on)
-        for kind, text, cause in snapshot.recap:
-            state.say(kind, (text,), cause)
+        _restore_recap(state, snapshot)
         if snapshot.status == "waiting":
             state.resume(state.frames[-1][0])
             if not state.offered:
@@ -120,6 +132,16 @@ def restore(machine: Machine, snapshot: Snapshot, saved_on: Machine | None = Non
         raise Incompatible("the saved position is damaged") from None
     state.decisions, state.turn_began = snapshot.decisions, snapshot.turn_began
     return state
+
+
+def _restore_recap(state: State, snapshot: Snapshot) -> None:
+    marked = {each.line: each for each in snapshot.recap_markup}
+    for line, (kind, text, cause) in enumerate(snapshot.recap):
+        markup = marked.get(line) or SavedMarkup(line, (), "")
+        parts = tuple(marks_of(map(Run._make, markup.runs))) or (text,)
+        state.say(
+            kind, (*parts, Mark("picture", markup.picture)) if markup.picture else parts, cause
+        )
 
 
 def _last_choice(state: State) -> int:

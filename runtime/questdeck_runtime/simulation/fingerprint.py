@@ -13,7 +13,7 @@ from questdeck_runtime.text import digest
 # What is only read or checked: wording, translations, places in files, tests and claims.
 _UNPLAYED_FIELDS = frozenset({
     "origin", "title", "description", "flavour", "says", "wording", "prompt", "lessons", "claims",
-    "tests", "form", "weight", "once",
+    "tests", "form", "weight", "once", "formatted",
 })  # fmt: skip
 _UNPLAYED_PROPERTIES = ("art", "number", "ruling", "source")
 # These take their ids from wording or from the name of a folder.

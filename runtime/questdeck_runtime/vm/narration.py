@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple
 
-from questdeck_runtime.vm.markup import Mark, Run
+from questdeck_runtime.vm.markup import Mark, Run, Spliced
 from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.things import Goal, Thing, Zone
 from questdeck_runtime.vm.visibility import EVERYONE, seen_by
@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     cause: str = ""
     seat: int | None = None  # who made a choice
     runs: tuple[Run, ...] = ()
+    picture: str = ""  # of a chapter
 
 
 class Secret(NamedTuple):
@@ -82,12 +83,6 @@ def _without_end_space(words: Words) -> Words:
     return words
 
 
-class Spliced(NamedTuple):
-    """A text with values in it, used as a value in another."""
-
-    parts: tuple[Any, ...]
-
-
 def as_variable(value: object) -> str:
     """A value as a list of variables shows it."""
     return ("yes" if value else "no") if isinstance(value, bool) else plainly(value)
@@ -134,7 +129,7 @@ def read_runs(words: Words, seat: int | None) -> tuple[Run, ...]:
     if len(words) < 2 and not (words and type(words[0]) is Mark):
         return ()
     runs: list[Run] = []
-    styles: tuple[str, ...] = ()
+    styles: tuple[Any, ...] = ()
     is_marked, can_grow = False, False
     for word in words:
         text = read((word,), seat)
@@ -145,7 +140,18 @@ def read_runs(words: Words, seat: int | None) -> tuple[Run, ...]:
             icon = word.name if isinstance(word, Mark) and word.sort == "icon" else ""
             runs.append(Run(text, styles, icon))
             can_grow = is_plain
-        if isinstance(word, Mark):
+        if isinstance(word, Mark) and word.sort != "picture":
             is_marked = True
             styles = {"open": (*styles, word.name), "close": styles[:-1]}.get(word.sort, styles)
     return tuple(runs) if is_marked else ()
+
+
+def picture_in(words: Words) -> str:
+    """The picture that follows a chapter's heading."""
+    last = words[-1] if words else ""
+    return last.name if type(last) is Mark and last.sort == "picture" else ""
+
+
+def uncovered(words: Words) -> Words:
+    """For a reader who sees every card."""
+    return tuple(word.text if isinstance(word, Secret) else word for word in words)

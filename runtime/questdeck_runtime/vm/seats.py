@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.narration import Entry
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 
@@ -36,7 +37,11 @@ def winners(state: State) -> list[int]:
 
 
 def table_description(state: State, seat: int) -> list[str]:
-    """The ruleset's own account of the table, a paragraph each. The game is not changed."""
+    return [entry.text for entry in table_paragraphs(state, seat)]
+
+
+def table_paragraphs(state: State, seat: int) -> list[Entry]:
+    """The ruleset's own account of the table. The game is not changed."""
     machine, twin = state.machine, state.copy()
     if not machine.world.players:
         return []
@@ -45,4 +50,4 @@ def table_description(state: State, seat: int) -> list[str]:
     twin.begin(routine, (machine.world.players[seat],))
     if twin.status == "waiting":
         raise RuleError("Describing the table must not ask anyone anything.", routine.origin)
-    return [entry.text for entry in twin.read_log(seat)]
+    return twin.read_log(seat)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.vm.narration import Spliced
+from questdeck_runtime.vm.markup import Spliced
 from questdeck_runtime.vm.position import Position
 
 LONGEST_LIST = 1_000_000

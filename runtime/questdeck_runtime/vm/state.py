@@ -13,10 +13,12 @@ from questdeck_runtime.vm.codegen.namespace import NOWHERE
 from questdeck_runtime.vm.endless_loops import endless_loop, first_chapter_of_loop
 from questdeck_runtime.vm.failures import FAILURES, explain
 from questdeck_runtime.vm.machine import MAIN, Machine
+from questdeck_runtime.vm.markup import Run
 from questdeck_runtime.vm.narration import (
     Entry,
     EntryKind,
     Words,
+    picture_in,
     plainly,
     put_in_words,
     read,
@@ -133,9 +135,16 @@ class State(Position):
 
     @property
     def prompt(self) -> str:
+        return read(self._prompt_words(), self.seat)
+
+    @property
+    def prompt_runs(self) -> tuple[Run, ...]:
+        return read_runs(self._prompt_words(), self.seat)
+
+    def _prompt_words(self) -> Words:
         if self.site is None or not self.site.describe:
-            return ""
-        return read(self._words(self.site.describe, self.frames[-1]), self.seat)
+            return ()
+        return self._words(self.site.describe, self.frames[-1])
 
     @property
     def variables(self) -> dict[str, bool | int | str]:
@@ -148,8 +157,8 @@ class State(Position):
         entries, log = [], self.log
         while log is not None and log[1] > start:
             log, _, kind, words, cause, chooser = log
-            runs = read_runs(words, seat)
-            entries.append(Entry(kind, read(words, seat), read(cause, seat), chooser, runs))
+            marked = read_runs(words, seat), picture_in(words)
+            entries.append(Entry(kind, read(words, seat), read(cause, seat), chooser, *marked))
         return entries[::-1]
 
     def option_words(self, index: int) -> Words:

@@ -41,7 +41,7 @@ class Thing(Handle):
     def __init__(self, key: str, title: str, lineage: list[g.Kind], origin: g.Origin) -> None:
         self.key = key
         self.title = title
-        self.flavour = ""
+        self.flavour: Any = ""  # a text, as play holds one
         self.origin = origin
         self.kind = lineage[-1].id
         self.kinds = frozenset(kind.id for kind in lineage)

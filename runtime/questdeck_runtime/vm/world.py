@@ -8,7 +8,9 @@ from typing import Any
 from questdeck_runtime.errors import PlayError, RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.texts import has_markup
 from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.vm.markup import Spliced, unplayed
 from questdeck_runtime.vm.things import (
     IN_PLAY,
     Goal,
@@ -158,10 +160,11 @@ class World:
             total = count.value if isinstance(count, g.Constant) else 1
             keys = (f"{card.id}#{n + 1}" if n else card.id for n in range(int(total or 0)))
             copies = tuple(self._thing(key, card.title, card.kind, card.origin) for key in keys)
+            flavour = _flavour(card)
             for thing in copies:
                 thing.copies, printed[thing] = copies, stated
                 thing.behaviours.append(card.behaviour)
-                thing.flavour = " ".join(paragraph.text.source for paragraph in card.flavour)
+                thing.flavour = flavour
         for story in sorted(self.edition.stories.values(), key=lambda story: story.id):
             if not story.stands_alone and story.chapters:
                 self._make_story(story, printed)
@@ -223,3 +226,10 @@ class World:
                 if isinstance(node, g.Deferred):
                     goal = Goal(node, self.things[f"story:{story.id}"])
                     self.handles[goal.key] = goal
+
+
+def _flavour(card: g.Card) -> str | Spliced:
+    texts = [paragraph.text for paragraph in card.flavour]
+    if not any(map(has_markup, texts)):
+        return " ".join(text.source for text in texts)
+    return Spliced(tuple(part for text in texts for part in (" ", *unplayed(text)))[1:])

@@ -8,7 +8,7 @@
 
 from questdeck_site.faces.drawing import Faces
 from questdeck_site.faces.fonts import TEXT_FAMILY, TITLE_FAMILY, font_css, font_files
-from questdeck_site.faces.model import SIZES, Face, Picture, Size
+from questdeck_site.faces.model import SIZES, Face, Icon, Picture, Size
 from questdeck_site.faces.raster import to_png
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "TITLE_FAMILY",
     "Face",
     "Faces",
+    "Icon",
     "Picture",
     "Size",
     "font_css",

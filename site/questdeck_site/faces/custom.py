@@ -14,10 +14,11 @@ from xml.etree.ElementTree import Element, tostring
 from markupsafe import Markup
 
 from questdeck_compiler.project.assets import UnusableFile
+from questdeck_compiler.project.icons import BUILT_IN
 from questdeck_compiler.project.svg import view_box
 from questdeck_site.catalogue import Entry, Value
 from questdeck_site.faces import paragraphs as card_text
-from questdeck_site.faces.icons import ICONS, icon
+from questdeck_site.faces.icons import icon
 from questdeck_site.faces.palette import INK, Colours, seed
 from questdeck_site.faces.pictures import Pictures
 from questdeck_site.faces.placeholder_art import scene
@@ -110,7 +111,7 @@ class Canvas:
         return self._slot(x, y, width, height, fill_slot)
 
     def icon(self, name: str, x: float, y: float, size: float, fill: str = INK) -> Markup:
-        _one_of("an icon", name, ICONS)
+        _one_of("an icon", name, BUILT_IN)
         _check_colour(fill)
         return self._slot(x, y, size, size, lambda box: icon(name, box.x, box.y, box.width, fill))
 

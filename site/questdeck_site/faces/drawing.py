@@ -43,7 +43,7 @@ class Faces:
         self.bleed = bleed
         self._setter = Typesetter(Fonts(*catalogue.roots))
         self._palette = Palette(catalogue)
-        self._pictures = Pictures(catalogue.root, art_href)
+        self.pictures = Pictures(catalogue, art_href)
         self._templates = Templates(*catalogue.roots)
         self._off_face = frozenset[str]().union(*map(off_face_fields, catalogue.roots))
         self._backs: dict[tuple[str, Template | None], Face] = {}
@@ -57,7 +57,7 @@ class Faces:
             return surface.finish(standard.front(surface, entry, printed, self._palette, art))
         canvas = Canvas(surface, self._palette.colours(entry.kind), entry.id, art)
         values = card_values(entry, printed) | self._common_values(entry.kind)
-        return surface.finish(canvas.draw(template, values, self._pictures))
+        return surface.finish(canvas.draw(template, values, self.pictures))
 
     def back(self, entry: Entry) -> Face | None:
         """Cards that share a back get the very same face, which tells nothing else about them."""
@@ -75,7 +75,7 @@ class Faces:
         if template is None:
             return surface.finish(standard.back(surface, name, game, colours))
         canvas = Canvas(surface, colours, kind)
-        return surface.finish(canvas.draw(template, self._common_values(kind), self._pictures))
+        return surface.finish(canvas.draw(template, self._common_values(kind), self.pictures))
 
     def _common_values(self, kind: str) -> dict[str, str]:
         name, game = self.catalogue.speech.name(kind), self.catalogue.title
@@ -96,7 +96,7 @@ class Faces:
         default = edition.fields_of(card.kind).get("art")
         root = self.catalogue.root_of(stated or (default or entry).origin)
         try:
-            return self._pictures.address(entry.art, root)
+            return self.pictures.address(entry.art, root)
         except UnusableFile as fault:
             surface.problems.append(art_warning(entry.art, stated or entry.origin, fault))
             return None

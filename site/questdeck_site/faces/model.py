@@ -44,3 +44,12 @@ class Picture(Struct, frozen=True):
     name: str
     media_type: str
     data: bytes
+
+
+class Icon(Struct, frozen=True):
+    """A built-in `path`, or the `address` of a project's picture. With neither, it is a badge."""
+
+    label: str
+    path: str = ""
+    address: str = ""
+    aspect: float = 1.0  # its width, as a multiple of its height

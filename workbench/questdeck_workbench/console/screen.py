@@ -6,13 +6,19 @@ import json
 import os
 import re
 import sys
-from typing import Literal, TextIO
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Literal, TextIO, TypeAlias
 
 import click
 
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.text import printable
 
+if TYPE_CHECKING:
+    from questdeck_runtime.vm.markup import Run
+
+Text: TypeAlias = "str | Sequence[Run]"
 Style = Literal["plain", "error", "warning", "good", "strong", "accent", "faint"]
 
 _COLOURS = {"error": "red", "warning": "yellow", "good": "green", "accent": "cyan"}
@@ -85,17 +91,56 @@ class Screen:
     def say(self, text: str, style: Style = "plain") -> None:
         self.line(self.paint(text, style))
 
-    def paragraph(self, text: str, style: Style = "plain", *, label: str = "") -> None:
+    def paragraph(self, text: Text, style: Style = "plain", *, label: str = "") -> None:
         """Wrap the text to the window, hanging it after `label`."""
         indent = self.width_of(label)
-        width = max(self.width - indent, 10)
         lead = self.paint(label, "accent") if label else ""
-        for line in _wrapped(self.paint(text.replace("\n", " ")), width) or [""]:
-            self.line(lead, self.paint(line, style))
+        for _, painted in self.wrapped(text, style, max(self.width - indent, 10)):
+            self.line(lead, painted)
             lead = " " * indent
+
+    def wrapped(self, text: Text, style: Style, width: int) -> Iterator[tuple[str, str]]:
+        """Each line, bare and painted. There is at least one. Only runs can break a line."""
+        if isinstance(text, str):
+            for line in _wrapped(self.paint(text.replace("\n", " ")), width) or [""]:
+                yield line, self.paint(line, style)
+            return
+        for runs in _lines_of(text):
+            safe = [self.paint(run.text) for run in runs]
+            looks = [run for run, words in zip(runs, safe, strict=True) for _ in words]
+            whole, end = "".join(safe), 0
+            for line in _wrapped(whole, width) or [""]:
+                start = max(whole.find(line, end), end)
+                end = start + len(line)
+                yield line, self._emphasised(line, looks[start:end], style)
+
+    def _emphasised(self, line: str, looks: Sequence[Run], style: Style) -> str:
+        """`looks` has the run of each character."""
+        if not self._coloured:
+            return self.paint(line)
+        painted, start = [], 0
+        for (styles, is_icon), group in groupby(looks, lambda run: (run.styles, bool(run.icon))):
+            words = line[start : (start := start + len(list(group)))]
+            own: Style = "accent" if is_icon or "speaker" in styles else style
+            # In a line that is bold already, only an underline can stand out.
+            is_heavy = own not in ("plain", "faint")
+            words = self.paint(words, "strong" if "bold" in styles and not is_heavy else own)
+            if "bold" in styles and is_heavy:
+                words = click.style(words, underline=True)
+            painted.append(click.style(words, italic=True) if "italic" in styles else words)
+        return "".join(painted)
 
     def flush(self) -> None:
         self._stream.flush()
+
+
+def _lines_of(runs: Sequence[Run]) -> list[list[Run]]:
+    lines: list[list[Run]] = [[]]
+    for run in runs:
+        first, *rest = (run._replace(text=part) for part in run.text.split("\n"))
+        lines[-1].append(first)
+        lines += ([each] for each in rest)
+    return lines
 
 
 def _wrapped(text: str, width: int) -> list[str]:

@@ -20,8 +20,10 @@ from questdeck_dsl import diagnostics as dsl
 from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.session.setup import Premise
+from questdeck_runtime.vm.markup import Run
 from questdeck_site.catalogue import Catalogue
 from questdeck_site.faces import Faces, Picture
+from questdeck_site.faces.pictures import Pictures
 from questdeck_site.reference.board import board_of, board_svg
 from questdeck_workbench.table import messages as m
 
@@ -37,7 +39,7 @@ class Content:
             root=opened.root,
             bases=opened.bases,
         )
-        self.art: dict[str, Picture] = {}  # of the faces drawn so far
+        self.art: dict[str, Picture] = {}  # of the faces and texts sent so far
         self._names = {path: name for name, path in opened.files.items()}
 
     def story_to_play(self, wanted: str | None, *, at_table: bool) -> g.Story | None:
@@ -76,6 +78,20 @@ class Content:
             if kind in wanted and kind not in drawn and (face := self._faces.back(entry)):
                 drawn[kind] = face.svg
         return m.Faces(cards, drawn)
+
+    def runs(self, runs: Iterable[Run]) -> list[m.Run]:
+        return [
+            m.Run(run.text, run.styles, self._pictures.icon(run.icon) if run.icon else None)
+            for run in runs
+        ]
+
+    def picture(self, name: str, story: str) -> str:
+        """The address of a chapter's picture, if it can be shown. `story` is a title."""
+        chapters = self._pictured.get(name)
+        if not chapters:
+            return ""
+        # A game and its expansion may each have a file of this name.
+        return self._pictures.of_chapter(chapters.get(story) or next(iter(chapters.values())))
 
     def board(self, mission: str) -> m.Picture:
         board = board_of(self.catalogue, mission)
@@ -125,6 +141,19 @@ class Content:
     @cached_property
     def _faces(self) -> Faces:
         return Faces(self.catalogue, art_href=self._publish)
+
+    @cached_property
+    def _pictures(self) -> Pictures:
+        return Pictures(self.catalogue, self._publish)
+
+    @cached_property
+    def _pictured(self) -> dict[str, dict[str, g.Chapter]]:
+        """By picture, and then by the title of its story."""
+        found: dict[str, dict[str, g.Chapter]] = {}
+        for story in self.graph.stories:
+            for chapter in (each for each in story.chapters if each.picture):
+                found.setdefault(chapter.picture, {})[story.title] = chapter
+        return found
 
     def _publish(self, picture: Picture) -> str:
         self.art[picture.name] = picture

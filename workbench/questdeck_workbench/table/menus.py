@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from questdeck_compiler.english.descriptions import described
+from questdeck_compiler.english.pieces import plain, runs_of
 from questdeck_runtime.bots import BOTS
+from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.vm.world import World
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.content import Content
@@ -16,7 +20,7 @@ def describe(content: Content, played: Content, mission: str) -> m.Project:
     graph, catalogue = content.graph, content.catalogue
     titles = {layer.id: layer.title or layer.id for layer in graph.missions}
     is_known = any(layer.id == mission for layer in played.graph.missions)
-    rules = played.catalogue.edition(mission if is_known else "").rules.values()
+    edition = played.catalogue.edition(mission if is_known else "")
     if graph.default_mission is None:
         titles = {"": catalogue.title} | titles
     return m.Project(
@@ -39,8 +43,14 @@ def describe(content: Content, played: Content, mission: str) -> m.Project:
         ],
         default_mission=graph.default_mission or "",
         bots=list(BOTS),
-        rules=[m.Rule(r.id, r.title, [p.text.source for p in r.description]) for r in rules],
+        rules=[_rule(rule, edition, played) for rule in edition.rules.values()],
     )
+
+
+def _rule(rule: g.Rule, edition: Edition, content: Content) -> m.Rule:
+    paragraphs = described(rule.description, edition)
+    runs = [content.runs(runs_of(words)) for words in paragraphs]
+    return m.Rule(rule.id, rule.title, list(map(plain, paragraphs)), runs)
 
 
 def _settings(content: Content, mission: str) -> Iterator[m.Variable]:

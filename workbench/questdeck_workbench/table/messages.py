@@ -33,6 +33,7 @@ from msgspec import Meta, Struct
 
 from questdeck_compiler.diagnostics import Diagnostic
 from questdeck_runtime.session.steps import Plain
+from questdeck_site.faces import Icon
 
 PERSON = "person"
 Count = Annotated[int, Meta(ge=0)]
@@ -98,6 +99,14 @@ class Pulse(Struct, frozen=True):
     report: int
 
 
+class Run(Struct):
+    """A stretch of a text with markup. A text that has none has no runs."""
+
+    text: str
+    styles: tuple[str, ...]  # of `bold`, `italic` and `speaker`
+    icon: Icon | None
+
+
 class Named(Struct):
     id: str
     title: str
@@ -136,6 +145,7 @@ class Rule(Struct):
     id: str
     title: str
     text: list[str]
+    runs: list[list[Run]] = []  # for each paragraph
 
 
 class Project(Struct):
@@ -197,6 +207,7 @@ class Choice(Struct):
     face: str = ""  # that card's `Card.id`, since it may not be on the table
     place: str = ""
     zone: str = ""
+    runs: list[Run] = []
 
 
 class Line(Struct):
@@ -207,6 +218,8 @@ class Line(Struct):
     text: str
     cause: str = ""  # the id of a Rule, or the title of a card or story
     seat: int | None = None  # who chose
+    runs: list[Run] = []
+    picture: str = ""  # the address of a chapter's
 
 
 class Notice(Struct, frozen=True):
@@ -238,9 +251,11 @@ class Table(Struct, kw_only=True):
     story: str = ""  # the id of the one being read
     chapter: str = ""  # its label
     prompt: str = ""
+    prompt_runs: list[Run] = []
     choices: list[Choice] = []  # only for the seat that decides, or one who sees all
     rolls: tuple[int, ...] = ()  # forced, and not yet used
     description: list[str] = []  # the ruleset's own account of the table
+    description_runs: list[list[Run]] = []
     seats: list[Seat] = []
     counters: list[Variable] = []  # the table's own, or those of a story that is played alone
     has_board: bool = False

@@ -10,7 +10,16 @@ from typing import Any, Literal
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import sort_of
 from questdeck_runtime.session.steps import allowed_values, is_settable
-from questdeck_runtime.vm.narration import Words, as_variable, plainly, put_in_words, read
+from questdeck_runtime.vm.markup import Run
+from questdeck_runtime.vm.narration import (
+    Words,
+    as_variable,
+    plainly,
+    put_in_words,
+    read,
+    read_runs,
+    uncovered,
+)
 from questdeck_runtime.vm.seat_view import hidden_from, view
 from questdeck_runtime.vm.seats import played_by, score, winners
 from questdeck_runtime.vm.state import State
@@ -18,6 +27,7 @@ from questdeck_runtime.vm.things import Thing, Zone, holder
 from questdeck_runtime.vm.world import World
 from questdeck_workbench.presentation import is_position, seat_name
 from questdeck_workbench.table import messages as m
+from questdeck_workbench.table.content import Content
 
 Viewer = int | Literal["all", "none"]
 _COUNTED = ("number", "flag", "word")
@@ -78,9 +88,10 @@ class SeatView:
         self._seats |= {t: n for n, t in enumerate(self._played) if t and t not in self._hidden}
 
     def read(self, words: Words) -> str:
-        if self.sees_all:
-            return "".join(word if isinstance(word, str) else word.text for word in words)
-        return read(words, self.seat)
+        return read(uncovered(words) if self.sees_all else words, self.seat)
+
+    def read_runs(self, words: Words) -> tuple[Run, ...]:
+        return read_runs(uncovered(words) if self.sees_all else words, self.seat)
 
     def card(self, thing: Thing) -> m.Card:
         if thing in self._hidden:
@@ -165,10 +176,12 @@ class SeatView:
                 else:
                     yield m.Piece(place.key, owner.title, self._seats.get(owner), self.card(owner))
 
-    def choices(self) -> Iterator[m.Choice]:
+    def choices(self, content: Content) -> Iterator[m.Choice]:
         state = self._state
         for index, offer in enumerate(state.choices()):
-            choice = m.Choice(index, offer.letter, self.read(state.option_words(index)))
+            words = state.option_words(index)
+            choice = m.Choice(index, offer.letter, self.read(words))
+            choice.runs = content.runs(self.read_runs(words))
             item = _subject_of(state, index)
             if isinstance(item, Zone) and item.owner not in self._hidden:
                 choice.zone = item.key

@@ -5,7 +5,8 @@ from __future__ import annotations
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.text import counted
-from questdeck_runtime.vm.seats import table_description
+from questdeck_runtime.vm.narration import Entry, picture_in
+from questdeck_runtime.vm.seats import table_paragraphs
 from questdeck_workbench.presentation import WHY_STUCK, ending, verdict
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.content import Content
@@ -41,23 +42,26 @@ def show(table: m.Table, game: Session, content: Content, viewer: Viewer, lines:
         table.story = state.chapter.id.removesuffix(f"/{state.chapter.label}")
         table.chapter = state.chapter.label
     if waiting and (seen.sees_all or seen.seat == state.seat):
-        table.prompt, table.choices = state.prompt, list(seen.choices())
+        table.prompt, table.choices = state.prompt, list(seen.choices(content))
+        table.prompt_runs = content.runs(state.prompt_runs)
     table.seats, table.counters = list(seen.seats(table.setup.seats)), seen.counters(None)
     table.has_board, table.pieces = bool(seen.places), list(seen.pieces())
     table.zones = list(seen.zones())
     reader = state.seat if seen.sees_all else seen.seat
     if reader is not None and not seen.is_lone_story:
-        table.description = _description(game, content, reader)
+        told = _description(game, content, reader)
+        table.description = [each.text for each in told]
+        table.description_runs = [content.runs(each.runs) for each in told]
     table.outcome = "" if waiting else _outcome(game)
-    table.log, table.earlier = _log(game, seen, lines)
+    table.log, table.earlier = _log(game, content, seen, lines)
 
 
-def _description(game: Session, content: Content, seat: int) -> list[str]:
+def _description(game: Session, content: Content, seat: int) -> list[Entry]:
     """If the ruleset's description fails, its error is shown in its place."""
     try:
-        return table_description(game.state, seat)
+        return table_paragraphs(game.state, seat)
     except QuestdeckError as error:
-        return [content.explain(error)]
+        return [Entry("prose", content.explain(error))]
 
 
 def _outcome(game: Session) -> str:
@@ -72,7 +76,7 @@ def _outcome(game: Session) -> str:
     return f"The game is over after {counted(state.turn, 'turn')}. {verdict(state)}"
 
 
-def _log(game: Session, seen: SeatView, most: int) -> tuple[list[m.Line], int]:
+def _log(game: Session, content: Content, seen: SeatView, most: int) -> tuple[list[m.Line], int]:
     """Read from the newest line back, so that a long game costs no more than a short one."""
     lines: list[m.Line] = []
     log, step = game.state.log, game.position
@@ -80,7 +84,10 @@ def _log(game: Session, seen: SeatView, most: int) -> tuple[list[m.Line], int]:
     while len(lines) < min(most, total):
         if log is not None and (step == 0 or log[1] > game.records[step - 1].log_length):
             log, _, kind, words, cause, seat = log
-            lines.append(m.Line(step, kind, seen.read(words), seen.read(cause), seat))
+            line = m.Line(step, kind, seen.read(words), seen.read(cause), seat)
+            line.runs = content.runs(seen.read_runs(words))
+            line.picture = content.picture(picture_in(words), line.cause)
+            lines.append(line)
         else:
             if said := game.records[step - 1].description:
                 lines.append(m.Line(step, "designer", seen.read(said)))

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from questdeck_compiler.load import real_paths
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.text import counted
-from questdeck_runtime.vm.seats import table_description
+from questdeck_runtime.vm.seats import table_paragraphs
 from questdeck_workbench.presentation import seat_name, verdict
 from questdeck_workbench.terminal.board import show_map
 from questdeck_workbench.terminal.game import TerminalGame
@@ -103,11 +103,11 @@ class HotSeatLoop(StoryLoop):
                 if state.turn and state.machine.edition.board_kind:
                     show_map(screen, state, state.seat)
                     screen.line()
-            told = table_description(state, state.seat)
-            news = [paragraph for paragraph in told if paragraph not in self._description]
-            self._description = told
+            told = table_paragraphs(state, state.seat)
+            news = [paragraph for paragraph in told if paragraph.text not in self._description]
+            self._description = [paragraph.text for paragraph in told]
             for paragraph in news:
-                screen.paragraph(paragraph, label="| ")
+                screen.paragraph(paragraph.runs or paragraph.text, label="| ")
             if news:
                 screen.line()
         if len(self._session.people) > 1:
@@ -122,8 +122,8 @@ class HotSeatLoop(StoryLoop):
             screen.paragraph(f"The game was stopped, unfinished, after {played}.", "warning")
         elif state.status == "finished" and state.story is None:
             if not self._hides_cards and self._session.people:
-                for paragraph in table_description(state, self._viewer):
-                    screen.paragraph(paragraph, label="| ")
+                for paragraph in table_paragraphs(state, self._viewer):
+                    screen.paragraph(paragraph.runs or paragraph.text, label="| ")
             screen.paragraph(f"The game is over after {counted(state.turn, 'turn')}.", "strong")
             screen.paragraph(verdict(state), "good")
         else:

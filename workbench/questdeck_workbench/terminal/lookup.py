@@ -11,7 +11,7 @@ from questdeck_runtime.text import counted
 from questdeck_runtime.vm.narration import as_variable, put_in_words, read
 from questdeck_runtime.vm.operations import in_play
 from questdeck_runtime.vm.seat_view import view
-from questdeck_runtime.vm.seats import table_description
+from questdeck_runtime.vm.seats import table_paragraphs
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 from questdeck_workbench.console.screen import Screen
@@ -20,7 +20,8 @@ _MOST_LISTED = 12
 
 
 def show_card(screen: Screen, state: State, seat: int, name: str) -> None:
-    from questdeck_compiler.english import card_text
+    from questdeck_compiler.english import printed_lines
+    from questdeck_compiler.english.pieces import plain, runs_of
 
     machine = state.machine
     cards = machine.edition.cards
@@ -35,10 +36,9 @@ def show_card(screen: Screen, state: State, seat: int, name: str) -> None:
             value = world.constant(stated.get(field.id, field.initial), field.type)
             if value or field.id in stated:
                 screen.paragraph(as_variable(value), label=f"  {field.name.replace('-', ' ')}: ")
-    for line in card_text(machine.graph, found, mission=machine.mission):
-        text = line.lstrip()
-        screen.paragraph(text, label=" " * (2 + len(line) - len(text)))
-    _show_prose(screen, card.flavour)
+    for line in printed_lines(machine.graph, found, mission=machine.mission):
+        screen.paragraph(runs_of(line.words) or plain(line.words), label="  " * (1 + line.depth))
+    _show_prose(screen, card.flavour, machine.edition)
     for copy in world.things[found].copies if found in world.things else ():
         if in_play(state.v, copy) and (now := _changes(state, seat, copy)):
             screen.paragraph("; ".join(now), label="  now: ")
@@ -49,12 +49,12 @@ def show_rule(screen: Screen, edition: Edition, name: str) -> None:
     if found is not None:
         rule = edition.rules[found]
         screen.paragraph(f"{rule.id} {rule.title}", "strong")
-        _show_prose(screen, rule.description)
+        _show_prose(screen, rule.description, edition)
 
 
 def show_table(screen: Screen, state: State, seat: int) -> None:
-    told = table_description(state, seat) or _piles_and_counters(state, seat)
-    for paragraph in told or ["There is nothing to tell."]:
+    told = [each.runs or each.text for each in table_paragraphs(state, seat)]
+    for paragraph in told or _piles_and_counters(state, seat) or ["There is nothing to tell."]:
         screen.paragraph(paragraph)
 
 
@@ -117,7 +117,9 @@ def _changes(state: State, seat: int, thing: Thing) -> list[str]:
     return told
 
 
-def _show_prose(screen: Screen, paragraphs: Iterable[g.Prose]) -> None:
-    for prose in paragraphs:
-        text = "".join(part for part in prose.text.parts if isinstance(part, str))
-        screen.paragraph(text, label="  ")
+def _show_prose(screen: Screen, paragraphs: Iterable[g.Prose], edition: Edition) -> None:
+    from questdeck_compiler.english.descriptions import described
+    from questdeck_compiler.english.pieces import plain, runs_of
+
+    for words in described(paragraphs, edition):
+        screen.paragraph(runs_of(words) or plain(words), label="  ")

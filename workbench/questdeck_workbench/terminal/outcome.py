@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from questdeck_runtime.vm.markup import Run
 from questdeck_runtime.vm.seats import played_by, winners
 from questdeck_runtime.vm.state import State
 from questdeck_workbench.terminal.game import TerminalGame
@@ -9,7 +10,10 @@ from questdeck_workbench.terminal.game import TerminalGame
 
 def outcome(game: TerminalGame) -> dict[str, object]:
     state, status = game.session.state, game.session.status
-    options = [{"letter": o.letter, "id": o.key, "text": o.text} for o in state.choices()]
+    options = [
+        {"letter": o.letter, "id": o.key, "text": o.text} | _markup("runs", o.runs)
+        for o in state.choices()
+    ]
     if state.story is not None:
         return {
             "status": status,
@@ -26,9 +30,14 @@ def outcome(game: TerminalGame) -> dict[str, object]:
     }
     if status == "waiting":
         told |= {"seat": state.seat + 1, "prompt": state.prompt, "options": options}
+        told |= _markup("prompt_runs", state.prompt_runs)
     elif status == "stuck":
         told["stuck"] = state.stuck
     return told
+
+
+def _markup(key: str, runs: tuple[Run, ...]) -> dict[str, object]:
+    return {key: [run._asdict() for run in runs]} if runs else {}
 
 
 def _winner(state: State, seat: int) -> dict[str, object]:

@@ -35,11 +35,11 @@ class Transcript:
 
     def show_decision(self, state: State) -> None:
         if state.prompt:
-            self._screen.paragraph(state.prompt, "strong")
+            self._screen.paragraph(state.prompt_runs or state.prompt, "strong")
         offers = state.choices()
         width = max(len(offer.letter) for offer in offers)
         for offer in offers:
-            self._screen.paragraph(offer.text, label=f"  {offer.letter:>{width}}) ")
+            self._screen.paragraph(offer.runs or offer.text, label=f"  {offer.letter:>{width}}) ")
         self._screen.line()
 
     def show_ending(self, state: State) -> None:
@@ -64,9 +64,9 @@ class Transcript:
             screen.paragraph(entry.text, "accent")
             screen.say("-" * min(screen.width_of(entry.text), screen.width), "faint")
         elif entry.kind == "choice":
-            screen.paragraph(entry.text, "strong", label=_("You chose:") + " ")
+            screen.paragraph(entry.runs or entry.text, "strong", label=_("You chose:") + " ")
         elif entry.kind == "roll":
             screen.paragraph(_("[Rolled {dice}]").replace("{dice}", entry.text), "warning")
         else:
-            screen.paragraph(entry.text)
+            screen.paragraph(entry.runs or entry.text)
         screen.line()

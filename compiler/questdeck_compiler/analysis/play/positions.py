@@ -13,7 +13,7 @@ from questdeck_runtime.graph.bookkeeping import is_count
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.texts import values_in
 from questdeck_runtime.graph.walk import walk
-from questdeck_runtime.vm.narration import Spliced
+from questdeck_runtime.vm.markup import Spliced
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Values
 from questdeck_runtime.vm.world import World

@@ -15,6 +15,7 @@ from questdeck_runtime.vm.codegen.joining import joined
 from questdeck_runtime.vm.codegen.namespace import Namespace
 from questdeck_runtime.vm.codegen.statements import Statements
 from questdeck_runtime.vm.codegen.writer import ENTER, LEAVE, Writer
+from questdeck_runtime.vm.markup import Mark
 from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.routines import Block, Frame, Routine
 from questdeck_runtime.vm.world import World
@@ -51,7 +52,9 @@ class Program(Namespace):
             speech = self.world.edition.speech
             heading = routine.chapter.title or speech.chapter(routine.chapter.label)
             w.line(f"f[0] = {routine.name}")
-            w.line(f"if s.logging: s.say('chapter', {self.constant((heading,))}, {w.cause})")
+            picture = routine.chapter.picture
+            parts = (heading, Mark("picture", picture)) if picture else (heading,)
+            w.line(f"if s.logging: s.say('chapter', {self.constant(parts)}, {w.cause})")
             w.report("chapter_opened", routine.chapter, w.you)
         w.report_reaching(routine.chapter or routine.trigger)
         statements.block(routine.body)

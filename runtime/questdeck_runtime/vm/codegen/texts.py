@@ -9,10 +9,10 @@ from zlib import crc32
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.terms import plural_form
-from questdeck_runtime.graph.texts import icon_words, varies
+from questdeck_runtime.graph.texts import varies
 from questdeck_runtime.vm.codegen.writer import Writer
-from questdeck_runtime.vm.markup import Mark
-from questdeck_runtime.vm.narration import VARIES, Spliced
+from questdeck_runtime.vm.markup import LINE_BREAK, Spliced, icon_mark, style_marks
+from questdeck_runtime.vm.narration import VARIES
 
 
 class TextWriter:
@@ -37,13 +37,12 @@ class TextWriter:
             elif isinstance(part, g.Alternatives):
                 yield self._alternatives(part)
             elif isinstance(part, g.Styled):
-                yield constant(Mark("open", part.style))
-                yield from self._codes(part.text)
-                yield constant(Mark("close", part.style, ":" * (part.style == "speaker")))
+                opening, closing = map(constant, style_marks(part.style))
+                yield from (opening, *self._codes(part.text), closing)
             elif isinstance(part, g.Icon):
-                yield constant(Mark("icon", part.name, icon_words(part.name)))
+                yield constant(icon_mark(part.name))
             elif isinstance(part, g.LineBreak):
-                yield constant(Mark("break", text="\n"))
+                yield constant(LINE_BREAK)
             elif speech.is_translated:
                 yield f"{constant(speech.value)}({self._expression(part)})"
             else:

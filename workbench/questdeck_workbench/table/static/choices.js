@@ -2,6 +2,7 @@
 
 import { button, h, singly } from "./dom.js";
 import { choose } from "./game.js";
+import { marked } from "./markup.js";
 import { previews, thumbnail } from "./pictures.js";
 
 export function choiceList(choices, { pictures = true } = {}) {
@@ -31,7 +32,7 @@ function choiceButton(choice, face) {
       onblur: point(false),
     },
     h("kbd", { "aria-hidden": "true" }, choice.letter),
-    h("span", {}, choice.text),
+    h("span", {}, marked(choice.text, choice.runs)),
     face && thumbnail(face),
   );
   return face ? previews(element, face) : element;

@@ -3,6 +3,7 @@
 import { choiceList } from "./choices.js";
 import { button, byId, h, redraw, seatColour, singly, spoken } from "./dom.js";
 import { act, handTo, isPerson, passesRound, seeAs } from "./game.js";
+import { marked } from "./markup.js";
 import { counters } from "./seats.js";
 import { openSetup } from "./setup.js";
 
@@ -110,6 +111,6 @@ function botButtons({ bots }) {
   );
 }
 
-function offers({ prompt, choices }) {
-  return [prompt && h("h2.prompt", {}, prompt), choiceList(choices)];
+function offers({ prompt, prompt_runs, choices }) {
+  return [prompt && h("h2.prompt", {}, marked(prompt, prompt_runs)), choiceList(choices)];
 }

@@ -3,6 +3,7 @@
 import { openDialog } from "./dialog.js";
 import { button, byId, counted, fill, grouped, h, redraw, seatColour } from "./dom.js";
 import { act, showEarlier } from "./game.js";
+import { marked } from "./markup.js";
 
 const log = byId("log");
 let shownStep;
@@ -63,7 +64,7 @@ export function drawLog({ table, project, edition }) {
 }
 
 function lineOf(lines, at, { rules, stories }, table) {
-  const { kind, text, cause, seat, step } = lines[at];
+  const { kind, text, cause, seat, step, runs, picture } = lines[at];
   if (kind === "choice" || kind === "designer") {
     const rewind = {
       "aria-label": `Rewind to before step ${step}: ${text}`,
@@ -78,7 +79,7 @@ function lineOf(lines, at, { rules, stories }, table) {
     return h(
       `div.line.${kind}`,
       { "data-seat": table.seats.length > 1 && seatColour(seat) },
-      h("span", {}, who && h("span.who", {}, who), " ", text),
+      h("span", {}, who && h("span.who", {}, who), " ", marked(text, runs)),
       step > 0 && button(".quiet.rewind", rewind, "↶"),
     );
   }
@@ -90,17 +91,20 @@ function lineOf(lines, at, { rules, stories }, table) {
     : cause && kind !== "chapter" && !repeated && !readsAlone && h("span.cause", {}, cause);
   const tag = kind === "chapter" ? "h2" : "p";
   const isMechanical = kind === "prose" && !readsAlone && !stories.has(cause);
-  return h(`${tag}.line.${kind}${isMechanical ? ".ruled" : ""}`, {}, text, " ", source);
+  return [
+    h(`${tag}.line.${kind}${isMechanical ? ".ruled" : ""}`, {}, marked(text, runs), " ", source),
+    picture && h("img.qd-chapter-picture", { src: picture, alt: "", onload: follow }),
+  ];
 }
 
-function ruleButton({ id, title, text }) {
+function ruleButton({ id, title, text, runs }) {
   const onclick = () =>
     openDialog(
       title ? `${id}: ${title}` : id,
       h(
         "div.rule",
         {},
-        text.map((each) => h("p", {}, each)),
+        text.map((each, at) => h("p", {}, marked(each, runs[at]))),
       ),
     );
   return button(".cause", { title, onclick }, id);

@@ -2,6 +2,7 @@
 
 import { cardOnTable } from "./cards.js";
 import { byId, h, redraw, seatColour, spoken } from "./dom.js";
+import { marked } from "./markup.js";
 import { choicesOf, zoneName, zonesOf } from "./zones.js";
 
 const MOST_ZEROS = 2;
@@ -49,7 +50,7 @@ export function drawSeats({ table, edition }) {
         h(
           "div.account",
           {},
-          description.map((each) => h("p", {}, each)),
+          description.map((each, at) => h("p", {}, marked(each, table.description_runs[at]))),
         ),
     ];
   });
