@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from questdeck_compiler.diagnostics import ContentError, locate
 from questdeck_compiler.i18n import files
 from questdeck_compiler.i18n.findings import file_findings
+from questdeck_compiler.i18n.languages import LANGUAGE_CODE, language_tag, same_language
 from questdeck_compiler.i18n.original import Original
 from questdeck_compiler.load import Opened, open_paths
 from questdeck_dsl.source import SourceFile
@@ -24,7 +25,7 @@ def open_in_language(paths: Sequence[str], language: str) -> Opened:
     root = translations_root(opened, language)
     file = files.file_for(root, language)
     if file is None:
-        if files.same_language(language) == "en":
+        if same_language(language) == "en":
             return opened
         known = ", ".join(files.translation_files(root))
         raise QuestdeckError(
@@ -39,15 +40,15 @@ def open_in_language(paths: Sequence[str], language: str) -> Opened:
         screen = Screen(sys.stderr)
         note = f"Some texts are not translated. `questdeck check` lists them for {po.source.name}."
         screen.line(screen.paint("note:", "warning"), " ", screen.paint(note))
-    graph, title, description = original.translated(po, file.stem.replace("_", "-"))
+    graph, title, description = original.translated(po, language_tag(file.stem))
     by_id = {story.id: story for story in graph.stories}
     stories = tuple(by_id[story.id] for story in opened.stories)
     return replace(opened, graph=graph, stories=stories, title=title, description=description)
 
 
 def translations_root(opened: Opened, language: str) -> Path:
-    if not files.LANGUAGE_CODE.fullmatch(language):
-        raise QuestdeckError(f"`{language}` is not a language code. Give one like fr or pt-BR.")
+    if not LANGUAGE_CODE.fullmatch(language):
+        raise QuestdeckError(f"`{language}` is not a language code. Try fr, pt-BR or sr@latin.")
     if opened.root is None:
         raise QuestdeckError("A built graph has no translations. Name the project's folder.")
     return opened.root

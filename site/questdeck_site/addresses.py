@@ -19,6 +19,7 @@ HOME = "index.html"
 GALLERY = "cards.html"
 RULES = "rules.html"
 GLOSSARY = "glossary.html"
+DESIGNERS = "designers.html"
 STORIES = "stories.html"
 MISSIONS = "missions.html"
 BALANCE = "balance.html"
@@ -57,7 +58,7 @@ def balance_path(report: str) -> str:
 
 
 def anchor(sort: str, name: str) -> str:
-    """The `id` of a `rule`, `phrase`, `kind` or `chapter` within its page."""
+    """The `id` of a `rule`, `word`, `phrase`, `kind` or `chapter` within its page."""
     return f"{sort}-{file_name(name.replace(' ', '_'))}"
 
 
@@ -84,7 +85,10 @@ class Links:
 
     def phrase(self, phrase: str) -> str:
         """To an action, definition or moment, by its id."""
-        return self.to(GLOSSARY, anchor("phrase", phrase))
+        return self.to(DESIGNERS, anchor("phrase", phrase))
+
+    def word(self, key: str) -> str:
+        return self.to(GLOSSARY, anchor("word", key))
 
     def story(self, story: str, chapter: str = "") -> str:
         """`chapter` is a label."""
@@ -97,12 +101,12 @@ class Links:
         return self.to(balance_path(report))
 
     def words(self, words: Words, mission: str = "") -> Markup:
-        """Generated text, with each card and each term linked."""
+        """Generated text, with each card linked to its page and each phrase to its rule."""
         runs: list[tuple[str, str, str]] = []
         for piece in words:
             sort, href = "card", self.card(piece.card, mission) if piece.card else ""
-            if not href and piece.phrase:
-                sort, href = "term", self.phrase(piece.phrase)
+            if not href and (rule := self._catalogue.rule_of(piece.phrase, mission)):
+                sort, href = "term", self.rule(rule)
             if runs and runs[-1][:2] == (sort, href):
                 runs[-1] = (sort, href, runs[-1][2] + piece.text)
             else:

@@ -36,6 +36,7 @@ def build(site: Site) -> Iterator[Page | Asset]:
             face=site.face(entry, path),
             sources=[each for each in found if each.provides],
             referrers=[each for each in found if not each.provides],
+            words=site.glossary.on(entry),
             versions=versions[entry.id],
             missions=missions,
             before=before,

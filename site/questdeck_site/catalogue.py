@@ -128,6 +128,14 @@ class Catalogue:
         """For the base game and for each mission, the missions whose cards it has."""
         return {"": [], **{each.id: self.graph.lineage(each.id) for each in self.graph.missions}}
 
+    def rule_of(self, phrase: str, mission: str = "") -> str:
+        """The id of the rule that an action, definition or moment belongs to, if any."""
+        edition = self.edition(mission)
+        if phrase in edition.moments:
+            return edition.moments[phrase].rule
+        versions = edition.procedures.get(phrase, ())
+        return next((each.rule for each in reversed(versions) if each.rule), "")
+
     def in_mission(self, mission: str) -> list[Entry]:
         return [entry for entry in self.entries if self.find(entry.id, mission) is entry]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from questdeck_site.addresses import HOME
+from questdeck_site.addresses import DESIGNERS, HOME
 from questdeck_site.catalogue import Entry
 from questdeck_site.exports import cards_json, cards_schema
 from questdeck_site.pages import Asset, Page, Site
@@ -19,13 +19,15 @@ def build(site: Site, sections: Sequence[Page]) -> Iterator[Page | Asset]:
     yield style
     yield Asset("cards.json", cards_json(catalogue))
     yield Asset("cards.schema.json", cards_schema())
-    kinds = Counter(entry.kind for entry in catalogue.entries)
+    # A search for a kind also finds the kinds that belong to it.
+    counts = Counter(kind for entry in catalogue.entries for kind in entry.kinds)
     body = site.render(
         "home.html",
         HOME,
         hand=[(entry, site.face(entry, HOME)) for entry in _featured_cards(site)],
         sections=sections,
-        kinds=sorted(kinds.items()),
+        kinds=sorted({(entry.kind, counts[entry.kind]) for entry in catalogue.entries}),
+        designers=DESIGNERS,
         spaced=catalogue.speech.name,
     )
     yield Page(

@@ -14,6 +14,7 @@ from questdeck_compiler.english.pieces import spaced
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
+from questdeck_site.books.text import chapter_name, chapter_numbers
 from questdeck_site.catalogue import Catalogue, Entry
 from questdeck_site.missions import whole_layers
 from questdeck_site.providers import Providers
@@ -84,8 +85,9 @@ class Mentions:
         for story in layer.stories:
             told = Mention("story", story.id, story.title)
             yield from self._parts(told, story, is_spoiler=True)
+            numbers = chapter_numbers(story)
             for chapter in story.chapters:
-                detail = chapter.title or chapter.label
+                detail = chapter_name(numbers[chapter.label], chapter.title, edition.speech)
                 yield replace(told, detail=detail, chapter=chapter.label, is_spoiler=True), chapter
         for rule in layer.rules:
             yield Mention("rule", rule.id, rule.title or rule.id), rule

@@ -32,6 +32,8 @@ from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_site.addresses import Links, anchor
 from questdeck_site.catalogue import Catalogue, Entry
 from questdeck_site.faces import Faces, Picture, font_css, font_files
+from questdeck_site.teaching.glossary import Glossary
+from questdeck_site.teaching.trials import Trials
 from questdeck_site.templating import PACKAGE, templates
 
 _FONT_STYLE = "assets/fonts.css"
@@ -88,6 +90,16 @@ class Site:
         self._drawn: dict[str, str] = {}
         self._templates = templates()
         self._templates.globals.update(site=self, catalogue=catalogue, anchor=anchor, _=gettext)
+
+    @cached_property
+    def trials(self) -> dict[str, Trials]:
+        """By mission, with "" for the base game."""
+        graph = self.catalogue.graph
+        return {key: Trials(graph, key) for key in ("", *(each.id for each in graph.missions))}
+
+    @cached_property
+    def glossary(self) -> Glossary:
+        return Glossary(self.catalogue, self.trials)
 
     @cached_property
     def faces(self) -> Faces:

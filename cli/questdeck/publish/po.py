@@ -8,6 +8,7 @@ from pathlib import Path
 
 from questdeck.language import parse_po, shown_path, translations_root
 from questdeck_compiler.i18n import files
+from questdeck_compiler.i18n.languages import LANGUAGE_CODE, tongue
 from questdeck_compiler.i18n.matching import matched
 from questdeck_compiler.i18n.messages import Message
 from questdeck_compiler.i18n.original import Original, interface_message
@@ -27,7 +28,7 @@ def export_po(opened: Opened, language: str | None, out: Path | None) -> str:
     if out is not None and out.suffix.lower() not in (".po", ".pot"):
         raise QuestdeckError(f"{out} is not a .po or .pot file. Try --out translations/fr.po.")
     if out and not language and out.suffix.lower() == ".po":
-        language = out.stem if files.LANGUAGE_CODE.fullmatch(out.stem) else None
+        language = out.stem if LANGUAGE_CODE.fullmatch(out.stem) else None
     source = None
     if language and (opened.root or not out):
         root = translations_root(opened, language)
@@ -71,7 +72,7 @@ def _with_inherited(
 
 def _refuse_other_language(old: files.PoFile | None, language: str | None) -> None:
     stated = old.headers.get("Language", "") if old else ""
-    tongues = {files.same_language(code).partition("-")[0] for code in (stated, language) if code}
+    tongues = {tongue(code) for code in (stated, language) if code}
     if old and len(tongues) > 1:
         raise QuestdeckError(
             f"{old.source.path} says that its language is `{stated}`, not `{language}`. "

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from questdeck_compiler.i18n.languages import LANGUAGE_CODE, same_language
 from questdeck_compiler.i18n.plurals import Plurals, read_plurals, usual_plurals
 from questdeck_compiler.project import folders
 from questdeck_compiler.project.text_files import read_file
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 FOLDER = "translations"
 MAX_BYTES = 20_000_000
-LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}")
 _KEYWORD = re.compile(r'(msgctxt|msgid|msgstr)\s*(?=")')
 _QUOTED = re.compile(r'"(?:[^"\\]|\\["\\ntrvbf])*"')
 _FOLLOWS = {"": ("msgctxt", "msgid"), "msgctxt": ("msgid",), "msgid": ("msgstr",)}
@@ -54,11 +54,6 @@ class BrokenFile(Exception):
 
 def whole_line(name: str, lines: list[str], line: int) -> Span:
     return Span(name, line, 1, len("".join(lines[line - 1 : line])) + 1)
-
-
-def same_language(code: str) -> str:
-    """One spelling for `pt_BR` and `pt-br`."""
-    return code.lower().replace("_", "-")
 
 
 def translation_files(root: Path) -> dict[str, Path]:

@@ -41,7 +41,7 @@ def usual_plurals(language: str) -> Plurals:
     from babel.messages.plurals import get_plural
 
     try:
-        header = get_plural(language.replace("-", "_")).plural_forms
+        header = get_plural(language.partition("@")[0].replace("-", "_")).plural_forms
     except (UnknownLocaleError, ValueError):
         header = get_plural("en").plural_forms
     plurals = read_plurals(header)

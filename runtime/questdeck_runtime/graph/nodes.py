@@ -21,6 +21,7 @@ Ending = typing.Literal["completed", "ended", "failed"]
 ENDINGS: tuple[Ending, ...] = ("completed", "ended", "failed")
 Manner = typing.Literal["if", "sequence", "cycle", "once", "random"]
 Style = typing.Literal["italic", "bold", "speaker"]
+LessonPart = typing.Literal["setup", "turn", "winning", "term"]
 TermSort = typing.Literal["name", "value", "fixed"]
 
 # The locals that every procedure has: who is acting, and the card or story it is written on.
@@ -492,7 +493,7 @@ class Lesson(Node, frozen=True):
     """
 
     origin: Origin
-    part: typing.Literal["setup", "turn", "winning", "term"]
+    part: LessonPart
     title: str
     description: tuple[Prose, ...] = ()
     condition: Expression | None = None

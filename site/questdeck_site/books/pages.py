@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from questdeck_compiler.english.pieces import plain
 from questdeck_compiler.maps.builder import story_map
@@ -47,13 +48,24 @@ def _blurb(site: Site, book: Book) -> str:
     return " ".join(book.description or (plain(s.words) for s in opening if s.sort == "prose"))
 
 
+def _map(site: Site, book: Book) -> str:
+    """With each chapter under the name that it has in the book."""
+    drawn = story_map(book.story, site.catalogue.graph)
+    names = {each.label: site.catalogue.speech.chapter(each.number) for each in book.chapters}
+    nodes = (
+        replace(node, label=names[node.label]) if node.sort == "chapter" else node
+        for node in drawn.nodes
+    )
+    links = {name: f"#{anchor('chapter', label)}" for label, name in names.items()}
+    return to_svg(replace(drawn, nodes=tuple(nodes)), links)
+
+
 def _spoilers(site: Site, book: Book) -> dict[str, object]:
     if not site.spoilers:
         return {}
     graph = site.catalogue.graph
-    links = {chapter.label: f"#{anchor('chapter', chapter.label)}" for chapter in book.chapters}
     return {
-        "map": Markup(to_svg(story_map(book.story, graph), links)),
+        "map": Markup(_map(site, book)),
         "chances": chances(graph, book.story),
         "percent": percent,
     }

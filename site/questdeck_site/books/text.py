@@ -23,12 +23,13 @@ from questdeck_compiler.english.triggers import trigger_heading
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import declared
 from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.terms import Speech
 from questdeck_site.catalogue import Catalogue
 
 
 class Chapter(Struct, frozen=True):
     label: str
-    number: str  # what a reader turns to: the label if all are numbers, or else the position
+    number: str  # what a reader turns to
     title: str
     steps: tuple[Step, ...]
 
@@ -67,10 +68,19 @@ def flattened(steps: tuple[Step, ...], depth: int = 0) -> Iterator[tuple[int, St
         yield from flattened(step.steps, depth + bool(step.words))
 
 
-def _book(story: g.Story, mission: str, edition: Edition) -> Book:
+def chapter_numbers(story: g.Story) -> dict[str, str]:
+    """What a reader turns to, by label: the label if all are numbers, or else the position."""
     labels = [chapter.label for chapter in story.chapters]
     numbered = all(label.isdecimal() for label in labels)
-    numbers = {label: label if numbered else str(n) for n, label in enumerate(labels, 1)}
+    return {label: label if numbered else str(n) for n, label in enumerate(labels, 1)}
+
+
+def chapter_name(number: str, title: str, speech: Speech) -> str:
+    return speech.chapter(number) + (f": {title}" if title else "")
+
+
+def _book(story: g.Story, mission: str, edition: Edition) -> Book:
+    numbers = chapter_numbers(story)
     phrasing, style = Phrasing(edition, notes=story.variables), BookStyle(numbers)
     modifiers = card_lines(edition, g.Behaviour(modifiers=story.behaviour.modifiers))
     standing = [Step("effect", line.words) for line in modifiers]

@@ -1,4 +1,4 @@
-"""The game's own pages: missions and setup, the board, deck make-up, rules and glossary.
+"""The game's own pages: how to play, the board, deck make-up, rules and glossary.
 
 Invariant: all that they say is read from the graph or found by running it, so it cannot go stale.
 """

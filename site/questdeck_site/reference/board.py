@@ -35,6 +35,8 @@ _STYLE = (
     ".qd-board{font:600 11.5px system-ui,sans-serif;text-anchor:middle}"
     ".qd-board text{fill:var(--qd-text,#222)}"
     ".qd-board .qd-sort{font-size:9.5px;font-weight:400}"
+    ".qd-board .qd-note{font-size:15px;fill:var(--qd-accent,#5636a8);paint-order:stroke;"
+    "stroke:var(--qd-surface,#fff);stroke-width:6;stroke-linejoin:round}"
     ".qd-board path{fill:none;stroke:var(--qd-muted,#666);stroke-width:2.5;stroke-linecap:round}"
     ".qd-board .qd-one-way path{stroke:var(--qd-accent,#5636a8)}"
     ".qd-board .qd-blocked path{stroke:var(--qd-bad,#ab2a2a)}"
@@ -97,8 +99,13 @@ def _sort(entry: Entry, speech: Speech) -> tuple[str, str]:
     return next(worded, (entry.kind, speech.name(entry.kind)))
 
 
-def board_svg(board: Board, name: str, link: Callable[[Entry], str] | None = None) -> str:
-    """`name` is for screen readers. Empty for a board of more than `MOST_PLACES`."""
+def board_svg(
+    board: Board,
+    name: str,
+    link: Callable[[Entry], str] | None = None,
+    notes: Mapping[str, str] | None = None,
+) -> str:
+    """`name` is for screen readers, and `notes` go under places. Empty past `MOST_PLACES`."""
     if len(board.places) > MOST_PLACES:
         return ""
     spots = placed(
@@ -114,6 +121,7 @@ def board_svg(board: Board, name: str, link: Callable[[Entry], str] | None = Non
         f' aria-label="{_safe(name)}"><style>{_STYLE}</style>',
         *(_border(border, points) for border in board.borders),
         *(_place(p, points[key], link(p.entry) if link else "") for key, p in board.places.items()),
+        *(_note(note, points[key]) for key, note in (notes or {}).items() if key in points),
         "</svg>",
     ]
     return "\n".join(parts)
@@ -157,6 +165,14 @@ def _border(border: Border, points: Mapping[str, Point]) -> str:
         drawn += f'<path d="{sign}"/>'
     ends = f'data-from="{_safe(border.start)}" data-to="{_safe(border.end)}"'
     return f'<g class="qd-{border.crossing}" {ends}>{drawn}</g>'
+
+
+def _note(note: str, point: Point) -> str:
+    short = note if len(note) < 19 else note[:17] + "…"
+    x, y = _at(point + (_RADIUS + 16) * 1j).split()
+    return (
+        f'<text class="qd-note" x="{x}" y="{y}"><title>{_safe(note)}</title>{_safe(short)}</text>'
+    )
 
 
 def _place(place: Place, point: Point, href: str) -> str:

@@ -19,8 +19,12 @@
   let lastGood; // the last query that could be read
   let lastChanged; // a run of changes in one box is one step of the history
 
-  const showFilters = questdeckFilters(part("filters"), search, () => lastGood ?? "", (query, control) =>
-    go({ query }, control.options ? null : control),
+  const showFilters = questdeckFilters(
+    part("filters"),
+    search,
+    element,
+    () => lastGood ?? "",
+    (query, control) => go({ query }, control.options ? null : control),
   );
 
   function address(changes) {
@@ -92,6 +96,7 @@
     for (const button of part("views").children) {
       button.setAttribute("aria-pressed", button.value === state.view);
     }
+    offerTitle(lastGood === state.query ? some : []);
     showPages(page, pages);
     showFilters(lastGood ?? "", rows);
   }
@@ -99,13 +104,24 @@
   const link = (changes, text) =>
     Object.assign(element("a", { href: address(changes) }, text), { changes });
 
+  // A title such as "Not Today" or "Fight: Round 2" means something else as a query.
+  function offerTitle(shown) {
+    const rows = search.titled(state.query);
+    const offer = part("title");
+    offer.hidden = rows.every((row) => shown.includes(row));
+    if (offer.hidden) return;
+    const titles = new Set(rows.flatMap((row) => search.cell(search.fields.get("name"), row)));
+    const query = [...titles].map((title) => `!${search.quoted(title)}`).join(" or ");
+    offer.replaceChildren(link({ query }, filled(words.titled, [...titles][0])));
+  }
+
   // Plain words look only at names, so say when they are found elsewhere.
   function nothing() {
     const made = element("div", { className: "qd-panel" }, element("p", {}, words.nothing));
     if (!lastGood) return made;
     const plain = (token) => !token.mark && !token.sign && search.fold(token.value);
     const query = search.tokens(lastGood).reduceRight(
-      (text, token) => plain(token) ? `${text.slice(0, token.start)}any:"${token.value}"` +
+      (text, token) => plain(token) ? `${text.slice(0, token.start)}any:${search.quoted(token.value)}` +
         text.slice(token.start + token.text.length) : text,
       lastGood,
     );

@@ -216,7 +216,21 @@ function questdeckSearch(index) {
     return test;
   }
 
+  // A value as a query must have it. A backslash at its end would hide the closing mark.
+  function quoted(value) {
+    if (!/[\s()"“”„]|^[:<>=]/.test(value)) return value;
+    return `"${value.replace(/["“”„]/g, '\\"').replace(/\\$/, "\\ ")}"`;
+  }
+
+  // The cards whose title is this text, but for its punctuation.
+  const letters = (plain) => plain.replace(/[^\p{L}\p{N}]+/gu, " ").trim() || plain;
+  function titled(text) {
+    const [name, wanted] = [fields.get("name"), letters(fold(text))];
+    const fits = (name.letters ??= folded(name).map(letters)).map((each) => each === wanted);
+    return everything.filter((row) => name.cells[row]?.some((place) => fits[place]));
+  }
+
   const everything = index.paths.map((_, row) => row);
   const select = (query, rows = everything) => rows.filter(parse(tokens(query)));
-  return { fields, everything, fold, fieldName, folded, cell, meant, tokens, select };
+  return { fields, everything, fold, fieldName, folded, cell, meant, tokens, quoted, titled, select };
 }

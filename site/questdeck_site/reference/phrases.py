@@ -1,10 +1,8 @@
-"""The rules and terms of a game, each with the anchor that cards' texts link to."""
+"""The phrases and kinds that cards are written with, for designers."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -38,36 +36,13 @@ class KindOfCard(Struct, frozen=True):
     count: int
 
 
-class Chapter(Struct, frozen=True):
-    """The rules of one layer. A rule whose id came earlier is not `anchored` again."""
-
-    layer: g.Layer
-    rules: tuple[tuple[g.Rule, bool], ...]
-
-
-def in_number_order(text: str) -> list[tuple[int, str]]:
-    """A sort key that puts R-2 before R-10."""
-    return [
-        (len(part), part) if n % 2 else (0, part) for n, part in enumerate(re.split(r"(\d+)", text))
-    ]
-
-
-def rulebook(graph: g.Graph) -> Iterator[Chapter]:
-    seen: set[str] = set()
-    for layer in sorted(whole_layers(graph), key=lambda layer: layer.role == "mission"):
-        rules = sorted(layer.rules, key=lambda rule: in_number_order(rule.id))
-        if rules:
-            yield Chapter(layer, tuple((rule, rule.id not in seen) for rule in rules))
-        seen |= {rule.id for rule in rules}
-
-
 def terms_of(catalogue: Catalogue, spoilers: bool) -> list[Term]:
     """Every phrase that has wording for cards, or that a card or a shown story uses."""
     users: dict[str, list[Entry]] = defaultdict(list)
     for entry in catalogue.entries:
         for phrase in {piece.phrase for line in entry.lines for piece in line.words}:
             users[phrase].append(entry)
-    layers = sorted(whole_layers(catalogue.graph), key=lambda layer: layer.role == "mission")
+    layers = sorted(whole_layers(catalogue.graph), key=lambda layer: bool(layer.home))
     homes: dict[str, str] = {}
     said: list[g.Node] = [*catalogue.graph.stories] if spoilers else []
     wanted = set(users)
@@ -75,7 +50,7 @@ def terms_of(catalogue: Catalogue, spoilers: bool) -> list[Term]:
         said += layer.kinds
         declared: tuple[Phrase, ...] = (*layer.procedures, *layer.moments)
         for each in declared:
-            homes.setdefault(each.id, layer.id if layer.role == "mission" else "")
+            homes.setdefault(each.id, layer.home)
             if each.says:
                 wanted.add(each.id)
                 said.append(each.says)
