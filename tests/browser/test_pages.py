@@ -23,6 +23,7 @@ SORTS = [
     "decks.html",
     "rules.html",
     "glossary.html",
+    "designers.html",
 ]
 
 

@@ -118,7 +118,7 @@ def test_filters_write_the_query_and_follow_it(gallery):
     box(page).fill("kind:creature and power>=7")
     expect(page.get_by_label("Power: at least")).to_have_value("7")
     expect(page.get_by_label("Class")).to_have_value("")
-    page.get_by_label("Kind", exact=True).select_option("")
+    page.get_by_role("button", name="Remove the filter: creature").click()
     expect(box(page)).to_have_value("power>=7")
 
     box(page).fill("sifr or loaf")
@@ -169,7 +169,7 @@ def test_a_translated_site_answers_to_both_languages(publish, visit):
     page = visit(f"{publish('examples', '--language', 'pl').url}cards.html?query=kind:gear cena>1")
     expected = select(open_catalogue(["examples"]), "kind:gear price>1")
     assert sorted(shown(page).split()) == [entry.id for entry in expected] != []
-    expect(page.get_by_label("Rodzaj", exact=True)).to_have_value("ekwipunek")
+    expect(page.locator(".qd-wanted")).to_have_text("ekwipunek")
 
 
 def test_pages_of_results_hold_each_card_once(publish, visit):

@@ -18,7 +18,8 @@ from questdeck_site.reference.board import board_of, board_svg
 from questdeck_site.reference.board_layout import placed
 from questdeck_site.reference.changes import Change, changes_of
 from questdeck_site.reference.charts import decks_of
-from questdeck_site.reference.setups import PLAYER, TABLE, setup_of
+from questdeck_site.teaching.setups import PLAYER, TABLE, setup_of
+from questdeck_site.teaching.trials import Trials
 
 GAME = """
 ruleset grove "Grove <b>"
@@ -119,7 +120,7 @@ def ooo():
 
 
 def test_setup_is_counted_for_each_number_of_players(grove):
-    setup = setup_of(grove.graph)
+    setup = setup_of(Trials(grove.graph))
     assert setup.players == (2, 3)
     assert figures(setup) == {
         (TABLE, "Tree"): ("7", "5"),
@@ -130,7 +131,7 @@ def test_setup_is_counted_for_each_number_of_players(grove):
 
 
 def test_a_mission_is_set_up_by_its_own_rules(grove):
-    setup = setup_of(grove.graph, "frost")
+    setup = setup_of(Trials(grove.graph, "frost"))
     assert setup.players == (3, 4)
     assert figures(setup)[TABLE, "Tree"] == ("10", "9")
     assert "spot" not in setup.groups
@@ -139,7 +140,8 @@ def test_a_mission_is_set_up_by_its_own_rules(grove):
 def test_a_setup_that_fails_has_no_figures():
     endless = "      if someone's seat == 3\n        repeat\n          someone's coins = 1\n"
     game = GAME.replace("\nfruit apple", endless + "\nfruit apple")
-    assert figures(setup_of(catalogue_of({"game.quest": game}).graph))[TABLE, "Tree"] == ("7", "")
+    trials = Trials(catalogue_of({"game.quest": game}).graph)
+    assert figures(setup_of(trials))[TABLE, "Tree"] == ("7", "")
 
 
 def test_what_a_mission_changes(grove):
@@ -214,7 +216,7 @@ def test_a_ring_without_coordinates_is_laid_out_as_one(size):
 
 def test_a_term_leads_to_its_rule_and_its_cards(grove):
     pages = bodies(grove)
-    term = pages["glossary.html"].partition(anchor("phrase", "gain <number> coins"))[2]
+    term = pages["designers.html"].partition(anchor("phrase", "gain <number> coins"))[2]
     assert re.findall('href="(.*?)"', term.partition("</div>")[0]) == [
         f"rules.html#{anchor('rule', 'G-10')}",
         "cards/quince.html",
@@ -224,7 +226,7 @@ def test_a_term_leads_to_its_rule_and_its_cards(grove):
 
 
 def test_every_term_on_a_bundled_card_has_its_anchor(ooo):
-    ids = re.findall(r' id="(.*?)"', bodies(ooo)["glossary.html"])
+    ids = re.findall(r' id="(.*?)"', bodies(ooo)["designers.html"])
     used = {p.phrase for entry in ooo.entries for line in entry.lines for p in line.words} - {""}
     assert len(ids) == len(set(ids))
     assert used and {anchor("phrase", phrase) for phrase in used} <= set(ids)
@@ -232,7 +234,7 @@ def test_every_term_on_a_bundled_card_has_its_anchor(ooo):
 
 def test_markup_stays_text(grove):
     pages = bodies(grove)
-    assert len(pages) == 6
+    assert len(pages) == 7
     for path, body in pages.items():
         assert body.count("<b>") == body.count("</b>"), path
         assert "&lt;b&gt;" in body or path == "decks.html"

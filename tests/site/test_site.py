@@ -116,10 +116,10 @@ def test_a_card_says_where_it_comes_from_and_what_refers_to_it(built):
     assert re.findall(r'href="(.*?)"', under("What refers to it", page)) == ["../cards/purse.html"]
 
 
-def test_rules_text_links_its_cards_and_terms(built):
+def test_rules_text_links_its_cards_and_never_the_names_in_the_rules(built):
     addresses = Read(built / "cards/map.html").addresses
     assert "../cards/relic.html" in addresses
-    assert any(each.startswith("../glossary.html#phrase-draw") for each in addresses)
+    assert not any("#phrase-draw" in each for each in addresses)
 
 
 def test_a_mission_has_its_own_version_of_a_card(built):

@@ -78,7 +78,7 @@ def plain_instructions(trials: Trials) -> Iterator[str]:
 
 
 def on_the_board(trials: Trials) -> dict[str, str]:
-    """By the id of each place that starts alike in every trial: its one card, or its pile's size."""
+    """For each place that starts alike in every trial, by id: its one card, or how many."""
     _ = trials.edition.speech.fixed
     found = [_lying(state) for states in trials.tables.values() for state in states]
     notes = {}

@@ -77,17 +77,29 @@ class Trials:
         return _("1 player") if listed == "1" else plain(filled(_("{0} players"), listed))
 
     def _settled(self, text: g.Text) -> g.Text:
-        parts: list[str | g.Plural | g.Expression] = []
+        parts: list[str | g.Placeholder] = []
         for part in text.parts:
             if isinstance(part, g.Plural):
                 counts = set().union(*self.values(part.count).values())
                 parts.append(replace(part, count=g.Constant(1)) if counts == {1} else part)
-            elif isinstance(part, str | g.Named):
+            elif isinstance(part, g.Styled):
+                parts.append(replace(part, text=self._settled(part.text)))
+            elif isinstance(part, g.Alternatives):
+                parts += self._alternatives(part)
+            elif isinstance(part, str | g.Named | g.Icon | g.LineBreak):
                 parts.append(part)
             else:
                 said = {n: self._agreed(seen) for n, seen in self.values(part).items()}
                 parts.append(self.by_players(said) if said and all(said.values()) else part)
         return replace(text, parts=tuple(parts))
+
+    def _alternatives(self, part: g.Alternatives) -> tuple[str | g.Placeholder, ...]:
+        forms = tuple(map(self._settled, part.forms))
+        seen = set().union(*self.values(part.selector).values()) if part.manner == "if" else ()
+        if len(seen) != 1:
+            return (replace(part, forms=forms),)
+        chosen = forms[:1] if True in seen else forms[1:]
+        return chosen[0].parts if chosen else ()
 
     def _agreed(self, seen: set[object]) -> str:
         """Empty if luck or the players decide it, and it is no number."""
