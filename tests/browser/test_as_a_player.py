@@ -65,7 +65,7 @@ def test_a_word_on_a_card_leads_to_its_meaning(publish, look):
 
 def test_the_counts_on_the_home_page_are_those_of_the_gallery(shed, look):
     page = look(shed + "index.html")
-    assert page.locator(".qd-kinds a").all_inner_texts() == ["blade 1", "gear 3"]
+    assert page.locator(".qd-kinds a").all_inner_texts() == ["Blade 1", "Gear 3"]
     page.locator(".qd-kinds a").last.click()
     expect(page.locator("#qd-count")).to_have_text("3 of 3 cards")
 

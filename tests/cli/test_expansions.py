@@ -99,7 +99,8 @@ def test_the_site_shows_one_mission_with_its_additions_and_how_a_variant_differs
     assert all(title in mine for title in ("Troll", "Mole", "The Echo", "M-1"))
     words = " ".join(re.sub("<[^>]*>", " ", short).split())
     assert "Based on: The Mine" in words
-    assert "Pace 2 3" in words
+    designers = Path("out/designers.html").read_text("utf-8").partition('id="mission-short"')[2]
+    assert "The Mine This mission Pace 2 3" in " ".join(re.sub("<[^>]*>", " ", designers).split())
     assert "Cards taken out Coal" in words
     assert "Worth: 4 → 2" in words
 

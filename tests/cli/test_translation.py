@@ -315,3 +315,19 @@ def test_a_translated_site_links_to_searches_that_find_the_card():
         assert heron in select(catalogue, query), query
     faces = Site(catalogue).faces
     assert "MIESZKANIEC" in faces.front(heron).svg and "Mieszkaniec" in faces.back(heron).svg
+
+
+@pytest.mark.parametrize(
+    ("code", "tag"),
+    [("sr@latin", "sr-Latn"), ("sr_RS@latin", "sr-Latn-RS"), ("ca@valencia", "ca-x-valencia")],
+)
+def test_a_language_may_have_a_modifier(write, run, code, tag):
+    write("questdeck.yaml", "name: game\n")
+    write("game.quest", 'kind gem\ngem ruby "Ruby"\n')
+    run(f"export --to po --language {code}")
+    po = polib.pofile(f"translations/{code}.po")
+    po.find("Ruby", by="msgid").msgstr = "Rubin"
+    po.save()
+    run(f"site --language {code} --out out")
+    page = Path("out/cards/ruby.html").read_text("utf-8")
+    assert f'lang="{tag}"' in page and "<h1>Rubin</h1>" in page

@@ -54,7 +54,7 @@ replace action fill the baskets
   teach setup "Go without"
     > Deal nothing.
 """,
-    "thaw/mission.quest": "use orchard\nmission thaw\n  based-on: frost\n",
+    "thaw/mission.quest": "use orchard\nmission thaw based on frost\n",
 }
 
 
