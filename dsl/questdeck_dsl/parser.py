@@ -23,7 +23,7 @@ from questdeck_dsl.grammar import Mismatch
 from questdeck_dsl.layout import Row, nest_lines
 from questdeck_dsl.shapes import parse_tokens
 from questdeck_dsl.source import SourceFile
-from questdeck_dsl.templates import parse_template, template_of
+from questdeck_dsl.templates import formatted_template, parse_template, template_of
 from questdeck_dsl.tokens import MOST_TOKENS, tokenize
 
 MOST_FAULTS = 1_000  # of syntax, in one file
@@ -194,6 +194,9 @@ class _Parser:
         line.text = row.text[: line.span.end - row.span.column]
         if isinstance(line, _TEMPLATED_LINES) and isinstance(string := line.words, syntax.String):
             line.words = template_of(string)
+        for value in line.values or () if isinstance(line, syntax.Property) else ():
+            if isinstance(value, syntax.Formatted):
+                value.texts = tuple(map(formatted_template, value.texts))
         return line
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # The grammar's rules that become tuples.
 _LISTS = frozenset(
     {"terms", "command_terms", "more_terms", "names", "values", "signature", "expressions"}
-    | {"strings", "marks", "holes"}
+    | {"strings", "marks", "holes", "formatted_values"}
 )
 
 Builder = Callable[[list[Token]], Any]

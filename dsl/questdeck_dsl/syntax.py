@@ -172,6 +172,12 @@ class Lines(Node):
     strings: tuple[String, ...]
 
 
+class Formatted(Node):
+    """Texts with emphasis and icons. The parser turns each string into a template."""
+
+    texts: tuple[String | Template, ...]
+
+
 class WrappedType(Node):
     sign: str
     inner: Node
@@ -208,7 +214,7 @@ Label = Name | Number
 Whole = Number | Negative
 Amount = Whole | Name  # The name is a constant's.
 Terms = tuple[Expression, ...]
-Values = tuple[Expression | Lines, ...]
+Values = tuple[Expression | Lines | Formatted, ...]
 
 
 # Lines

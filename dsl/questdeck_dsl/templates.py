@@ -35,6 +35,24 @@ def template_of(string: syntax.String) -> syntax.Template:
     return syntax.Template(string.span, string.text, parts)
 
 
+def formatted_template(text: syntax.String | syntax.Template) -> syntax.Template:
+    """A field's text, which is the same all through play."""
+    template = template_of(text) if isinstance(text, syntax.String) else text
+    for part in template.parts:
+        if isinstance(part, syntax.Styled):
+            formatted_template(part.words)
+        elif not (isinstance(part, str | syntax.Icon) or is_line_break(part)):
+            message = "A field may hold emphasis, icons and line breaks, but nothing that varies."
+            fix = "Write the words themselves, or `{{` and `}}` for the braces."
+            raise Fault(part.span, message, fix)
+    return template
+
+
+def is_line_break(part: syntax.Placeholder) -> bool:
+    terms = part.terms if isinstance(part, syntax.Phrase) else ()
+    return " ".join(getattr(term, "text", "?") for term in terms) == LINE_BREAK
+
+
 def _is_plain(text: str) -> bool:
     return text != "" and "{" not in text and "}" not in text
 

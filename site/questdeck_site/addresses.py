@@ -9,11 +9,16 @@ import posixpath
 from urllib.parse import quote
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
-from questdeck_compiler.english.pieces import Words
+from questdeck_compiler.english.pieces import Words, plain, runs_of
 from questdeck_runtime.atomic import portable_stem
+from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.text import digest
 from questdeck_site.catalogue import Catalogue, Entry
+from questdeck_site.faces import Icon
+from questdeck_site.faces.pictures import Pictures
+from questdeck_site.markup import marked_up
 
 HOME = "index.html"
 GALLERY = "cards.html"
@@ -65,8 +70,9 @@ def anchor(sort: str, name: str) -> str:
 class Links:
     """Addresses as seen from the page at `path`."""
 
-    def __init__(self, catalogue: Catalogue, path: str) -> None:
+    def __init__(self, catalogue: Catalogue, path: str, pictures: Pictures) -> None:
         self._catalogue = catalogue
+        self._pictures = pictures
         self.root = "../" * posixpath.normpath(path).count("/")
 
     def to(self, path: str, fragment: str = "") -> str:
@@ -100,8 +106,21 @@ class Links:
     def balance(self, report: str) -> str:
         return self.to(balance_path(report))
 
+    def picture(self, chapter: g.Chapter) -> str:
+        address = self._pictures.of_chapter(chapter)
+        return self.to(address) if address else ""
+
+    def _icon(self, name: str) -> Icon:
+        icon = self._pictures.icon(name)
+        return replace(icon, address=icon.address and self.to(icon.address))
+
+    def unlinked(self, words: Words) -> Markup:
+        return marked_up(words, plain, self._icon)
+
     def words(self, words: Words, mission: str = "") -> Markup:
         """Generated text, with each card linked to its page and each phrase to its rule."""
+        if runs_of(words):
+            return marked_up(words, lambda part: self.words(part, mission), self._icon)
         runs: list[tuple[str, str, str]] = []
         for piece in words:
             sort, href = "card", self.card(piece.card, mission) if piece.card else ""

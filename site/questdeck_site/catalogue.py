@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from questdeck_compiler.english import card_lines
-from questdeck_compiler.english.pieces import Line, spaced
+from questdeck_compiler.english.descriptions import described, printed
+from questdeck_compiler.english.pieces import Line, Words, plain, spaced, words
 from questdeck_compiler.english.rule_notes import RuleNotes
 from questdeck_compiler.lower.properties import EVERY_CARD_HAS
 from questdeck_compiler.types import plain_name
@@ -29,6 +30,7 @@ class Value(Struct, frozen=True):
     shown: tuple[str, ...]  # each item in words: a card's title, `yes`, `no`
     is_default: bool = False
     spoken: str = ""  # the name in the catalogue's language
+    formatted: tuple[Words, ...] = ()  # `shown` again, if it has markup
 
     @property
     def label(self) -> str:
@@ -37,6 +39,10 @@ class Value(Struct, frozen=True):
     @property
     def text(self) -> str:
         return ", ".join(self.shown)
+
+    @property
+    def words(self) -> tuple[Words, ...]:
+        return self.formatted or tuple(map(words, self.shown))
 
 
 class Entry(Struct, frozen=True):
@@ -51,8 +57,8 @@ class Entry(Struct, frozen=True):
     mission: str = ""
     values: tuple[Value, ...] = ()  # in the kind's order, without those that hold nothing
     lines: tuple[Line, ...] = ()  # the generated rules text
-    flavour: tuple[str, ...] = ()
-    rulings: tuple[str, ...] = ()
+    flavour_words: tuple[Words, ...] = ()
+    ruling_words: tuple[Words, ...] = ()
     copies: int = 1
     number: str = ""
     art: str = ""  # as written, and not yet known to be safe
@@ -64,6 +70,14 @@ class Entry(Struct, frozen=True):
     @property
     def text(self) -> str:
         return "\n".join(map(str, self.lines))
+
+    @property
+    def flavour(self) -> tuple[str, ...]:
+        return tuple(map(plain, self.flavour_words))
+
+    @property
+    def rulings(self) -> tuple[str, ...]:
+        return tuple(map(plain, self.ruling_words))
 
 
 class Catalogue:
@@ -172,8 +186,8 @@ class Catalogue:
                 *card_lines(edition, card.behaviour, card),
                 *self._rule_notes.lines(card.id, mission or None),
             ),
-            flavour=tuple(_words(paragraph.text) for paragraph in card.flavour),
-            rulings=common.get("ruling", ()),
+            flavour_words=described(card.flavour, edition),
+            ruling_words=next((each.words for each in values if each.name == "ruling"), ()),
             copies=int(copies) if copies.isdecimal() else 1,
             number=", ".join(common.get("number", ())),
             art="".join(common.get("art", ())),
@@ -183,17 +197,12 @@ class Catalogue:
         )
 
 
-def _words(text: g.Text) -> str:
-    """`{{` is printed as one brace. A value has none until play, so it stays as it is written."""
-    words = [part for part in text.parts if isinstance(part, str)]
-    return "".join(words) if len(words) == len(text.parts) else text.source
-
-
 def _values(card: g.Card, edition: Edition) -> Iterator[Value]:
     stated = {each.name: each.value for each in card.properties}
-    printed = {key: f for key, f in edition.fields_of(card.kind).items() if f.role == "printed"}
-    for key in {**printed, **stated}:
-        field = printed.get(key)
+    marked = {each.name: each.formatted for each in card.properties}
+    fields = {key: f for key, f in edition.fields_of(card.kind).items() if f.role == "printed"}
+    for key in {**fields, **stated}:
+        field = fields.get(key)
         value = stated.get(key, field.initial if field else None)
         items = [
             item
@@ -201,12 +210,15 @@ def _values(card: g.Card, edition: Edition) -> Iterator[Value]:
             if isinstance(item, g.Named)
             or (isinstance(item, g.Constant) and item.value is not None)
         ]
+        texts = marked.get(key, ())
+        formatted = tuple(printed(t, edition) for t in texts) if len(texts) == len(items) else ()
         if items:
             yield Value(
                 name=field.name if field else key,
                 type=field.type if field else g.Type("any"),
                 items=tuple(i.id if isinstance(i, g.Named) else i.value for i in items),
-                shown=tuple(_shown(item, edition) for item in items),
+                shown=tuple(map(plain, formatted)) or tuple(_shown(i, edition) for i in items),
+                formatted=formatted,
                 is_default=key not in stated,
                 spoken=edition.speech.name(field.name if field else key),
             )

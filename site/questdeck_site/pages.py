@@ -129,7 +129,7 @@ class Site:
         yield from (Asset(path, data) for path, data in self._art.items())
 
     def links(self, path: str) -> Links:
-        return Links(self.catalogue, path)
+        return Links(self.catalogue, path, self.faces.pictures)
 
     def render(self, template: str, path: str = "", /, **values: object) -> Markup:
         """Fill a file of `templates/` for the page at `path`.

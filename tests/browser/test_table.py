@@ -9,6 +9,7 @@ import threading
 
 import pytest
 from accessibility import violations
+from marked_up import STORY, write_project
 from playwright.sync_api import expect
 
 from questdeck_workbench.table.messages import Setup
@@ -190,6 +191,18 @@ def test_a_story_is_played_undone_and_rewound(sit):
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
     press(page, "Redo")
     expect(page.locator("#progress")).to_contain_text("Coins 2")
+
+
+@pytest.mark.parametrize("device", [DESK, PHONE])
+def test_markup_and_a_chapters_picture_are_shown(sit, tmp_path, device):
+    (write_project(tmp_path) / "main.quest").unlink()
+    page = sit(STORY, **device)
+    expect(page.locator("#log .qd-speaker")).to_have_text("Keeper:")
+    expect(page.locator("#log strong em")).to_have_text("still")
+    expect(page.locator("#log .prose")).to_contain_text("*or* <b>.")
+    expect(page.locator("#log .qd-chapter-picture")).to_have_js_property("naturalWidth", 480)
+    expect(page.locator("#decision img[alt=bee]")).to_have_js_property("naturalWidth", 30)
+    assert_accessible(page)
 
 
 def test_the_keyboard_is_enough_and_a_double_click_is_one_choice(sit):

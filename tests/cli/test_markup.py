@@ -162,3 +162,112 @@ def test_the_art_of_a_chapter_is_looked_for_if_it_names_an_image(skep, heading, 
     write_project(skep, f"{heading}story s\n  chapter 1\n    art: {art}\n    end ended\n")
     faults = [each[3] for each in found(skep) if each[0] in ("art", "unknown-field")]
     assert faults == ([f"The art `{art[1:-1]}` {reason}."] if reason else [])
+
+
+def imported(run, write, cell, column="text"):
+    write("c.json", json.dumps([{"name": "Rake", column: cell}]))
+    return run("import c.json --out -").stdout.partition('"Rake"\n')[2].strip()
+
+
+@pytest.mark.parametrize(
+    ("cell", "written"),
+    [
+        ("<b>Dig.</b> 2[coin] <I>or</I>", '"{bold: Dig.} 2{icon: coin} {italic: or}"'),
+        ("a<b> b </b>c", '"a {bold: b} c"'),
+        ("<b>a <i>b</b> c</i>", '"{bold: a {italic: b}} {italic: c}"'),
+        ("<i>a\n\nb</i> c", '"{italic: a}", "", "{italic: b} c"'),
+        ('<b>{T}|"a\\"</b>', r'"{{{bold: T}}}|{bold: \"a\\\"}"'),
+        ("[per_player][x](1) <b>", '"{badge: per_player}{badge: x}(1) <b>"'),
+        ("<b></b>a <u>b</u>", '"a <u>b</u>"'),
+    ],
+)
+def test_a_cell_is_imported_with_its_markup(run, write, cell, written):
+    assert imported(run, write, cell) == f"text: formatted {written}"
+
+
+@pytest.mark.parametrize(
+    "cell", ["[[Tool]] [1] [two words] [a](b.html)", "a <b> *b* </i> <em>c</em> {bold: d}"]
+)
+def test_other_markup_stays_text(run, write, cell):
+    assert imported(run, write, cell) == f'text: "{cell}"'
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "written"),
+    [
+        ("flavour", "<i>a</i> {b}\n[sun]", "> {italic: a} {{b}}\n  >\n  > {icon: sun}"),
+        ("tags", ["<b>a</b>", "{b}"], 'tags: formatted "{bold: a}", "{{b}}"'),
+        ("ruling", "<b>a</b>\nb", 'ruling: formatted "{bold: a}", "b"'),
+        ("art", "a[old].png", 'art: "a[old].png"'),
+        ("deck", [{"of": ["coin"]}], 'deck: "{of: [coin]}"'),
+    ],
+)
+def test_which_columns_take_markup(run, write, column, cell, written):
+    assert imported(run, write, cell, column) == written
+
+
+@pytest.mark.parametrize(("version", "text"), [(1, "<b>a</b> [b]"), (2, "a [b]")])
+def test_a_live_source_reads_markup_from_version_2(run, write, version, text):
+    write("p/questdeck.yaml", f"version: {version}\nsources: [c.csv]\n")
+    write("p/c.csv", "name,text,flavour\nRake,<b>a</b> [b],<b>a</b> [b]\n")
+    (card,) = json.loads(run("export p --to json --out -").stdout)["cards"]
+    assert (card["values"]["text"], card["flavour"]) == (text, [text])
+    assert found("p") == []
+
+
+def test_a_tag_in_an_export_imports_back_as_text(run, write):
+    write("a.quest", 'kind tool\n  use: text\ntool t "T"\n  use: "<b>a</b>"\n')
+    run("export a.quest --to json --out b.json")
+    assert 'use: "<b>a</b>"' in run("import b.json --out -").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "fault"),
+    [
+        ('text: formatted "a {bold: {n}}"', (5, 30, "nothing that varies")),
+        ('text: formatted "{at random: a|b}"', (5, 20, "nothing that varies")),
+        ('text: formatted "a {bold: b"', (5, 22, "has no partner")),
+        ('n: formatted "1"', (5, 6, "takes a number")),
+        ('text: formatted "{icon: nope}"', (5, 27, "no icon called")),
+    ],
+)
+def test_faults_in_a_formatted_field(write, line, fault):
+    kind = "kind tool\n  text: optional text\n  n: optional number\n"
+    ((_, number, column, message),) = found(write("t.quest", f"{kind}tool t\n  {line}\n"))
+    assert (number, column) == fault[:2]
+    assert fault[2] in message
+
+
+def test_formatted_is_still_a_name(write):
+    source = (
+        "kind formatted\n  formatted: one of formatted, raw\nformatted a\n  formatted: formatted\n"
+    )
+    assert found(write("t.quest", source)) == []
+
+
+def test_a_formatted_field_is_translated_once_with_its_markup(run, hive):
+    source = GAME.replace("{italic: hums}.", "{italic: hums}.\n  cry: optional text")
+    source = source.replace('"Drone"', '"Drone"\n  cry: formatted "{bold: Buzz} {icon: bee}"')
+    write_project(hive, source.replace("{flavour of queen}", "Cry: {drone's cry}"))
+    assert "Cry: Buzz [bee]" in run("play hive --bots 1 --seed 1").stdout
+    run("export hive --to po --language de --out hive/translations/de.po")
+    po = hive / "translations/de.po"
+    listed = 'msgid "{bold: Buzz} {icon: bee}"\nmsgstr "'
+    assert po.read_text().count("Buzz") == 1
+    po.write_text(po.read_text().replace(listed, listed + "{icon: sun} {italic: Summ}"))
+    shown = run("play hive --bots 1 --seed 1 --language de", "card drone\n").stdout
+    assert "Cry: [sun] Summ" in shown
+    assert "cry: [sun] Summ" in shown
+
+
+def test_a_map_has_no_braces_and_every_alternative(run, skep):
+    write_project(skep, STORY.replace('"Wait"', '"{at random: Wait|Sit}"'))
+    drawn = run("graph skep --to mermaid").stdout
+    assert "{" not in drawn
+    assert "Sit" in drawn
+    assert "home" in drawn
+
+
+def test_a_change_of_emphasis_alone_is_in_a_diff(run, hive):
+    write_project(Path("new"), GAME.replace("{italic: never}", "{bold: never}"))
+    assert "{bold: never}" in run("diff hive new").stdout.replace("\\", "")

@@ -36,6 +36,7 @@ _WITH_ROLES: Rows = [
 _CELLS = (
     *("", "007", "+1", "1,000", "1.5", "X", "yes", "no", "if", "d6", "nothing", "lines", "=A1"),
     *("name", "kind", "copies", "number", "text", "total", "#N/A", "when", "a, b", "1 to 2"),
+    *("formatted", "<b>a</b> [coin]", "<i>{a|b}</i>", "<b> <i>a</b>}</i>", "[[a]] <b>"),
     *mutating.NUMBERS,
 )
 
@@ -191,8 +192,18 @@ def _visible(cell: object) -> str:
     return "".join(each for each in letters if unicodedata.category(each)[0] not in "CZM")
 
 
+def _without_pairs(text: str) -> str:
+    """Each `<b>` or `<i>` that is closed becomes emphasis, so it is not in the plain value."""
+    pair = re.compile(r"<([bi])>((?:(?!<\1>).)*?)</\1>", re.IGNORECASE | re.DOTALL)
+    while pair.search(text):
+        text = pair.sub(r"\2", text)
+    return _visible(text)
+
+
 def _same(cell: object, kept: str) -> bool:
     text, kept = _visible(cell), _visible(kept)
+    if _without_pairs(str(cell)) == kept:
+        return True
     is_numeral = re.fullmatch(r"[-−+]?[\d.,'’]+", text)
     if is_numeral and not re.fullmatch(r"-?[1-9][0-9]{0,14}", text):
         return bool(kept)  # Spelt in a way that the importer may tidy.

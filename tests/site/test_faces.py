@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from PIL import Image, ImageChops
 
 from questdeck.publish.catalogue import open_catalogue
+from questdeck_compiler.english import pieces
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.faces import SIZES, Face, Faces, font_css, font_files, to_png
 from questdeck_site.faces.fonts import Fonts
@@ -45,7 +46,9 @@ def cards(tmp_path_factory):
     return catalogue_of(tmp_path_factory.mktemp("cards"), CARDS)
 
 
-def owl(cards, size="poker", **changes):
+def owl(cards, size="poker", flavour=(), **changes):
+    if flavour:
+        changes["flavour_words"] = tuple(map(pieces.words, flavour))
     return Faces(cards, size).front(replace(cards.by_key["owl"], **changes))
 
 
@@ -118,7 +121,9 @@ def test_no_length_of_text_is_lost_in_silence(cards):
     outcomes = set()
     for count in range(60, 260, 3):
         values = (replace(value, shown=("word " * count,)),)
-        face = faces.front(replace(entry, values=values, flavour=("The last.",)))
+        face = faces.front(
+            replace(entry, values=values, flavour_words=(pieces.words("The last."),))
+        )
         is_whole = words(face).count("word") == count and "The last." in words(face)
         assert is_whole == (not face.problems) == ("…" not in words(face))
         outcomes.add(is_whole)

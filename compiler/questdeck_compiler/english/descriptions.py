@@ -12,10 +12,10 @@ from questdeck_runtime.graph.texts import has_markup
 
 
 def described(paragraphs: Iterable[g.Prose], edition: Edition) -> tuple[Words, ...]:
-    return tuple(_words(paragraph.text, edition) for paragraph in paragraphs)
+    return tuple(printed(paragraph.text, edition) for paragraph in paragraphs)
 
 
-def _words(text: g.Text, edition: Edition) -> Words:
+def printed(text: g.Text, edition: Edition) -> Words:
     """A value has none until play. Among plain words it stays as it is written."""
     if has_markup(text):
         return Phrasing(edition).text_with_blanks(text)

@@ -10,6 +10,7 @@ from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import is_count, sort_of
 from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.texts import has_markup
 
 _PRECEDENCE = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6}
 _COMPARISON, _TIGHTEST = 4, 7
@@ -43,6 +44,12 @@ class Notation:
     def __init__(self, graph: g.Graph, story: g.Story) -> None:
         self._edition = Edition(graph, graph.home_of(story) or None)
         self._phrasing = Phrasing(self._edition)
+
+    def text(self, text: g.Text) -> str:
+        """As it is written, unless it has markup or alternatives."""
+        if not has_markup(text):
+            return text.source
+        return plain(self._phrasing.text_with_blanks(text)).replace("\n", " ")
 
     def of(self, node: g.Expression, inside: int = 0) -> str:
         """`inside` is the precedence of the operator around it."""

@@ -52,6 +52,30 @@ def runs_of(pieces: Words) -> tuple[Run, ...]:
     return tuple(Run(piece.text, piece.styles, piece.icon) for piece in pieces if piece.text)
 
 
+def unlinked(pieces: Words) -> Words:
+    """With its markup, but not the rules and cards that it comes from."""
+    return tuple(Piece(each.text, styles=each.styles, icon=each.icon) for each in pieces)
+
+
+def sliced(pieces: Words, start: int, end: int) -> Words:
+    """The pieces of `plain(pieces)[start:end]`."""
+    kept, at = [], 0
+    for piece in pieces:
+        if text := piece.text[max(start - at, 0) : max(end - at, 0)]:
+            kept.append(piece._replace(text=text))
+        at += len(piece.text)
+    return tuple(kept)
+
+
+def split_lines(pieces: Words) -> list[Words]:
+    lines: list[list[Piece]] = [[]]
+    for piece in pieces:
+        first, *rest = (piece._replace(text=text) for text in piece.text.split("\n"))
+        lines[-1].append(first)
+        lines += ([each] for each in rest)
+    return [tuple(piece for piece in line if piece.text) for line in lines]
+
+
 def exposing(said: Words, sort: Internal, name: str) -> Words:
     return tuple(each if each.internal else each._replace(internal=(sort, name)) for each in said)
 

@@ -7,7 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from questdeck_compiler.english.expressions import Phrasing
-from questdeck_compiler.english.pieces import Line, plain, words
+from questdeck_compiler.english.pieces import (
+    Line,
+    Words,
+    joined,
+    plain,
+    sliced,
+    unlinked,
+    words,
+)
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
@@ -20,7 +28,7 @@ class RuleNotes:
 
     def __init__(self, graph: g.Graph) -> None:
         self._graph = graph
-        self._notes: dict[str, list[tuple[g.Layer, str]]] = defaultdict(list)
+        self._notes: dict[str, list[tuple[g.Layer, Words]]] = defaultdict(list)
         self._titles = {layer.id: layer.title or layer.id for layer in graph.missions}
         self._versions = {(x.home, card.id) for x in graph.content if x.home for card in x.cards}
         for layer in graph.content:
@@ -29,7 +37,7 @@ class RuleNotes:
 
     def lines(self, card: str, mission: str | None) -> Iterator[Line]:
         """Also the notes of each mission that is played with this version of the card."""
-        by_layer: dict[str, list[str]] = defaultdict(list)
+        by_layer: dict[str, list[Words]] = defaultdict(list)
         for layer, note in self._notes.get(card, ()):
             is_played = layer.home in self._graph.lineage(mission)
             is_own = (layer.home, card) in self._versions
@@ -38,7 +46,7 @@ class RuleNotes:
             elif is_played or not (is_own or (mission and mission not in self._bases(layer))):
                 by_layer[f"{self._titles[layer.home]}: "].append(note)
         for heading, notes in by_layer.items():
-            yield Line(0, words(heading + " ".join(notes)))
+            yield Line(0, words(heading, joined(notes, " ")))
 
     def _bases(self, layer: g.Layer) -> list[str]:
         return self._graph.lineage(layer.home)[1:]
@@ -55,7 +63,7 @@ class RuleNotes:
         for procedure in layer.procedures:
             procedures[procedure.rule].append(procedure)
         for rule in (each for each in layer.rules if each.description):
-            prose = " ".join(plain(phrasing.text(each.text)) for each in rule.description)
+            prose = unlinked(joined([phrasing.text(each.text) for each in rule.description], " "))
             code = walk((rule.behaviour, *(each.body for each in procedures[rule.id])))
             named = {each.id for each in code if isinstance(each, g.Named)}
             for key, title in titles.items():
@@ -77,11 +85,13 @@ def _bare(title: str) -> str:
     return title.removeprefix("The ")
 
 
-def _naming(prose: str, title: str, longer: list[str]) -> Iterator[str]:
+def _naming(prose: Words, title: str, longer: list[str]) -> Iterator[Words]:
     """The sentences that have the title, and not only as a part of a `longer` one."""
-    for sentence in re.split(r"(?<=[.!?]) (?=[^a-z])", prose):
+    start = 0
+    for sentence in re.split(r"(?<=[.!?]) (?=[^a-z])", plain(prose)):
         rest = sentence
         for other in longer:
             rest = rest.replace(other, "")
         if re.search(rf"(?<!\w){re.escape(title)}(?!\w)", rest):
-            yield sentence
+            yield sliced(prose, start, start + len(sentence))
+        start += len(sentence) + 1

@@ -9,7 +9,9 @@ from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.texts import has_markup
 from questdeck_runtime.markdown import table
+from questdeck_runtime.vm.markup import without_markup
 
 _ROLES = {
     "state": "changes in play",
@@ -76,7 +78,8 @@ def _says(phrase: g.Procedure | g.Moment) -> str:
 
 def _kind(kind: g.Kind) -> Iterator[str]:
     yield from ("", f"### {plain_name(kind.id)}")
-    about = [paragraph.text.source for paragraph in kind.description]
+    texts = (paragraph.text for paragraph in kind.description)
+    about = [without_markup(text) if has_markup(text) else text.source for text in texts]
     about += [f"It also has the fields of `{plain_name(kind.parent)}`."] if kind.parent else []
     yield from ("", " ".join(about)) if about else ()
     yield from _table("", ("Field", "Holds", "Note"), map(_field, kind.fields))

@@ -57,6 +57,8 @@ class Original:
         walk = TextVisitor(
             lambda each: usable.get(each.key), self._collector.phrases, po.plurals.picks
         )
+        reworded = walk.graph(self.graph)
+        usable = {("value", key): text for key, text in walk.plain_values.items()} | usable
         terms = tuple(
             g.Term(cast("g.TermSort", sort), source, text)
             for (sort, source), text in sorted(usable.items())
@@ -64,7 +66,7 @@ class Original:
         )
         title, description = (usable.get(each.key, each.source) for each in self._about)
         graph = replace(
-            walk.graph(self.graph),
+            reworded,
             translation=g.Translation(language, terms),
             title=title,
             description=description,

@@ -16,6 +16,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import in_every_copy, sort_of
 from questdeck_runtime.graph.texts import following
 from questdeck_runtime.graph.walk import rebuilt
+from questdeck_runtime.vm.markup import without_markup
 
 # Fields of nodes that are never shown to a player.
 _NOT_SHOWN = frozenset(
@@ -43,6 +44,7 @@ class TextVisitor:
         self._layer = self._owner = self._place = ""
         self._origin: g.Origin | None = None
         self.values: dict[str, Message] = {}  # words and text values, which stay in the graph
+        self.plain_values: dict[str, str] = {}  # translated `formatted` texts, as play has them
 
     def graph(self, graph: g.Graph) -> g.Graph:
         layers = (each if each.role == "tests" else self._visit(each) for each in graph.layers)
@@ -87,6 +89,9 @@ class TextVisitor:
                 return self._text(node, self._next("words"), "Words in")
             case g.Constant(value=str() as value):
                 self._note_value(value)
+            case g.Property(formatted=(_, *_)):
+                texts = (self._formatted(each, node.name) for each in node.formatted)
+                return replace(node, formatted=tuple(texts))
             case g.Property(name="ruling", value=g.Items(items)):
                 return replace(node, value=g.Items(tuple(map(self._ruling, items))))
             case g.Property(name="ruling"):
@@ -141,6 +146,12 @@ class TextVisitor:
             return g.Constant(self._plain(item.value, self._next("ruling"), "A ruling on"))
         return item
 
+    def _formatted(self, text: g.Text, field: str) -> g.Text:
+        made = self._text(text, self._next(f"field:{field}"), f"The `{field}` of")
+        if made != text:
+            self.plain_values[_as_term(without_markup(text))] = without_markup(made)
+        return made
+
     def _text(self, text: g.Text, part: str, what: str) -> g.Text:
         has_words = any(
             isinstance(each, g.Plural | g.Alternatives | g.Styled)
@@ -169,10 +180,14 @@ class TextVisitor:
         return f"{part}-{self._counts[f'{self._owner}/{part}']}"
 
     def _note_value(self, value: str) -> None:
-        source = value if " " in value else value.replace("-", " ")
+        source = _as_term(value)
         if _has_letters(source) and source not in self.values:
             note = f"A value, first used in {self._place}."
             self.values[source] = Message("value", source, note, self._origin)
+
+
+def _as_term(value: str) -> str:
+    return value if " " in value else value.replace("-", " ")
 
 
 def _has_letters(text: str) -> bool:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from questdeck_compiler import types
+from questdeck_compiler.lower.formatted import formatted_items, formatted_lines
 from questdeck_compiler.lower.scope import Scope
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Span
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm.markup import without_markup
 
 EVERY_CARD_HAS = ("copies", "number", "art", "source", "ruling")
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
@@ -47,6 +49,8 @@ def _word(node: syntax.Node) -> str:
         return node.text
     if isinstance(node, syntax.Lines):
         return "\n".join(each.text for each in node.strings)
+    if isinstance(node, syntax.Formatted):
+        return without_markup(formatted_lines(node))
     return node.sign if isinstance(node, syntax.Truth) else ""
 
 
@@ -60,7 +64,7 @@ def of_kind(
     kind_name = types.plain_name(kind)
     for key, each in given.items():
         if key in fields:
-            made.append(g.Property(each.span, fields[key].id, of_field(scope, each, fields[key])))
+            made.append(_property(scope, each, fields[key]))
         elif is_card and key in EVERY_CARD_HAS:
             made.append(_common(scope, each))
         elif is_card or (key != "art" and scope.report.guess(key, fields)):
@@ -105,7 +109,16 @@ def _common(scope: Scope, line: syntax.Property) -> g.Property:
     wanted = types.NUMBER if key in ("copies", "number") else types.TEXT
     wanted = types.list_of(wanted) if key == "ruling" else wanted
     field = g.Field(line.span, key, key, "printed", wanted)
-    return g.Property(line.span, key, of_field(scope, line, field))
+    return _property(scope, line, field)
+
+
+def _property(scope: Scope, line: syntax.Property, field: g.Field) -> g.Property:
+    node = line.values[0] if line.values else None
+    if not isinstance(node, syntax.Formatted) or (field.type.item or field.type).name != "text":
+        return g.Property(line.span, field.id, of_field(scope, line, field))
+    texts = formatted_items(node) if field.type.item else (formatted_lines(node),)
+    items = tuple(g.Constant(without_markup(text)) for text in texts)
+    return g.Property(line.span, field.id, g.Items(items) if field.type.item else items[0], texts)
 
 
 def check_copies(scope: Scope, found: list[g.Property]) -> None:
@@ -127,7 +140,7 @@ def value(scope: Scope, nodes: syntax.Values, want: g.Type, name: str) -> g.Expr
 
 
 def _single(scope: Scope, node: syntax.Node, want: g.Type, name: str) -> g.Expression:
-    word, quoted = _word(node), isinstance(node, (syntax.String, syntax.Lines))
+    word, quoted = _word(node), isinstance(node, (syntax.String, syntax.Lines, syntax.Formatted))
     fix = f"Put {types.described(want)} in its place."
     match want.name:
         case "any":

@@ -11,7 +11,7 @@ from questdeck_compiler.lower.conversions import fitted
 from questdeck_compiler.lower.matching import has_wording
 from questdeck_compiler.lower.phrases import Infer
 from questdeck_dsl import syntax
-from questdeck_dsl.templates import LINE_BREAK
+from questdeck_dsl.templates import is_line_break
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.texts import composed
 
@@ -57,9 +57,9 @@ class TemplateReader:
                 return g.Styled(style, self.text([node.words]))
             case syntax.Icon():
                 return g.Icon(node.name, node.may_be_badge)
-            case syntax.Phrase(terms=terms) if (
-                " ".join(getattr(term, "text", "?") for term in terms) == LINE_BREAK
-            ) and not has_wording(context, "value", terms):
+            case syntax.Phrase(terms=terms) if is_line_break(node) and not has_wording(
+                context, "value", terms
+            ):
                 return g.LineBreak()
         found = self._infer(context, node, None, False)
         if found.type.name == "zone":

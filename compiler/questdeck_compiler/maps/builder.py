@@ -147,7 +147,11 @@ class _Builder:
         match statement:
             case g.Choice(options=options):
                 said = (
-                    (_quoted(o.text.source), "once" * o.once, guard(written_condition(o)))
+                    (
+                        _quoted(self._notation.text(o.text)),
+                        "once" * o.once,
+                        guard(written_condition(o)),
+                    )
                     for o in options
                 )
                 labels = (" ".join(filter(None, each)) for each in said)

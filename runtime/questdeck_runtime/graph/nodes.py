@@ -464,11 +464,15 @@ class Field(Node, frozen=True):
 
 
 class Property(Node, frozen=True):
-    """A `key: value` line. The value is a `Constant`, a `Named`, or `Items` of those."""
+    """A `key: value` line. The value is a `Constant`, a `Named`, or `Items` of those.
+
+    A text with markup is plain in `value`, and whole in `formatted`; a list has one for each item.
+    """
 
     origin: Origin
     name: str
     value: Expression
+    formatted: tuple[Text, ...] = ()
 
 
 class Parameter(Node, frozen=True):

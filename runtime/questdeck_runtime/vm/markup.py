@@ -54,8 +54,12 @@ def marks_of(runs: Iterable[Run]) -> Iterator[str | Mark]:
         yield from (Mark("close", style) for style in reversed(styles))
 
 
+def without_markup(text: g.Text) -> str:
+    return "".join(part if isinstance(part, str) else part.text for part in unplayed(text))
+
+
 def unplayed(text: g.Text) -> Iterator[str | Mark]:
-    """A text with nothing worked out: the first of its alternatives, and `…` for a value."""
+    """A text with nothing worked out: all its alternatives in brackets, and `…` for a value."""
     for part in text.parts:
         match part:
             case str():
@@ -70,6 +74,8 @@ def unplayed(text: g.Text) -> Iterator[str | Mark]:
             case g.LineBreak():
                 yield LINE_BREAK
             case g.Alternatives():
-                yield from unplayed(part.forms[0])
+                for at, form in enumerate(part.forms):
+                    yield from (" / " if at else "[", *unplayed(form))
+                yield "]"
             case _:
                 yield part.forms[-1] if isinstance(part, g.Plural) else "…"

@@ -38,12 +38,16 @@ class Book(Struct, frozen=True):
     id: str
     title: str
     mission: str
-    description: tuple[str, ...]
+    description_words: tuple[Words, ...]
     facts: tuple[tuple[str, Words], ...]  # the story's properties, each after its name
     notes: tuple[str, ...]  # what the reader keeps track of
     standing: tuple[Step, ...]  # what holds at any time
     chapters: tuple[Chapter, ...]
     story: g.Story
+
+    @property
+    def description(self) -> tuple[str, ...]:
+        return tuple(map(plain, self.description_words))
 
     @property
     def key(self) -> str:
@@ -95,7 +99,7 @@ def _book(story: g.Story, mission: str, edition: Edition) -> Book:
         id=story.id,
         title=story.title or story.id,
         mission=mission,
-        description=tuple(plain(phrasing.text_with_blanks(p.text)) for p in story.description),
+        description_words=tuple(phrasing.text_with_blanks(p.text) for p in story.description),
         facts=tuple(
             (edition.speech.name(each.name).capitalize(), phrasing.of(each.value))
             for each in story.properties

@@ -16,6 +16,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import declared
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.outline import outline
+from questdeck_runtime.graph.texts import has_markup
 from questdeck_site.catalogue import Catalogue, Entry
 from questdeck_site.diff.lines import block_lines, prose_lines
 from questdeck_site.missions import whole_layers
@@ -48,18 +49,25 @@ def cards(catalogue: Catalogue) -> Iterator[Part]:
         card = catalogue.edition(entry.mission).cards[entry.id]
         by_name = tuple(sorted(card.properties, key=lambda each: each.name))
         node = replace(card, properties=by_name)
-        yield Part("card", entry.id, _card(entry), node, entry.title, entry.mission, entry.origin)
+        yield Part(
+            "card", entry.id, _card(entry, card), node, entry.title, entry.mission, entry.origin
+        )
 
 
-def _card(entry: Entry) -> list[str]:
+def _card(entry: Entry, card: g.Card) -> list[str]:
+    """Markup is shown as it is written, so that a change of emphasis can be seen."""
     stated = {"title": entry.title, "kind": entry.kind, "copies": str(entry.copies)}
     stated |= {each.name: each.text for each in entry.values}
+    marked = {p.name: [text.source for text in p.formatted] for p in card.properties if p.formatted}
+    rulings = marked.pop("ruling", entry.rulings)
+    stated |= {name: ", ".join(sources) for name, sources in marked.items()}
+    flavour = zip((each.text for each in card.flavour), entry.flavour, strict=True)
     stated |= {"number": entry.number, "art": entry.art, "source": entry.source}
     return [
         *(f"{name}: {value}" for name, value in stated.items() if value),
         *map(str, entry.lines),
-        *(f"ruling: {each}" for each in entry.rulings),
-        *(f"> {each}" for each in entry.flavour),
+        *(f"ruling: {each}" for each in rulings),
+        *(f"> {text.source if has_markup(text) else shown}" for text, shown in flavour),
     ]
 
 

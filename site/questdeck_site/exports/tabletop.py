@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from questdeck_compiler.english.pieces import spaced
+from questdeck_compiler.english.pieces import Words, plain, spaced
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.text import digest
 from questdeck_site.addresses import file_name
@@ -150,7 +150,8 @@ def _pile(name: str, placed: Sequence[_Placed], transform: _Object) -> _Object:
 
 def _card(placed: _Placed, transform: _Object) -> _Object:
     entry = placed.entry
-    return _object("Card", entry.title, entry.text, transform) | {
+    return _object("Card", entry.title, "", transform) | {
+        "Description": "\n".join("  " * line.depth + _styled(line.words) for line in entry.lines),
         "Hands": True,
         "CardID": placed.card_id,
         "CustomDeck": placed.sheet,
@@ -183,6 +184,17 @@ def _transform(place: int, scale: float) -> _Object:
         "scaleY": 1.0,
         "scaleZ": scale,
     }
+
+
+def _styled(said: Words) -> str:
+    """Emphasis, in the game's own tags. An icon is its name."""
+    parts = []
+    for styles, group in groupby(said, lambda piece: piece.styles):
+        text = _plain(plain(tuple(group)))
+        for tag in sorted({"i" if style == "italic" else "b" for style in styles}):
+            text = f"[{tag}]{text}[/{tag}]"
+        parts.append(text)
+    return "".join(parts)
 
 
 def _plain(text: str) -> str:

@@ -18,7 +18,7 @@ from questdeck_compiler.project.icons import BUILT_IN
 from questdeck_compiler.project.svg import view_box
 from questdeck_site.catalogue import Entry, Value
 from questdeck_site.faces import paragraphs as card_text
-from questdeck_site.faces.icons import icon
+from questdeck_site.faces.icons import drawn
 from questdeck_site.faces.palette import INK, Colours, seed
 from questdeck_site.faces.pictures import Pictures
 from questdeck_site.faces.placeholder_art import scene
@@ -43,20 +43,26 @@ class Canvas:
     """
 
     def __init__(
-        self, surface: Surface, colours: Colours, name: str, art: str | None = None
+        self,
+        surface: Surface,
+        pictures: Pictures,
+        colours: Colours,
+        name: str,
+        art: str | None = None,
     ) -> None:
         self._surface = surface
+        self._pictures = pictures
         self._colours = colours
         self._name = name
         self._art = art
         self._slots: list[tuple[Box, Callable[[Box], str]]] = []
 
-    def draw(self, template: Template, values: dict[str, Any], pictures: Pictures) -> str:
+    def draw(self, template: Template, values: dict[str, Any]) -> str:
         def linked(address: str) -> str:
             name = unquote(address)
             try:
                 inside = name if ":" in name else posixpath.normpath(posixpath.join(FOLDER, name))
-                return pictures.address(inside, template.root)
+                return self._pictures.address(inside, template.root)
             except UnusableFile as fault:
                 message = f"The picture `{name[:80]}` {fault.reason}. {fault.fix}"
                 raise template.error(template.line_with(address), message) from None
@@ -93,7 +99,7 @@ class Canvas:
         _check_colour(fill)
         start = surface.points(_number("size", surface.size.points if size is None else size, 1))
         stop = surface.least if least is None else surface.points(_number("least", least, 1))
-        paragraphs = words.paragraphs if isinstance(words, _Styled) else plain(_text(words), font)
+        paragraphs = _paragraphs(words, font)
 
         def fill_slot(box: Box) -> str:
             block = surface.fit(
@@ -111,9 +117,11 @@ class Canvas:
         return self._slot(x, y, width, height, fill_slot)
 
     def icon(self, name: str, x: float, y: float, size: float, fill: str = INK) -> Markup:
-        _one_of("an icon", name, BUILT_IN)
+        found = self._pictures.icon(str(name))
+        if found.is_badge:
+            _one_of("an icon", name, BUILT_IN)
         _check_colour(fill)
-        return self._slot(x, y, size, size, lambda box: icon(name, box.x, box.y, box.width, fill))
+        return self._slot(x, y, size, size, lambda box: drawn(found, box, fill))
 
     def _slot(
         self, x: float, y: float, width: float, height: float, fill: Callable[[Box], str]
@@ -161,8 +169,20 @@ class _Styled:
         return bool(self.paragraphs)
 
     def __add__(self, other: object) -> _Styled:
-        more = other.paragraphs if isinstance(other, _Styled) else plain(_text(other))
-        return _Styled(self.paragraphs + more)
+        return _Styled(self.paragraphs + _paragraphs(other, "text"))
+
+
+class _Formatted(str):
+    """A field with markup: a plain text, of which `text` still shows the markup."""
+
+    __slots__ = ("_value",)
+    _value: Value
+
+
+def _paragraphs(words: object, font: str) -> list[Paragraph]:
+    if isinstance(words, _Formatted):
+        return card_text.field(words._value, font)
+    return words.paragraphs if isinstance(words, _Styled) else plain(_text(words), font)
 
 
 def card_values(entry: Entry, printed: list[Value]) -> dict[str, Any]:
@@ -180,7 +200,12 @@ def card_values(entry: Entry, printed: list[Value]) -> dict[str, Any]:
 def _field(value: Value) -> object:
     if value.type.name in ("number", "flag") and not isinstance(value.items[0], str):
         return value.items[0]
-    return "\n".join(map(printable, value.text.split("\n")))
+    text = "\n".join(map(printable, value.text.split("\n")))
+    if not value.formatted:
+        return text
+    marked = _Formatted(text)
+    marked._value = value
+    return marked
 
 
 def _text(words: object) -> str:

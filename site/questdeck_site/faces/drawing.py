@@ -41,9 +41,9 @@ class Faces:
         self.catalogue = catalogue
         self.size = SIZES[size]
         self.bleed = bleed
-        self._setter = Typesetter(Fonts(*catalogue.roots))
         self._palette = Palette(catalogue)
         self.pictures = Pictures(catalogue, art_href)
+        self._setter = Typesetter(Fonts(*catalogue.roots), self.pictures.icon)
         self._templates = Templates(*catalogue.roots)
         self._off_face = frozenset[str]().union(*map(off_face_fields, catalogue.roots))
         self._backs: dict[tuple[str, Template | None], Face] = {}
@@ -55,9 +55,9 @@ class Faces:
         printed = paragraphs.printed(entry, self._off_face)
         if template is None:
             return surface.finish(standard.front(surface, entry, printed, self._palette, art))
-        canvas = Canvas(surface, self._palette.colours(entry.kind), entry.id, art)
+        canvas = Canvas(surface, self.pictures, self._palette.colours(entry.kind), entry.id, art)
         values = card_values(entry, printed) | self._common_values(entry.kind)
-        return surface.finish(canvas.draw(template, values, self.pictures))
+        return surface.finish(canvas.draw(template, values))
 
     def back(self, entry: Entry) -> Face | None:
         """Cards that share a back get the very same face, which tells nothing else about them."""
@@ -74,8 +74,8 @@ class Faces:
         surface, colours = self._surface(name, entry), self._palette.colours(kind)
         if template is None:
             return surface.finish(standard.back(surface, name, game, colours))
-        canvas = Canvas(surface, colours, kind)
-        return surface.finish(canvas.draw(template, self._common_values(kind), self.pictures))
+        canvas = Canvas(surface, self.pictures, colours, kind)
+        return surface.finish(canvas.draw(template, self._common_values(kind)))
 
     def _common_values(self, kind: str) -> dict[str, str]:
         name, game = self.catalogue.speech.name(kind), self.catalogue.title

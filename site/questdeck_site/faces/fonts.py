@@ -19,6 +19,8 @@ _STANDARD = {
     "text": ("font_source_sans_pro", "SourceSansPro-Regular.ttf"),
     "bold": ("font_source_sans_pro", "SourceSansPro-Bold.ttf"),
     "flavour": ("font_source_sans_pro", "SourceSansPro-It.ttf"),
+    "italic": ("font_source_sans_pro", "SourceSansPro-It.ttf"),
+    "bold-italic": ("font_source_sans_pro", "SourceSansPro-BoldIt.ttf"),
     "title": ("font_source_serif_pro", "SourceSerifPro-Bold.ttf"),
 }
 _ITALIC_BIT = 1
@@ -50,14 +52,14 @@ class Font:
 
 
 class Fonts:
-    """Fonts by name: the four roles, and each of a project's files without its ending.
+    """Fonts by name: the standard roles, and each of a project's files without its ending.
 
     `roots` are the folders of the project and of what it builds on; the first has the last word.
     """
 
     def __init__(self, *roots: Path) -> None:
         own = {name: font for root in roots[::-1] for name, font in _own_fonts(root).items()}
-        standard = {role: _standard(role) for role in _STANDARD}
+        standard = {role: _standard(*file) for role, file in _STANDARD.items()}
         self.named = standard | own
         self.all = list(dict.fromkeys([*standard.values(), *own.values()]))
         self._spare = [self.named["text"], *own.values(), standard["text"]]
@@ -91,8 +93,7 @@ def font_css(url_prefix: str, *roots: Path) -> str:
 
 
 @cache
-def _standard(role: str) -> Font:
-    package, name = _STANDARD[role]
+def _standard(package: str, name: str) -> Font:
     spec = find_spec(package)
     if spec is None or spec.origin is None:
         raise QuestdeckError(f"The font {name} is missing. Install questdeck again.")

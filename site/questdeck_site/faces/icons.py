@@ -1,10 +1,12 @@
-"""Draws a built-in icon, and picks one for a number."""
+"""Draws an icon, and picks one for a number."""
 
 from __future__ import annotations
 
 from html import escape
 
 from questdeck_compiler.project.icons import BUILT_IN
+from questdeck_site.faces.model import Icon
+from questdeck_site.faces.shapes import Box
 
 # For a field whose name suggests no picture.
 ABSTRACT = ("diamond", "hexagon", "spark", "triangle", "moon", "tiles")
@@ -34,7 +36,17 @@ def suggested_icon(field: str) -> str | None:
 
 
 def icon(name: str, x: float, y: float, size: float, fill: str) -> str:
+    return drawn(Icon(name, BUILT_IN[name]), Box(x, y, size, size), fill)
+
+
+def drawn(icon: Icon, box: Box, fill: str) -> str:
+    """A project's picture keeps its own colours, and is shown whole."""
+    if icon.address:
+        return (
+            f'<image x="{box.x:.5g}" y="{box.y:.5g}" width="{box.width:.5g}" '
+            f'height="{box.height:.5g}" href="{escape(icon.address)}"/>'
+        )
     return (
-        f'<path transform="translate({x:.5g} {y:.5g}) scale({size / 24:.4g})" '
-        f'fill="{escape(fill)}" fill-rule="evenodd" d="{BUILT_IN[name]}"/>'
+        f'<path transform="translate({box.x:.5g} {box.y:.5g}) scale({box.height / 24:.4g})" '
+        f'fill="{escape(fill)}" fill-rule="evenodd" d="{icon.path}"/>'
     )

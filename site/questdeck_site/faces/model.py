@@ -53,3 +53,7 @@ class Icon(Struct, frozen=True):
     path: str = ""
     address: str = ""
     aspect: float = 1.0  # its width, as a multiple of its height
+
+    @property
+    def is_badge(self) -> bool:
+        return not (self.path or self.address)

@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
 
-from questdeck_compiler.english.pieces import plain, spaced
+from questdeck_compiler.english.pieces import (
+    Piece,
+    Words,
+    joined,
+    plain,
+    sliced,
+    spaced,
+    split_lines,
+    words,
+)
 from questdeck_runtime.text import slug
 from questdeck_site.catalogue import Entry, Value
 from questdeck_site.faces.typesetting import Paragraph, Run
 
-_LEAD = re.compile(r"[^.:•]+:(?: |$)")
+_LEAD = re.compile(r"[^.:•\n]+:(?: |$)")
 _RULES_FIELD = re.compile(
     r"((rules?|card|oracle|game|ability|effect)-)?text|rules|effects?|abilit(y|ies)"
 )
@@ -28,12 +38,19 @@ def rules(entry: Entry) -> list[Paragraph]:
         text = plain(line.words)
         lead = _LEAD.match(text) if line.depth == 0 else None
         cut = lead.end() if lead else 0
-        paragraphs.append(Paragraph((Run(text[:cut], "bold"), Run(text[cut:])), line.depth))
+        heading, rest = sliced(line.words, 0, cut), sliced(line.words, cut, len(text))
+        paragraphs.append(Paragraph((*_runs(heading, "bold"), *_runs(rest)), line.depth))
     return paragraphs
 
 
 def flavour(entry: Entry) -> list[Paragraph]:
-    return [Paragraph((Run(text, "flavour"),)) for text in entry.flavour]
+    return [Paragraph(tuple(_runs(each, "flavour"))) for each in entry.flavour_words]
+
+
+def field(value: Value, font: str = "text") -> list[Paragraph]:
+    """A paragraph for each line."""
+    lines = split_lines(joined(list(value.words)))
+    return [Paragraph(tuple(_runs(line, font))) for line in lines]
 
 
 def facts(values: Iterable[Value]) -> list[Paragraph]:
@@ -45,19 +62,42 @@ def facts(values: Iterable[Value]) -> list[Paragraph]:
     apart: list[Paragraph] = []
     for value in values:
         if value.name == "text" or "\n" in value.text:
-            first, *rest = value.text.split("\n")
+            first, *rest = field(value)
             label = () if value.name == "text" else (Run(f"{value.label}: ", "bold"),)
-            apart.append(Paragraph((*label, Run(first))))
-            apart += [Paragraph((Run(line),)) for line in rest if line]
+            apart.append(Paragraph((*label, *first.runs)))
+            apart += [line for line in rest if line.runs]
             continue
+        if runs and runs[-1].icon:
+            runs.append(Run(""))
         if runs:
             runs[-1] = runs[-1]._replace(text=runs[-1].text + "\xa0· ")
         if value.items[0] is True and len(value.items) == 1:
             runs.append(Run(value.label, "bold"))
         else:
-            shown = spaced(value.text) if _is_word(value) else value.text
-            runs += Run(f"{value.label}: ", "bold"), Run(shown)
+            shown = words(spaced(value.text)) if _is_word(value) else joined(list(value.words))
+            runs += Run(f"{value.label}: ", "bold"), *_runs(shown)
     return [Paragraph(tuple(runs)), *apart] if runs else apart
+
+
+def _runs(said: Words, font: str = "text") -> Iterator[Run]:
+    """Emphasis is upright among the italics of flavour, unless all of it is emphasised."""
+    all_italic = all("italic" in piece.styles for piece in said if piece.text.strip())
+
+    def look(piece: Piece) -> tuple[str, str, bool]:
+        is_italic = "italic" in piece.styles
+        is_bold = "bold" in piece.styles or "speaker" in piece.styles
+        if font == "flavour" and all_italic:
+            is_italic = False
+        if not (is_bold or is_italic):
+            return font, piece.icon, piece.text == "\n"
+        fonts = ("bold", "bold-italic") if is_bold or font == "bold" else ("text", "italic")
+        return fonts[is_italic != (font == "flavour")], piece.icon, piece.text == "\n"
+
+    for (used, icon, is_break), group in groupby(said, look):
+        if icon or is_break:
+            yield from (Run(piece.text, used, icon, is_break) for piece in group)
+        else:
+            yield Run("".join(piece.text for piece in group), used)
 
 
 def printed(entry: Entry, off_face: Collection[str]) -> list[Value]:

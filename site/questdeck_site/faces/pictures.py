@@ -33,18 +33,18 @@ class Pictures:
     def __init__(self, catalogue: Catalogue, href: Callable[[Picture], str] | None) -> None:
         self._catalogue = catalogue
         self._href = href or _embedded
-        self._published: dict[tuple[Path | None, str, int], tuple[str, float]] = {}
+        self._published: dict[tuple[Path | None, str, int, bool], tuple[str, float]] = {}
         self._icons: dict[str, Icon] = {}
 
-    def address(self, name: str, root: Path | None = None) -> str:
+    def address(self, name: str, root: Path | None = None, *, is_whole: bool = False) -> str:
         """`root` is the folder that names it, if not the project's. Raises `UnusableFile`."""
-        return self._publish(root or self._catalogue.root, name, MAX_SIDE)[0]
+        return self._publish(root or self._catalogue.root, name, MAX_SIDE, is_whole)[0]
 
     def of_chapter(self, chapter: g.Chapter) -> str:
         """Empty if it has no picture, or one that `check` has a warning about."""
+        name, root = chapter.picture, self._catalogue.root_of(chapter.origin)
         try:
-            name = chapter.picture
-            return name and self.address(name, self._catalogue.root_of(chapter.origin))
+            return name and self.address(name, root, is_whole=True)
         except UnusableFile:
             return ""
 
@@ -55,31 +55,36 @@ class Pictures:
             self._icons[name] = Icon(label, BUILT_IN.get(icon_key(name), ""))
             if file := self._icon_files.get(name):
                 with suppress(UnusableFile):
-                    self._icons[name] = Icon(label, "", *self._publish(*file, _ICON_SIDE))
+                    self._icons[name] = Icon(label, "", *self._publish(*file, _ICON_SIDE, True))
         return self._icons[name]
 
     @cached_property
     def _icon_files(self) -> IconFiles:
         return IconFiles(*self._catalogue.roots)
 
-    def _publish(self, root: Path | None, name: str, side: int) -> tuple[str, float]:
-        if (root, name, side) not in self._published:
+    def _publish(
+        self, root: Path | None, name: str, side: int, is_whole: bool
+    ) -> tuple[str, float]:
+        key = root, name, side, is_whole
+        if key not in self._published:
             content = art.read_art(root, name)
-            ending, data, aspect = _drawing(content) if art.is_svg(name) else _image(content, side)
+            ending, data, aspect = (
+                _drawing(content, is_whole) if art.is_svg(name) else _image(content, side)
+            )
             picture = Picture(f"{digest(data, 20)}.{ending}", _MEDIA_TYPES[ending], data)
-            self._published[root, name, side] = self._href(picture), aspect
-        return self._published[root, name, side]
+            self._published[key] = self._href(picture), aspect
+        return self._published[key]
 
 
 def _embedded(picture: Picture) -> str:
     return f"data:{picture.media_type};base64,{b64encode(picture.data).decode()}"
 
 
-def _drawing(content: bytes) -> tuple[str, bytes, float]:
+def _drawing(content: bytes, is_whole: bool) -> tuple[str, bytes, float]:
     drawing = art.open_drawing(content)
     drawing.set("xmlns", SVG)
     # Chromium takes the cropping from the picture, and other renderers from its `<image>`.
-    drawing.set("preserveAspectRatio", CROPPED)
+    drawing.set("preserveAspectRatio", "xMidYMid meet" if is_whole else CROPPED)
     aspect = float(drawing.attrib["width"]) / float(drawing.attrib["height"])
     return "svg", tostring(drawing, encoding="unicode").encode(), aspect
 

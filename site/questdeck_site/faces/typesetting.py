@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from questdeck_site.faces.fonts import Font, Fonts
+from questdeck_site.faces.icons import drawn
+from questdeck_site.faces.model import Icon
+from questdeck_site.faces.shapes import Box, rect
 
 Align = Literal["left", "centre", "right"]
 
@@ -23,6 +26,9 @@ _SLACK = 1.015
 # For a character that no font has, which the reader's own system may still draw.
 _UNKNOWN_WIDTH, _UNKNOWN_WIDE_WIDTH = 0.7, 1.25
 _BULLET = "• "
+# Icons and badges, in units of the font's size.
+_ICON_HEIGHT, _ICON_ASCENT, _ICON_MARGIN, _WIDEST_ICON = 0.92, 0.78, 0.06, 4.0
+_BADGE_TEXT, _BADGE_PADDING, _BADGE_RISE = 0.76, 0.22, 0.07
 _ANCHORS = {"left": ("start", 0.0), "centre": ("middle", 0.5), "right": ("end", 1.0)}
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts whose lines may break at any character
@@ -31,6 +37,7 @@ _WORD = re.compile(
     f"|[^ {_UNSPACED}]+?(?:(?<=\\w\\w)-(?=\\w\\w)|(?=[ {_UNSPACED}]|$)) ?"
     "| "
 )
+_OPEN_END = re.compile(f"[ {_UNSPACED}]")
 _BLANKS = re.compile(r"[ \t-\r\x85\u2028\u2029]+")
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\xad\u200b\ud800-\udfff\ufe00-\ufe0f\ufeff\ufffe\uffff]"
@@ -40,6 +47,8 @@ _UNPRINTABLE = re.compile(
 class Run(NamedTuple):
     text: str
     font: str = "text"
+    icon: str = ""  # the name of one, for which `text` stands in
+    is_break: bool = False
 
 
 class Paragraph(NamedTuple):
@@ -53,6 +62,8 @@ class _Word(NamedTuple):
     width: float  # without that space, in units of the font's size
     advance: float
     pieces: tuple[tuple[str, Font, float], ...] = ()  # text, font and advance, if `font` lacks some
+    icon: Icon | None = None  # drawn in place of the text, or as a badge around it
+    is_joined: bool = False  # to the word before it, with no place for a line to break
 
 
 class _Row(NamedTuple):
@@ -86,10 +97,44 @@ class Block(NamedTuple):
     def svg(self, x: float, y: float, fill: str, align: Align = "left") -> str:
         anchor, share = _ANCHORS[align]
         lines = "".join(
-            self._row(row, x, y + (row.top + _BASELINE) * self.size, share) for row in self.rows
+            self._line(row, x, y + (row.top + _BASELINE) * self.size, share, fill)
+            for row in self.rows
         )
         style = f'font-size="{self.size:.4g}" fill="{escape(fill)}" text-anchor="{anchor}"'
         return f"<g {style}>{lines}</g>" if lines else ""
+
+    def _line(self, row: _Row, x: float, y: float, share: float, fill: str) -> str:
+        """The words between icons are each placed by themselves."""
+        if not any(word.icon for word in row.words):
+            return self._row(row, x, y, share) if row.words else ""
+        space = row.words[-1].advance - row.words[-1].width
+        spare = self.width - (sum(word.advance for word in row.words) - space) * self.size
+        x += share * spare if share else row.left * self.size
+        parts = []
+        for is_icon, group in groupby(row.words, lambda word: bool(word.icon)):
+            words = list(group)
+            while words and (is_icon or words[0].text == " "):
+                parts.append(self._icon(words[0], x, y, fill))
+                x += words.pop(0).advance * self.size
+            if words:
+                parts.append(self._row(_Row(0, 0, words), x, y, 0))
+                x += sum(word.advance for word in words) * self.size
+        return f'<g text-anchor="start">{"".join(parts)}</g>'
+
+    def _icon(self, word: _Word, x: float, y: float, fill: str) -> str:
+        if word.icon is None:
+            return ""
+        size = self.size
+        left, top = x + _ICON_MARGIN * size, y - _ICON_ASCENT * size
+        width, height = (word.width - 2 * _ICON_MARGIN) * size, _ICON_HEIGHT * size
+        if not word.icon.is_badge:
+            return drawn(word.icon, Box(left, top, width, height), fill)
+        outline = rect(Box(left, top, width, height), "none", size / 4, fill, size / 18)
+        return (
+            f'{outline}<text x="{left + width / 2:.5g}" y="{y - _BADGE_RISE * size:.5g}" '
+            f'font-size="{_BADGE_TEXT * size:.4g}" text-anchor="middle"'
+            f"{_row_svg(list(word.pieces or [(word.text, word.font, 0.0)]))}</text>"
+        )
 
     def _row(self, row: _Row, x: float, y: float, share: float) -> str:
         x += share * self.width if share else row.left * self.size
@@ -128,8 +173,9 @@ def plain(text: str, font: str = "text") -> list[Paragraph]:
 
 
 class Typesetter:
-    def __init__(self, fonts: Fonts) -> None:
+    def __init__(self, fonts: Fonts, icons: Callable[[str], Icon] = Icon) -> None:
         self.fonts = fonts
+        self._icons = icons
         self._words: dict[tuple[str, Font], _Word] = {}
 
     def measure(self, paragraphs: Sequence[Paragraph]) -> Measured:
@@ -137,19 +183,43 @@ class Typesetter:
         for paragraph in paragraphs:
             words: list[_Word] = []
             for run in paragraph.runs:
-                text = printable(run.text)
-                font = self.fonts.choose(run.font, text)
-                parts = _WORD.findall(text)
-                if font.characters.issuperset(text):
-                    words += [self._word(part, font) for part in parts]
-                else:
-                    missing += "".join(c for c in text if self._is_missing(c))
-                    words += [self._word(part, self.fonts.choose(run.font, part)) for part in parts]
+                added, lacking = self._words_of(run)
+                missing += lacking
+                if words and added and words[-1].text.endswith(" ") and added[0].text == " ":
+                    del added[0]  # Renderers draw two spaces as one.
+                if words and added and _are_joined(words[-1], added[0]):
+                    added[0] = added[0]._replace(is_joined=True)
+                words += added
             if words:
                 first = paragraph.depth * _INDENT
                 hang = words[0].advance if words[0].text == _BULLET else 0.0
                 measured.append((first, first + hang, words))
         return Measured(measured, missing)
+
+    def _words_of(self, run: Run) -> tuple[list[_Word], str]:
+        """Also the characters that no font has."""
+        if run.is_break:
+            return [_Word("\n", self.fonts.named[run.font], 0, 0)], ""
+        if run.icon:
+            return self._icon(self._icons(run.icon))
+        text = printable(run.text)
+        font = self.fonts.choose(run.font, text)
+        parts = _WORD.findall(text)
+        if font.characters.issuperset(text):
+            return [self._word(part, font) for part in parts], ""
+        missing = "".join(filter(self._is_missing, text))
+        return [self._word(part, self.fonts.choose(run.font, part)) for part in parts], missing
+
+    def _icon(self, icon: Icon) -> tuple[list[_Word], str]:
+        label = printable(icon.label).strip()
+        word = self._word(label, self.fonts.choose("bold", label))
+        if icon.is_badge:
+            width = word.width * _BADGE_TEXT + 2 * _BADGE_PADDING
+        else:
+            width = min(icon.aspect * _ICON_HEIGHT, _WIDEST_ICON)
+        width += 2 * _ICON_MARGIN
+        missing = "".join(filter(self._is_missing, label)) if icon.is_badge else ""
+        return [word._replace(width=width, advance=width, icon=icon)], missing
 
     def fit(self, text: Measured, width: float, height: float, size: float, least: float) -> Block:
         """The largest setting that fits, or else as much as fits at `least`, ending in `…`."""
@@ -172,13 +242,20 @@ class Typesetter:
             later = min(later, room / 2)
             row = _Row(min(first, later), top, [])
             at = row.left
-            for word in words:
+            for index, word in enumerate(words):
+                whole = 0 if word.is_joined else _joined_width(words, index)
+                is_break = word.text == "\n"
+                if is_break or (row.words and at + whole > room >= later + whole):
+                    rows.append(row)
+                    row, at = _Row(later, row.top + LEADING, []), later
+                if is_break or (word.text == " " and word.is_joined and not row.words):
+                    continue
                 parts: Sequence[_Word] = (word,)
                 if later + word.width > room:
                     long_word = long_word or word.text.strip()
                     parts = list(self._cut(word, room - later))
                 for part in parts:
-                    if row.words and at + part.width > room:
+                    if row.words and at + part.width > room and (part.width or part.text != " "):
                         rows.append(row)
                         row, at = _Row(later, row.top + LEADING, []), later
                     row.words.append(part)
@@ -242,6 +319,23 @@ class Typesetter:
 
     def _is_missing(self, character: str) -> bool:
         return unicodedata.category(character) != "Cf" and not self.fonts.having(character)
+
+
+def _are_joined(before: _Word, word: _Word) -> bool:
+    if word.text == " ":
+        return True
+    ends = (before.text[-1:] * (not before.icon), word.text[:1] * (not word.icon))
+    return "\n" not in ends and not any(map(_OPEN_END.match, ends))
+
+
+def _joined_width(words: list[_Word], start: int) -> float:
+    """Of a word and those that are joined to it."""
+    end = start + 1
+    while end < len(words) and words[end].is_joined:
+        end += 1
+    if end == start + 1:
+        return words[start].width
+    return sum(word.advance for word in words[start : end - 1]) + words[end - 1].width
 
 
 def _row_svg(pieces: list[tuple[str, Font, float]]) -> str:

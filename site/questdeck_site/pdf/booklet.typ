@@ -25,8 +25,38 @@
 // A word wider than a column breaks, instead of running off the page.
 #show regex("\S{24,}"): word => word.text.clusters().map(box).join()
 
+#let icon(name) = {
+  let (label, path, address, aspect) = data.icons.at(name)
+  let drawn(..source) = box(baseline: 0.14em, inset: (x: 0.06em), image(
+    ..source,
+    width: calc.min(aspect, 4) * 0.92em,
+    height: 0.92em,
+    fit: "contain",
+    alt: label,
+  ))
+  if address != "" { drawn(address) } else if path != "" {
+    let svg = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'>"
+    drawn(bytes(svg + "<path fill-rule='evenodd' d='" + path + "'/></svg>"), format: "svg")
+  } else {
+    let name = text(0.78em, weight: "bold", style: "normal", label)
+    box(inset: (x: 0.3em), outset: (x: -0.06em, y: 0.2em), radius: 0.25em, stroke: 0.5pt, name)
+  }
+}
+
+// An icon stays on the line of the words that it touches.
+#let marked(runs) = for (at, run) in runs.enumerate() {
+  let body = if run.text == "\n" { linebreak() } else if run.icon == "" { run.text } else {
+    if at > 0 and not runs.at(at - 1).text.ends-with(regex("[\s\]]")) { sym.wj }
+    icon(run.icon)
+  }
+  if "italic" in run.styles { body = emph(body) }
+  if "bold" in run.styles { body = strong(body) }
+  if "speaker" in run.styles { body = text(accent, weight: "bold", body) }
+  body
+}
+
 #let row(step) = {
-  let words = step.text
+  let words = marked(step.text)
   let body = if step.sort == "prose" {
     words
   } else if step.sort == "option" {
@@ -70,7 +100,7 @@
     display(if data.title.len() < 150 { 25pt } else { 12pt }, data.title)
   },
 ))
-#for paragraph in data.description { par(emph(paragraph)) }
+#for paragraph in data.description { par(emph(marked(paragraph))) }
 #if data.facts.len() + data.notes.len() + data.standing.len() > 0 {
   block(width: 100%, inset: 3mm, radius: 1.5mm, stroke: 0.5pt + luma(160), {
     set text(9.5pt)
@@ -97,5 +127,12 @@
     },
   )
   [#block(above: 1.9em, below: 0.8em, sticky: true, title)#chapter-label(index)]
+  if data.pictures.at(index) != "" {
+    block(width: 100%, sticky: true, layout(room => {
+      let picture(..size) = image(data.pictures.at(index), ..size)
+      let is-tall = measure(picture(width: room.width)).height > 60mm
+      align(center, if is-tall { picture(height: 60mm) } else { picture(width: room.width) })
+    }))
+  }
   for step in chapter.rows { row(step) }
 }

@@ -5,14 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import chain
 
 from pypdf import PdfReader
 
-from questdeck_compiler.english.pieces import plain
+from questdeck_compiler.english.pieces import Words, plain, runs_of
 from questdeck_compiler.english.statements import Step
+from questdeck_runtime.vm.markup import Run
 from questdeck_site.books.text import Book, flattened
 from questdeck_site.catalogue import Catalogue
+from questdeck_site.faces import Picture
 from questdeck_site.faces.fonts import Fonts
+from questdeck_site.faces.pictures import Pictures
 from questdeck_site.pdf.layout import PAPERS, Grid, Placed, Side, Spot
 from questdeck_site.pdf.settings import Settings
 from questdeck_site.pdf.typesetting import Typesetter
@@ -25,13 +29,18 @@ def booklet_content(book: Book) -> dict[str, object]:
     places = {chapter.label: index for index, chapter in enumerate(book.chapters)}
     return {
         "title": book.title,
-        "description": book.description,
+        "description": list(map(_runs, book.description_words)),
         "facts": [(name, plain(value)) for name, value in book.facts],
         "notes": book.notes,
         "standing": list(_rows(book.standing, places)),
         "chapters": [
-            {"number": each.number, "title": each.title, "rows": list(_rows(each.steps, places))}
-            for each in book.chapters
+            {
+                "number": each.number,
+                "title": each.title,
+                "picture": written.picture,
+                "rows": list(_rows(each.steps, places)),
+            }
+            for each, written in zip(book.chapters, book.story.chapters, strict=True)
         ],
     }
 
@@ -43,7 +52,16 @@ def booklet_pdf(
     page = (height / 2, width) if settings.fold else paper
     language = re.match(r"[A-Za-z]{2,3}\b", catalogue.language.replace("_", "-"))
     families = [font.family for font in fonts.all]
+    files: dict[str, bytes] = {}
+
+    def added(picture: Picture) -> str:
+        files[picture.name] = picture.data
+        return picture.name
+
+    pictures = Pictures(catalogue, added)
     data = booklet_content(book) | {
+        "pictures": list(map(pictures.of_chapter, book.story.chapters)),
+        "icons": {name: pictures.icon(name) for name in _icon_names(book)},
         "game": catalogue.title,
         "page": page,
         "page_mark": catalogue.speech.fixed("p."),
@@ -52,11 +70,21 @@ def booklet_pdf(
         "text_fonts": [fonts.named["text"].family, *families],
         "title_fonts": [fonts.named["title"].family, *families],
     }
-    pdf = typesetter.pdf("booklet", data, {})
+    pdf = typesetter.pdf("booklet", data, files)
     if not settings.fold:
         return pdf
     sides = list(_folded(len(PdfReader(BytesIO(pdf)).pages), settings))
     return typesetter.pdf("sheets", {"paper": paper, "piece": page, "sides": sides}, {"b.pdf": pdf})
+
+
+def _runs(said: Words) -> list[dict[str, object]]:
+    return [run._asdict() for run in runs_of(said) or [Run(plain(said))]]
+
+
+def _icon_names(book: Book) -> set[str]:
+    steps = chain(book.standing, *(each.steps for each in book.chapters))
+    texts = chain(book.description_words, (step.words for _, step in flattened(tuple(steps))))
+    return {piece.icon for said in texts for piece in said if piece.icon}
 
 
 def _rows(steps: tuple[Step, ...], places: dict[str, int]) -> Iterator[dict[str, object]]:
@@ -65,7 +93,7 @@ def _rows(steps: tuple[Step, ...], places: dict[str, int]) -> Iterator[dict[str,
             yield {
                 "sort": step.sort,
                 "depth": min(depth, _DEEPEST),
-                "text": step.text,
+                "text": _runs(step.words),
                 "note": step.note_text,
                 "mark": step.mark,
                 "target": places.get(step.chapter),

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 from msgspec.structs import replace
 
+from questdeck_compiler.english.pieces import plain
 from questdeck_runtime.graph import nodes as g
 from questdeck_site.addresses import DESIGNERS, GLOSSARY, MISSIONS, RULES, mission_path
 from questdeck_site.books.pages import books_by_path
@@ -96,7 +97,7 @@ def _mission(site: Site, mission: g.Layer) -> Page:
         designers=DESIGNERS,
         **_how_to_play(site, path, mission.id),
     )
-    about = " ".join(paragraph.text.source for paragraph in mission.description)
+    about = " ".join(plain(site.trials[mission.id].words(p.text)) for p in mission.description)
     title = mission.title or mission.id
     return Page(path, title, body, "missions", _STYLES, ("assets/zoom.js",), description=about)
 

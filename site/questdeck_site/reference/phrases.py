@@ -7,8 +7,9 @@ from collections import Counter, defaultdict
 from msgspec import Struct
 
 from questdeck_compiler.english.cards import headed
+from questdeck_compiler.english.descriptions import described
 from questdeck_compiler.english.expressions import Phrasing, Value
-from questdeck_compiler.english.pieces import Line, capitalised, plain, words
+from questdeck_compiler.english.pieces import Line, Words, capitalised, plain, words
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -30,7 +31,7 @@ class Term(Struct, frozen=True):
 
 class KindOfCard(Struct, frozen=True):
     name: str
-    description: tuple[str, ...]
+    description: tuple[Words, ...]
     parent: str
     fields: tuple[str, ...]
     count: int
@@ -102,7 +103,7 @@ def kinds_of(catalogue: Catalogue) -> list[KindOfCard]:
             if counts[name] and name not in kinds:
                 kinds[name] = KindOfCard(
                     name,
-                    tuple(paragraph.text.source for paragraph in kind.description),
+                    described(kind.description, catalogue.edition(mission)),
                     plain_name(kind.parent),
                     tuple(
                         catalogue.speech.name(f.name) for f in kind.fields if f.role == "printed"

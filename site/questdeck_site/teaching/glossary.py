@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from questdeck_compiler.english.idioms import CardPhrasing
-from questdeck_compiler.english.pieces import Words, plain, sentence
+from questdeck_compiler.english.pieces import Words, sentence, unlinked
 from questdeck_compiler.types import plain_name
 from questdeck_runtime.graph import nodes as g
 from questdeck_site.catalogue import Catalogue, Entry
@@ -85,7 +85,7 @@ class Glossary:
                 keyword = g.Member(g.Local(g.YOU), field.id)
                 if phrasing.is_keyword(keyword) and (reminder := phrasing.reminder(keyword)):
                     name = phrasing.speech.name(field.name).title()
-                    yield Word(name, (sentence(plain(reminder)),), mission=layer.home)
+                    yield Word(name, (sentence(unlinked(reminder)),), mission=layer.home)
 
     def _kinds(self, trials: Trials) -> Iterator[Word]:
         for layer in trials.edition.layers:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from questdeck_compiler.english.expressions import Phrasing
-from questdeck_compiler.english.pieces import Words, filled, plain, words
+from questdeck_compiler.english.pieces import Words, filled, joined, plain, unlinked, words
 from questdeck_runtime.graph import nodes as g
 from questdeck_site.teaching.lessons import Lessons, Taught
 from questdeck_site.teaching.setups import on_the_board, plain_instructions
@@ -76,6 +76,6 @@ def _options(lessons: Lessons, trials: Trials) -> tuple[Step, ...]:
         return ()
     phrasing = Phrasing(trials.edition)
     _ = phrasing.speech.fixed
-    offered = (plain(phrasing.text_with_blanks(each.text)) for each in choice.options)
-    said = filled(_("In your turn, choose from: {0}."), " · ".join(offered))
+    offered = [unlinked(phrasing.text_with_blanks(each.text)) for each in choice.options]
+    said = filled(_("In your turn, choose from: {0}."), joined(offered, " · "))
     return (Step("", (said,)),)

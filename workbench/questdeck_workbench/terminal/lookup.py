@@ -21,7 +21,8 @@ _MOST_LISTED = 12
 
 def show_card(screen: Screen, state: State, seat: int, name: str) -> None:
     from questdeck_compiler.english import printed_lines
-    from questdeck_compiler.english.pieces import plain, runs_of
+    from questdeck_compiler.english.descriptions import printed
+    from questdeck_compiler.english.pieces import joined, plain, runs_of
 
     machine = state.machine
     cards = machine.edition.cards
@@ -31,11 +32,17 @@ def show_card(screen: Screen, state: State, seat: int, name: str) -> None:
     card, world = cards[found], machine.world
     screen.paragraph(f"{card.title} ({card.kind.replace('-', ' ')})", "strong")
     stated = {each.name: each.value for each in card.properties}
+    marked = {each.name: each.formatted for each in card.properties}
     for field in machine.edition.fields_of(card.kind).values():
         if field.role == "printed" and field.id != "source":
             value = world.constant(stated.get(field.id, field.initial), field.type)
             if value or field.id in stated:
-                screen.paragraph(as_variable(value), label=f"  {field.name.replace('-', ' ')}: ")
+                shown = runs_of(
+                    joined([printed(t, machine.edition) for t in marked.get(field.id, ())])
+                )
+                screen.paragraph(
+                    shown or as_variable(value), label=f"  {field.name.replace('-', ' ')}: "
+                )
     for line in printed_lines(machine.graph, found, mission=machine.mission):
         screen.paragraph(runs_of(line.words) or plain(line.words), label="  " * (1 + line.depth))
     _show_prose(screen, card.flavour, machine.edition)

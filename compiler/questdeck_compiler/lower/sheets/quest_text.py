@@ -12,6 +12,7 @@ from questdeck_compiler.lower.sheets.columns import unknown_columns
 from questdeck_compiler.lower.sheets.drafts import Draft, Drafter, Kinds
 from questdeck_compiler.lower.sheets.identities import Identities, items_of
 from questdeck_compiler.project.sheets import values
+from questdeck_compiler.project.sheets.markup import escaped, with_braces
 from questdeck_compiler.project.sheets.tables import Table
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
@@ -24,6 +25,7 @@ _COMMON_TYPES = {
     "source": types.TEXT,
     "ruling": types.list_of(types.TEXT),
 }
+_WITHOUT_MARKUP = ("art", "number", "source")
 
 
 class Written(NamedTuple):
@@ -130,6 +132,8 @@ class Writer:
     def _card(self, draft: Draft) -> Iterator[Written]:
         yield Written(f"{draft.kind} {draft.id} {values.quoted(draft.title)}", draft.span)
         fields, decimal = self._types[draft.kind], draft.table.decimal
+        # An export has plain values, so a tag in one is text.
+        has_markup, tags = draft.table.reading.is_revised, not draft.table.is_export
         for name, (heading, cell) in draft.fields.items():
             want = fields.get(name) or _COMMON_TYPES.get(name, types.UNKNOWN)
             ids: Mapping[str, str] = self._ids
@@ -137,6 +141,8 @@ class Writer:
                 found = ((c.text, self._identities.find(c.text, draft)) for c in items_of(cell))
                 ids = ChainMap({text: card.id for text, card in found if card}, self._ids)
             text = _dummy_value(want) if cell.fault else values.written(cell, want, decimal, ids)
+            if has_markup and not cell.fault and name not in _WITHOUT_MARKUP:
+                text = values.formatted(cell, want, tags) or text
             is_numeric = want.name == "number" or want == values.FRACTIONS
             is_open = not cell.decimal and heading.span not in self._doubted
             if is_numeric and is_open and values.is_ambiguous(cell):
@@ -149,8 +155,9 @@ class Writer:
             if (name, text) != ("copies", "1") or name in fields:
                 yield Written(f"  {name}: {text}", cell.span, heading.span)
         if draft.flavour:
-            prose = draft.flavour.text.replace("{", "{{").replace("}", "}}")
-            for index, paragraph in enumerate(filter(None, prose.split("\n"))):
+            prose = draft.flavour.text
+            lines = (has_markup and with_braces(prose, tags=tags)) or escaped(prose).split("\n")
+            for index, paragraph in enumerate(filter(None, lines)):
                 yield from [Written("  >", draft.flavour.span)] * bool(index)
                 yield Written(f"  > {paragraph}", draft.flavour.span)
         yield Written("", draft.span)

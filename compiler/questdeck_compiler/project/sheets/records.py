@@ -128,7 +128,7 @@ class _Reader:
 
     def _cell(self, node: Node) -> Cell:
         if node.parts and self._reading.is_revised:
-            return Cell(tidy(self._flow(node)), node.span, is_quoted=True)
+            return Cell(tidy(self._flow(node)), node.span, is_quoted=True, is_nested=True)
         self._count(1, len(node.text))
         fault = "A list may hold only plain values." if node.parts else ""
         is_number = node.sort == "bare" and bool(re.fullmatch(r"-?[0-9]+\.[0-9]+", node.text))

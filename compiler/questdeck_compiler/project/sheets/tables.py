@@ -48,6 +48,7 @@ class Cell(Struct, frozen=True):
     items: tuple[Cell, ...] | None = None  # of a list
     fault: str = ""  # why it has no value
     decimal: str = ""  # the decimal sign, if the rest of its column settles it
+    is_nested: bool = False  # a map or a list, kept as text
     amount: str = ""  # the whole number that a format shows as, say, `5 gp`
 
 

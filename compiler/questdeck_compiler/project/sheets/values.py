@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from questdeck_compiler import types
+from questdeck_compiler.project.sheets.markup import escaped, with_braces
 from questdeck_compiler.project.sheets.tables import Cell
 from questdeck_dsl.grammar import RESERVED
 from questdeck_dsl.tokens import MOST_DIGITS
@@ -118,6 +119,24 @@ def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ") + '"'
 
 
+def _items(cell: Cell, of: g.Type) -> list[Cell]:
+    parts = (part.strip() for part in re.split("\n" if of.name == "text" else "[\n;,]", cell.text))
+    items = cell.items or [Cell(part, cell.span) for part in parts if part]
+    return [replace(item, text=item.text.replace("\n", " ")) for item in items]
+
+
+def formatted(cell: Cell, want: g.Type, tags: bool) -> str | None:
+    """The cell as `.quest` text, if it is a text with markup."""
+    if (want.item or want).name != "text":
+        return None
+    items = _items(cell, want.item) if want.item else [cell]
+    read = [None if each.is_nested else with_braces(each.text, tags=tags) for each in items]
+    if not any(read):
+        return None
+    lines = (own or [escaped(item.text)] for item, own in zip(items, read, strict=True))
+    return "formatted " + ", ".join(quoted(line) for each in lines for line in each)
+
+
 def written(cell: Cell, want: g.Type, decimal: str, cards: Mapping[str, str]) -> str:
     """The cell as `.quest` text. `cards` maps titles and ids to ids.
 
@@ -125,11 +144,8 @@ def written(cell: Cell, want: g.Type, decimal: str, cards: Mapping[str, str]) ->
     """
     text = cell.text
     if want.item is not None:
-        between = "\n" if want.item.name == "text" else "[\n;,]"
-        parts = (part.strip() for part in re.split(between, text))
-        items = cell.items or [Cell(part, cell.span) for part in parts if part]
-        flat = (replace(item, text=item.text.replace("\n", " ")) for item in items)
-        return ", ".join(written(item, want.item, decimal, cards) for item in flat)
+        items = _items(cell, want.item)
+        return ", ".join(written(item, want.item, decimal, cards) for item in items)
     if want == FRACTIONS:
         return quoted(number(cell, decimal) or text)
     if want.name == "text":
