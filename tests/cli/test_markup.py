@@ -4,10 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
-from marked_up import GAME, STORY, write_project
+from marked_up import BEE, GAME, STORY, write_project
 
 import questdeck
 from questdeck import Run
+from questdeck_compiler.cache.store import SWITCH
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.menus import describe
 from questdeck_workbench.table.table import Table
@@ -271,3 +272,22 @@ def test_a_map_has_no_braces_and_every_alternative(run, skep):
 def test_a_change_of_emphasis_alone_is_in_a_diff(run, hive):
     write_project(Path("new"), GAME.replace("{italic: never}", "{bold: never}"))
     assert "{bold: never}" in run("diff hive new").stdout.replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    ("line", "file", "code"),
+    [('art: "b.svg"', "b.svg", "[art]"), ("> {icon: b}", "icons/b.svg", "[unknown-icon]")],
+)
+def test_a_cached_check_looks_for_pictures_afresh(
+    run, write, monkeypatch, tmp_path_factory, line, file, code
+):
+    monkeypatch.delenv(SWITCH, raising=False)
+    cache = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda _: cache)
+    write("s.quest", f"story s\n  chapter 1\n    {line}\n    end ended\n")
+    assert code in run("check s.quest").output
+    write(file, BEE)
+    assert "no faults" in run("check s.quest").output
+    Path(file).unlink()
+    assert code in run("check s.quest").output
+    assert any(cache.rglob("checks/*"))

@@ -4,7 +4,7 @@ import io
 from xml.etree import ElementTree
 
 import pytest
-from drawn import catalogue_of, codes, front, lines, pixels, svg, words
+from drawn import catalogue_of, codes, front, lines, picture, pixels, svg, words
 from marked_up import BEE, GAME, STORY, write_project
 from pypdf import PdfReader
 
@@ -14,6 +14,7 @@ from questdeck_site.exports.tabletop import _styled
 from questdeck_site.faces.fonts import Fonts
 from questdeck_site.faces.typesetting import Paragraph, Run, Typesetter
 from questdeck_site.pdf.document import print_pdf
+from questdeck_site.pdf.selection import changed_books
 from questdeck_site.pdf.settings import Settings
 
 BEE_YELLOW = (0xF0, 0xB0, 0x00)
@@ -144,3 +145,15 @@ def test_a_booklet_has_the_markup_the_picture_and_every_alternative(tmp_path, fo
     assert [each.image.size for each in page.images] == [(480, 240)]
     assert printed.problems == []
     assert fonts["still"].startswith("BoldIt")
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "count"),
+    [("art/orchard.png", picture(), 1), ("icons/bee.svg", svg("").encode(), 1), ("a.png", b"", 0)],
+    ids=["picture", "icon", "unused"],
+)
+def test_a_booklet_has_changed_when_one_of_its_pictures_has(tmp_path, file, content, count):
+    folders = [write_project(tmp_path / name) for name in ("now", "then")]
+    (folders[0] / file).write_bytes(content)
+    now, then = (open_catalogue([str(each)]) for each in folders)
+    assert len(changed_books(books(now), now, then)) == count

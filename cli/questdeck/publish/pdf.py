@@ -134,7 +134,7 @@ def _changed(
             return cards, stories
         try:
             then = open_catalogue(paths, request.language)
-            return changed_cards(cards, now, then, settings), changed_books(stories, then)
+            return changed_cards(cards, now, then, settings), changed_books(stories, now, then)
         except QuestdeckError as error:
             first = error.diagnostics[0].message if isinstance(error, ContentError) else error
             raise QuestdeckError(

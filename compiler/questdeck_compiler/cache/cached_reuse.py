@@ -107,7 +107,8 @@ class CachedReuse(CheckReuse):
             story, is_clean = self._lower(scope, line, work)
             if not is_clean or story.faulty:
                 return story
-            if self._check_story is None or not summaries.is_enough_for(story):
+            source = self._files[id(line)].source.text
+            if self._check_story is None or not summaries.is_enough_for(story, source):
                 self._results.put(key, _STORY, story)
                 return story
             summary = summaries.summarise(story, self._check_story(story, self._limits))

@@ -11,6 +11,7 @@ from questdeck_compiler.analysis.blocks import blocks_of
 from questdeck_compiler.analysis.checks.unset_flag import unset_flags
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.cache.results import Codec
+from questdeck_compiler.project.icons import WRITTEN_ICON
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -28,8 +29,10 @@ SUMMARY = Codec(Summary)
 CheckStory = Callable[[g.Story, Limits], Iterable[Diagnostic]]
 
 
-def is_enough_for(story: g.Story) -> bool:
-    """False if `check` needs the story again at its end: for claims, or for unset flags."""
+def is_enough_for(story: g.Story, source: str) -> bool:
+    """False if `check` needs the story again at its end: for claims, unset flags or pictures."""
+    if any(each.picture for each in story.chapters) or WRITTEN_ICON.search(source):
+        return False
     unset = unset_flags(story, blocks_of(story), g.Graph(story.id, ()), ())
     return not story.claims and not any(unset)
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from questdeck_compiler.cache.reuse import NO_CACHE, CheckReuse
 from questdeck_compiler.check.art import art_warning, fault_of
-from questdeck_compiler.project.icons import BUILT_IN, FOLDER, IconFiles, icon_key
+from questdeck_compiler.project.icons import BUILT_IN, FOLDER, WRITTEN_ICON, IconFiles, icon_key
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.spelling import did_you_mean
 from questdeck_runtime.graph import nodes as g
@@ -18,13 +17,11 @@ from questdeck_runtime.text import counted
 if TYPE_CHECKING:
     from questdeck_compiler.lower.compilation import Compilation
 
-_WRITTEN = re.compile(r"\{\s*(?:icon|badge)\s*:\s*([\w-]+)")
-
 
 def icon_faults(compilation: Compilation, reuse: CheckReuse = NO_CACHE) -> Iterator[Diagnostic]:
     """One finding for each icon, where it is first used."""
     texts = [*(each.text for each in compilation.sources.values()), *compilation.converted.values()]
-    if not any(map(_WRITTEN.search, texts)):  # This spares most projects the walk.
+    if not any(map(WRITTEN_ICON.search, texts)):  # This spares most projects the walk.
         return
     files = IconFiles(*filter(None, (compilation.root, *compilation.bases)))
     uses: dict[str, dict[g.Origin, g.Icon]] = {}
@@ -64,7 +61,7 @@ def _span(compilation: Compilation, origin: g.Origin, name: str) -> Span:
     if file in compilation.sources and file not in compilation.converted:
         lines = compilation.sources[file].text.split("\n")
         for number, line in enumerate(lines[first - 1 :], first):
-            for found in _WRITTEN.finditer(line):
+            for found in WRITTEN_ICON.finditer(line):
                 if found[1] == name:
                     return Span(file, number, found.start(1) + 1, found.end(1) + 1)
     return Span(*origin)

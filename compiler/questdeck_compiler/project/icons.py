@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from unicodedata import normalize
 
 from questdeck_compiler.project.assets import files_in
 
 FOLDER = "icons"
+WRITTEN_ICON = re.compile(r"\{\s*(?:icon|badge)\s*:\s*([\w-]+)")
 
 # Each is one path, filled by the even-odd rule, in a square of 24 units.
 BUILT_IN = {

@@ -34,14 +34,16 @@ def booklet_content(book: Book) -> dict[str, object]:
         "notes": book.notes,
         "standing": list(_rows(book.standing, places)),
         "chapters": [
-            {
-                "number": each.number,
-                "title": each.title,
-                "picture": written.picture,
-                "rows": list(_rows(each.steps, places)),
-            }
-            for each, written in zip(book.chapters, book.story.chapters, strict=True)
+            {"number": each.number, "title": each.title, "rows": list(_rows(each.steps, places))}
+            for each in book.chapters
         ],
+    }
+
+
+def booklet_pictures(book: Book, pictures: Pictures) -> dict[str, object]:
+    return {
+        "pictures": list(map(pictures.of_chapter, book.story.chapters)),
+        "icons": {name: pictures.icon(name) for name in _icon_names(book)},
     }
 
 
@@ -58,10 +60,8 @@ def booklet_pdf(
         files[picture.name] = picture.data
         return picture.name
 
-    pictures = Pictures(catalogue, added)
-    data = booklet_content(book) | {
-        "pictures": list(map(pictures.of_chapter, book.story.chapters)),
-        "icons": {name: pictures.icon(name) for name in _icon_names(book)},
+    data = booklet_content(book) | booklet_pictures(book, Pictures(catalogue, added))
+    data |= {
         "game": catalogue.title,
         "page": page,
         "page_mark": catalogue.speech.fixed("p."),

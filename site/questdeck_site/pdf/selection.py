@@ -9,7 +9,8 @@ from questdeck_runtime.errors import QuestdeckError
 from questdeck_site.books.text import Book, books
 from questdeck_site.catalogue import Catalogue, Entry
 from questdeck_site.faces import Faces
-from questdeck_site.pdf.booklets import booklet_content
+from questdeck_site.faces.pictures import Pictures
+from questdeck_site.pdf.booklets import booklet_content, booklet_pictures
 from questdeck_site.pdf.settings import Settings
 
 MAX_CARDS = 20_000
@@ -35,9 +36,14 @@ def changed_cards(cards: Counted, now: Catalogue, then: Catalogue, settings: Set
     return changed
 
 
-def changed_books(now: Sequence[Book], then: Catalogue) -> list[Book]:
-    before = {book.key: booklet_content(book) for book in books(then)}
-    return [book for book in now if before.get(book.key) != booklet_content(book)]
+def changed_books(stories: Sequence[Book], now: Catalogue, then: Catalogue) -> list[Book]:
+    new, old = (Pictures(each, lambda picture: picture.name) for each in (now, then))
+
+    def look(pictures: Pictures, book: Book) -> dict[str, object]:
+        return booklet_content(book) | booklet_pictures(book, pictures)
+
+    before = {book.key: look(old, book) for book in books(then)}
+    return [book for book in stories if before.get(book.key) != look(new, book)]
 
 
 def in_print_order(cards: Counted) -> list[Entry]:
