@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from questdeck_compiler.cache.store import Cache
 from questdeck_compiler.diagnostics import ContentError, locate
 from questdeck_compiler.i18n import files
 from questdeck_compiler.i18n.findings import file_findings
@@ -20,8 +21,8 @@ from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.console.screen import Screen
 
 
-def open_in_language(paths: Sequence[str], language: str) -> Opened:
-    opened = open_paths(paths)
+def open_in_language(paths: Sequence[str], language: str, cache: Cache | None = None) -> Opened:
+    opened = open_paths(paths, cache)
     root = translations_root(opened, language)
     file = files.file_for(root, language)
     if file is None:

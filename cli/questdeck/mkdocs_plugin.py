@@ -33,6 +33,7 @@ class QuestdeckPlugin(PagesPlugin):  # type: ignore[no-untyped-call]
             site = open_site(
                 [wanted if is_bundled else str(path)], self.config.language, self.config.spoilers
             )
+            site.all_odds = self.config.odds
             self.contents = list(contents(site))
         except ContentError as error:
             faults = io.StringIO()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
+    from questdeck_compiler.cache.store import Cache
     from questdeck_compiler.load import Opened
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -74,12 +75,12 @@ def read_rolls(context: click.Context, option: click.Parameter, text: str) -> tu
     return tuple(map(int, words))
 
 
-def open_content(paths: Sequence[str], language: str | None) -> Opened:
+def open_content(paths: Sequence[str], language: str | None, cache: Cache | None = None) -> Opened:
     """What PATHS and `--language` name. Translations are slow to import, and seldom asked for."""
     if language is None:
         from questdeck_compiler.load import open_paths
 
-        return open_paths(paths)
+        return open_paths(paths, cache)
     from questdeck.language import open_in_language
 
-    return open_in_language(paths, language)
+    return open_in_language(paths, language, cache)

@@ -16,6 +16,7 @@ from questdeck_runtime.graph.nodes import Graph, Story
 from questdeck_runtime.text import counted
 
 if TYPE_CHECKING:
+    from questdeck_compiler.cache.store import Cache
     from questdeck_compiler.project.discovery import Project
 
 
@@ -108,11 +109,11 @@ def names_a_graph(paths: Sequence[str]) -> bool:
     return len(paths) == 1 and paths[0].lower().endswith(".json") and Path(paths[0]).is_file()
 
 
-def open_paths(paths: Sequence[str]) -> Opened:
+def open_paths(paths: Sequence[str], cache: Cache | None = None) -> Opened:
     """Open one project, some loose files, or a graph that `build` wrote."""
     if names_a_graph(paths):
         return _open_built(paths[0])
-    return _open_sources(paths)
+    return _open_sources(paths, cache)
 
 
 def _open_built(path: str) -> Opened:
@@ -133,7 +134,7 @@ def open_graph(graph: Graph) -> Opened:
     )
 
 
-def _open_sources(paths: Sequence[str]) -> Opened:
+def _open_sources(paths: Sequence[str], cache: Cache | None) -> Opened:
     from questdeck_compiler.lower.compilation import compile_project
     from questdeck_compiler.project.discovery import find_projects
 
@@ -143,7 +144,15 @@ def _open_sources(paths: Sequence[str]) -> Opened:
         raise QuestdeckError(
             f"There are {len(others) + 1} projects here. Name just one: {folders}."
         )
-    compilation = compile_project(project, tests=False)
+    if cache is None:
+        compilation = compile_project(project, tests=False)
+    else:
+        from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
+        from questdeck_compiler.cache.cached_reuse import CachedReuse
+
+        with cache.results(project) as results:
+            reuse = CachedReuse(results, DEFAULT_LIMITS)
+            compilation = compile_project(project, tests=False, reuse=reuse)
     errors = compilation.errors
     return Opened(
         compilation.graph,

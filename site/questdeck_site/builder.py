@@ -23,28 +23,48 @@ from questdeck_site.templating import PACKAGE
 _THEME = str(PACKAGE / "theme")
 
 
-def contents(site: Site) -> Iterator[Page | Asset]:
-    """Everything in one game's site. The menu is in the order of the parts."""
-    sections = []
-    for part in (card_pages, gallery, books, reference, balance):
-        for item in part.build(site):
-            yield item
-            if isinstance(item, Page) and item.in_menu:
-                sections.append(item)
-    yield from home.build(site, sections)
+def contents(site: Site, output: Path = Path(), front_page: str = "") -> Iterator[Page | Asset]:
+    """Everything in one game's site, but for what an earlier build in `output` still has."""
+    catalogue, graph = site.catalogue, site.catalogue.graph
+    others = [*reference.build(site), *balance.build(site)]
+    site.earlier.begin(
+        catalogue.roots,
+        output,
+        (catalogue.title, catalogue.language, graph.translation, site.spoilers, front_page),
+        [(each.id, each.title, each.base) for each in graph.missions],
+        vars(site.faces.palette),
+        # The menu, which every page has.
+        (bool(catalogue.entries), bool(graph.stories), [each.path for each in _heads(others)]),
+    )
+    yield from card_pages.build(site)
+    parts = [*gallery.build(site), *books.build(site), *others]
+    yield from parts
+    yield from home.build(site, _heads(parts))
     yield from site.common_assets()
 
 
-def write_sites(sites: Mapping[str, Site], folder: Path, report: Report = no_report) -> None:
-    """Fill an empty folder. Several sites get a folder each, by their keys, and a front page."""
+def _heads(items: Iterable[Page | Asset]) -> list[Page]:
+    return [item for item in items if isinstance(item, Page) and item.in_menu]
+
+
+def write_sites(
+    sites: Mapping[str, Site], output: Path, folder: Path, report: Report = no_report
+) -> None:
+    """Fill the empty `folder`, which is to replace `output`.
+
+    Several sites get a folder each, by their keys, and a front page.
+    """
     first, *others = sites.values()
     if not others:
-        _write(first, first.catalogue.title, contents(first), folder, report)
+        _write(first, first.catalogue.title, contents(first, output), folder, report)
+        first.earlier.finish(folder)
         return
     title = first.gettext("Games")
     _write(first, title, chain(home.front(sites, title), first.common_assets()), folder, no_report)
     for name, site in sites.items():
-        _write(site, site.catalogue.title, contents(site), folder / name, report, f"../{HOME}")
+        items = contents(site, output, front := f"../{HOME}")
+        _write(site, site.catalogue.title, items, folder / name, report, front)
+        site.earlier.finish(folder / name)
 
 
 def _write(

@@ -4,14 +4,26 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from questdeck_site.addresses import Links, card_path
 from questdeck_site.catalogue import Entry, Value
 from questdeck_site.mentions import Mention, Mentions
 from questdeck_site.pages import Asset, Page, Site
+from questdeck_site.teaching.glossary import Word
 
 _DESCRIPTION_LENGTH = 200
+
+
+class _About(NamedTuple):
+    entry: Entry
+    mentions: list[Mention]
+    words: list[Word]
+    versions: list[Entry]
+    before: Entry | None
+    after: Entry | None
 
 
 def build(site: Site) -> Iterator[Page | Asset]:
@@ -29,28 +41,43 @@ def build(site: Site) -> Iterator[Page | Asset]:
     for done, (before, entry, after) in enumerate(chain.from_iterable(rows), 1):
         path = card_path(entry)
         found = [each for each in mentions.of(entry) if site.spoilers or not each.is_spoiler]
-        body = site.render(
-            "card.html",
-            path,
-            entry=entry,
-            face=site.face(entry, path),
-            sources=[each for each in found if each.provides],
-            referrers=[each for each in found if not each.provides],
-            words=site.glossary.on(entry),
-            versions=versions[entry.id],
-            missions=missions,
-            before=before,
-            after=after,
-            spaced=site.catalogue.speech.name,
-            value_link=_value_link,
-            mention_link=_mention_link,
-        )
-        summary = " ".join((entry.text or " ".join(entry.flavour)).split())
-        title = f"{entry.title} ({missions[entry.mission]})" if entry.mission else entry.title
-        yield Page(
-            path, title, body, "cards", (style.path,), description=summary[:_DESCRIPTION_LENGTH]
-        )
+        about = _About(entry, found, site.glossary.on(entry), versions[entry.id], before, after)
+        make = partial(_page, site, path, about, missions, style.path)
+        yield from site.unless_kept(path, _inputs(site, site.links(path), about), make)
         site.report(done, len(catalogue.entries))
+
+
+def _page(site: Site, path: str, about: _About, missions: dict[str, str], style: str) -> Page:
+    entry = about.entry
+    body = site.render(
+        "card.html",
+        path,
+        face=site.face(entry, path),
+        sources=[each for each in about.mentions if each.provides],
+        referrers=[each for each in about.mentions if not each.provides],
+        missions=missions,
+        spaced=site.catalogue.speech.name,
+        value_link=_value_link,
+        mention_link=_mention_link,
+        **about._asdict(),
+    )
+    summary = " ".join((entry.text or " ".join(entry.flavour)).split())
+    title = f"{entry.title} ({missions[entry.mission]})" if entry.mission else entry.title
+    return Page(path, title, body, "cards", (style,), description=summary[:_DESCRIPTION_LENGTH])
+
+
+def _inputs(site: Site, links: Links, about: _About) -> object:
+    """With where each link leads, since that depends on other cards and on the rules."""
+    entry = about.entry
+    things = (each for each in entry.values if (each.type.item or each.type).name == "thing")
+    return (
+        entry,
+        [(each, _mention_link(links, each)) for each in about.mentions],
+        [(word.key, word.text) for word in about.words],
+        [each and (each.key, each.title) for each in (*about.versions, about.before, about.after)],
+        [_value_link(site, links, entry, value, item) for value in things for item in value.items],
+        [str(links.words(line.words, entry.mission)).encode() for line in entry.lines],
+    )
 
 
 def _value_link(site: Site, links: Links, entry: Entry, value: Value, item: object) -> str:

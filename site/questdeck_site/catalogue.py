@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -123,7 +123,8 @@ class Catalogue:
         for mission in self._homes:
             edition = self.edition(mission)
             own = {card.id for x in edition.layers if x.home == mission for card in x.cards}
-            made += (self._entry(card, mission) for card in sorted(own - edition.removed.keys()))
+            values, ids = _Values(edition), sorted(own - edition.removed.keys())
+            made += (self._entry(card, mission, values.of(edition.cards[card])) for card in ids)
         return tuple(made)
 
     @cached_property
@@ -157,13 +158,12 @@ class Catalogue:
     def _rule_notes(self) -> RuleNotes:
         return RuleNotes(self.graph)
 
-    def _entry(self, card_id: str, mission: str) -> Entry:
+    def _entry(self, card_id: str, mission: str, values: list[Value]) -> Entry:
         edition = self.edition(mission)
         card = edition.cards[card_id]
         lineage = edition.lineage(card.kind)
-        values = list(_values(card, edition))
         common = {each.name: each.shown for each in values if each.name in EVERY_CARD_HAS}
-        declared = edition.fields_of(card.kind)
+        declared = edition.fields_of(card.kind) if common else {}
         kinds = tuple(plain_name(kind.id) for kind in lineage)
         copies = "".join(common.get("copies", ()))
         back = next((kind for kind in reversed(lineage) if kind.own_back), lineage[0])
@@ -197,31 +197,57 @@ class Catalogue:
         )
 
 
-def _values(card: g.Card, edition: Edition) -> Iterator[Value]:
-    stated = {each.name: each.value for each in card.properties}
-    marked = {each.name: each.formatted for each in card.properties}
-    fields = {key: f for key, f in edition.fields_of(card.kind).items() if f.role == "printed"}
-    for key in {**fields, **stated}:
-        field = fields.get(key)
-        value = stated.get(key, field.initial if field else None)
+class _Values:
+    """Cards share each `Value`, since most recur across a large set."""
+
+    def __init__(self, edition: Edition) -> None:
+        self._edition = edition
+        self._made: dict[object, Value | None] = {}
+        self._printed: dict[str, dict[str, g.Field]] = {}
+
+    def of(self, card: g.Card) -> list[Value]:
+        kind, made = card.kind, self._made
+        if kind not in self._printed:
+            fields = self._edition.fields_of(kind)
+            self._printed[kind] = {k: f for k, f in fields.items() if f.role == "printed"}
+        fields, stated = self._printed[kind], {each.name: each for each in card.properties}
+        found = []
+        for name, each in (dict.fromkeys(fields) | stated).items():
+            value, texts = (each.value, each.formatted) if each else (None, ())
+            # `yes` equals 1.
+            key = kind, name, value, texts, type(value) is g.Constant and type(value.value) is bool
+            if key not in made:
+                made[key] = self._value(name, fields.get(name), value, texts)
+            if shared := made[key]:
+                found.append(shared)
+        return found
+
+    def _value(
+        self,
+        key: str,
+        field: g.Field | None,
+        stated: g.Expression | None,
+        texts: tuple[g.Text, ...],
+    ) -> Value | None:
+        value, edition = stated or (field.initial if field else None), self._edition
         items = [
             item
             for item in (value.items if isinstance(value, g.Items) else (value,))
             if isinstance(item, g.Named)
             or (isinstance(item, g.Constant) and item.value is not None)
         ]
-        texts = marked.get(key, ())
+        if not items:
+            return None
         formatted = tuple(printed(t, edition) for t in texts) if len(texts) == len(items) else ()
-        if items:
-            yield Value(
-                name=field.name if field else key,
-                type=field.type if field else g.Type("any"),
-                items=tuple(i.id if isinstance(i, g.Named) else i.value for i in items),
-                shown=tuple(map(plain, formatted)) or tuple(_shown(i, edition) for i in items),
-                formatted=formatted,
-                is_default=key not in stated,
-                spoken=edition.speech.name(field.name if field else key),
-            )
+        return Value(
+            name=field.name if field else key,
+            type=field.type if field else g.Type("any"),
+            items=tuple(i.id if isinstance(i, g.Named) else i.value for i in items),
+            shown=tuple(map(plain, formatted)) or tuple(_shown(i, edition) for i in items),
+            formatted=formatted,
+            is_default=stated is None,
+            spoken=edition.speech.name(field.name if field else key),
+        )
 
 
 def _shown(item: g.Constant | g.Named, edition: Edition) -> str:

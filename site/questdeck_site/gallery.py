@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from zlib import crc32
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +14,7 @@ from msgspec import Struct
 from questdeck_runtime.text import digest
 from questdeck_site import query
 from questdeck_site.addresses import GALLERY
+from questdeck_site.catalogue import Entry
 from questdeck_site.pages import Asset, Page, Site
 from questdeck_site.search_index import PLAIN_LETTERS, Field, aliases_of, fold, index_fields
 
@@ -19,7 +22,7 @@ HELP = "search-help.html"
 _INDEX = "assets/card-index.js"
 _FACES = "assets/faces"
 _SCRIPTS = ("query.js", "filters.js", "results.js", "gallery.js")
-_BATCH = 8  # faces in a file: results are scattered, and each one shown loads its whole file
+_BATCH = 8  # the usual faces in a file: results are scattered, and each loads its whole file
 _MOST_CHOICES = 60  # in a filter's list; a field with more gets a box to type in
 
 
@@ -34,10 +37,12 @@ def build(site: Site) -> Iterator[Page | Asset]:
     filters = [_filter(site, field) for field in fields.values() if field.cells]
     style = site.static("static/gallery.css")
     scripts = [site.static(f"static/{name}") for name in _SCRIPTS]
-    batches = list(_faces(site))
-    yield from batches
-    edition = digest(b"".join(batch.content for batch in batches), 12)
-    index = {**browser_index(site, fields), "edition": edition}
+    batches = []
+    for first, entries in _batches(site.catalogue.entries):
+        path = f"{_FACES}/{digest(entries[0].key, 16)}.js"
+        yield from site.unless_kept(path, entries, partial(_faces, site, path, entries))
+        batches.append((first, path, site.earlier.made[path].content))
+    index = {**browser_index(site, fields), "batches": batches}
     literal = msgspec.json.encode(msgspec.json.encode(index).decode())
     yield Asset(_INDEX, b"var questdeckIndex = JSON.parse(%b);\n" % literal)
     yield style
@@ -69,8 +74,6 @@ def browser_index(site: Site, fields: dict[str, Field]) -> dict[str, object]:
         "fields": [_column(field) for field in fields.values()],
         "paths": [links.card(entry) for entry in entries],
         "missions": {row: titles[e.mission] for row, e in enumerate(entries) if e.mission},
-        "faces": _FACES,
-        "batch": _BATCH,
         "language": language[0] if language else "en",
         "letters": PLAIN_LETTERS,
         "aliases": aliases_of(fields),
@@ -99,12 +102,18 @@ def _column(field: Field) -> dict[str, object]:
     }
 
 
-def _faces(site: Site) -> Iterator[Asset]:
-    entries = site.catalogue.entries
-    for first in range(0, len(entries), _BATCH):
-        drawings = [str(site.face(entry)) for entry in entries[first : first + _BATCH]]
-        script = b"questdeckFaces(%d, %b);\n" % (first, msgspec.json.encode(drawings))
-        yield Asset(f"{_FACES}/{first // _BATCH}.js", script)
+def _batches(entries: Sequence[Entry]) -> Iterator[tuple[int, Sequence[Entry]]]:
+    """Each after its first row. Ids decide the cuts, so that a new card shifts no other batch."""
+    first = 0
+    for row, entry in enumerate(entries, 1):
+        if crc32(entry.key.encode()) % _BATCH == 0 or row in (first + 2 * _BATCH, len(entries)):
+            yield first, entries[first:row]
+            first = row
+
+
+def _faces(site: Site, path: str, entries: Sequence[Entry]) -> Asset:
+    arguments = msgspec.json.encode([path, [str(site.face(entry)) for entry in entries]])
+    return Asset(path, b"questdeckFaces(...%b);\n" % arguments)
 
 
 def _filter(site: Site, field: Field) -> Filter:

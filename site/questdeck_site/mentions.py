@@ -123,5 +123,6 @@ class Mentions:
         self, mention: Mention, owner: g.Card | g.Story, *, is_spoiler: bool = False
     ) -> Iterator[tuple[Mention, object]]:
         for each in owner.properties:
-            yield replace(mention, detail=self._spoken(each.name)), each
+            if not isinstance(each.value, g.Constant):
+                yield replace(mention, detail=self._spoken(each.name)), each
         yield replace(mention, is_spoiler=is_spoiler), owner.behaviour

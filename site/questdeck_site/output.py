@@ -137,11 +137,12 @@ def _is_folder(path: Path) -> bool:
 
 
 def _files(folder: Path, prefix: str = "") -> Iterator[str]:
-    for path in folder.iterdir():
-        if _is_folder(path):
-            yield from _files(path, f"{prefix}{path.name}/")
-        else:
-            yield prefix + path.name
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from _files(Path(entry), f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name
 
 
 def _own_paths(folder: Path, prefix: str, written: frozenset[str]) -> Iterator[Path]:
@@ -152,8 +153,22 @@ def _own_paths(folder: Path, prefix: str, written: frozenset[str]) -> Iterator[P
             if name in written and not path.is_symlink():
                 yield path
         elif below := frozenset(each for each in written if each.startswith(f"{name}/")):
-            inside = list(_own_paths(path, f"{name}/", below))
-            yield from [path] if set(inside) == set(path.iterdir()) else inside
+            is_whole = _holds_only(path, f"{name}/", below)
+            yield from [path] if is_whole else _own_paths(path, f"{name}/", below)
+
+
+def _holds_only(folder: str | Path, prefix: str, written: frozenset[str]) -> bool:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            name = prefix + entry.name
+            if not entry.is_dir(follow_symlinks=False):
+                if name not in written or entry.is_symlink():
+                    return False
+            elif not any(each.startswith(f"{name}/") for each in written) or not _holds_only(
+                entry.path, f"{name}/", written
+            ):
+                return False
+    return True
 
 
 def _moves_in(draft: Path, folder: Path) -> Iterator[_Move]:

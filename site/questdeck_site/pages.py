@@ -31,7 +31,8 @@ from msgspec import Struct
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_site.addresses import Links, anchor
 from questdeck_site.catalogue import Catalogue, Entry
-from questdeck_site.faces import Faces, Picture, font_css, font_files
+from questdeck_site.earlier import Earlier
+from questdeck_site.faces import Face, Faces, Picture, font_css, font_files
 from questdeck_site.teaching.glossary import Glossary
 from questdeck_site.teaching.trials import Trials
 from questdeck_site.templating import PACKAGE, templates
@@ -79,6 +80,8 @@ class Site:
     ) -> None:
         self.catalogue = catalogue
         self.spoilers = spoilers
+        self.all_odds = False  # whether to work out those that take seconds
+        self.earlier = Earlier()
         gettext = gettext or catalogue.speech.fixed
         self.gettext = gettext  # for the site's fixed words; `_` in a template
         self.report = report  # of the cards drawn
@@ -87,7 +90,7 @@ class Site:
         self.reports: dict[str, dict[str, Any]] = {}  # each simulation's JSON, and `is_outdated`
         self.left_out: list[str] = []  # why each other report cannot be shown
         self._art: dict[str, bytes] = {}
-        self._drawn: dict[str, str] = {}
+        self._drawn: dict[str, Face] = {}
         self._templates = templates()
         self._templates.globals.update(site=self, catalogue=catalogue, anchor=anchor, _=gettext)
 
@@ -109,11 +112,30 @@ class Site:
     def face(self, entry: Entry, path: str = "", folder: str = "") -> Markup:
         """A card's front for the page at `path`. `folder` leads from that page's site to this."""
         if entry.key not in self._drawn:
-            face = self.faces.front(entry)
-            self.problems |= dict.fromkeys(face.problems)
-            self._drawn[entry.key] = face.svg
+            self._drawn[entry.key] = self.faces.front(entry)
+        face = self._drawn[entry.key]
+        self.problems |= dict.fromkeys(face.problems)
         root = self.links(path).to(folder)
-        return Markup(_BEFORE_ART.sub(lambda found: found[0] + root, self._drawn[entry.key]))
+        return Markup(_BEFORE_ART.sub(lambda found: found[0] + root, face.svg))
+
+    def unless_kept(
+        self, path: str, inputs: object, make: Callable[[], Page | Asset]
+    ) -> Iterator[Page | Asset]:
+        """What `make` gives, unless the last build made it from the same `inputs`.
+
+        They must hold all that it shows, but for what `builder` says is common to every file.
+        """
+        key = self.earlier.key(inputs)
+        if kept := self.earlier.kept(path, key):
+            self.problems |= dict.fromkeys(kept.problems)
+            return
+        known, self.problems = self.problems, {}
+        item = make()
+        text = item.body_html if isinstance(item, Page) else item.content.decode()
+        self.earlier.add(path, key, text, self.problems)
+        known |= self.problems
+        self.problems = known
+        yield item
 
     def _publish_art(self, picture: Picture) -> str:
         self._art[_ART + picture.name] = picture.data

@@ -29,6 +29,7 @@ class Options(Config):  # type: ignore[no-untyped-call]
     project = config_options.Type(str, default=".")
     folder = config_options.Type(str, default="game")
     spoilers = config_options.Type(bool, default=True)
+    odds = config_options.Type(bool, default=False)
     language = config_options.Optional(config_options.Type(str))
 
 

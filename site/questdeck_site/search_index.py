@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -51,12 +52,14 @@ class Field(Struct):
     is_own: bool = False  # a kind declares it
 
 
+@lru_cache(maxsize=2**12)
 def fold(text: str) -> str:
     """Without case, accents, apostrophes or hyphens. `fold` in query.js must agree."""
     plain = unicodedata.normalize("NFKD", text).lower().translate(_PLAIN)
     return _GAP.sub(" ", plain).strip(" ")
 
 
+@lru_cache(maxsize=2**12)
 def field_name(text: str) -> str:
     return fold(text).replace(" ", "-")
 
@@ -71,18 +74,20 @@ def index_fields(catalogue: Catalogue) -> dict[str, Field]:
     kinds = {kind: speech.name(kind) for entry in catalogue.entries for kind in entry.kinds}
     # For each field, its words as they are written in the source and as they are shown.
     words = {"kind": kinds, "mission": {each.id: each.id for each in catalogue.graph.missions}}
+    columns: dict[tuple[str, int], Field] = {}  # by each declaration, which many cards share
     for row, entry in enumerate(catalogue.entries):
         for name, items in _common(entry):
             fields[name].cells[row] = [item for item in items if item != ""]
         for value in entry.values:
-            name, sort = field_name(value.name.partition("~")[0]), _sort(value)
-            field = fields.setdefault(name, Field(name, value.label, sort))
-            field.is_own = True
-            if field.sort != sort:
-                field.sort = "text"
-            cell = field.cells.setdefault(row, [])
+            if (declared := (value.name, id(value.type))) not in columns:
+                name, sort = field_name(value.name.partition("~")[0]), _sort(value)
+                columns[declared] = field = fields.setdefault(name, Field(name, value.label, sort))
+                field.is_own = True
+                if field.sort != sort:
+                    field.sort = "text"
+                words.setdefault(name, {}).update(_words(value, speech))
+            cell = columns[declared].cells.setdefault(row, [])
             cell += [item for item in _items(value) if item != "" and item not in cell]
-            words.setdefault(name, {}).update(_words(value, speech))
     for name, field in fields.items():
         field.cells = {row: cell for row, cell in field.cells.items() if cell}
         held = {item for cell in field.cells.values() for item in cell}

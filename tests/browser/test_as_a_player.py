@@ -48,7 +48,8 @@ def test_a_mission_says_how_to_set_up_take_a_turn_and_win(publish, look):
     steps = page.locator("ol.qd-steps > li")
     expect(steps.first).to_contain_text("Each player takes a different character")
     expect(steps.filter(has_text="Seal the Chamber")).to_contain_text("Square 7")
-    expect(page.locator("#board svg").first).to_be_visible()
+    page.wait_for_function("document.querySelector('#board svg').style.width")
+    assert page.locator("#board .qd-zoom-view").evaluate("v => v.scrollWidth <= v.clientWidth")
     assert not re.search(r"Serum stock|Weapon limit|\b99\b", page.locator("main").inner_text())
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 

@@ -14,7 +14,7 @@ def width(page):
 
 
 def test_a_story_is_read_by_keyboard_one_fold_at_a_time(visit, story):
-    page = visit(story)
+    page = visit(story + "#story-text")
     quay = page.get_by_text("The harbour has drained")
     expect(quay).to_be_hidden()
     expect(page.locator("#chapter-quay .qd-chapter-title")).to_be_hidden()
@@ -27,12 +27,13 @@ def test_a_story_is_read_by_keyboard_one_fold_at_a_time(visit, story):
 
 def test_one_button_shows_and_hides_the_spoilers(visit, story):
     page = visit(story)
+    page.get_by_role("link", name="Whole text").click()
     secret = page.get_by_text("The sand quakes like a custard")
     page.get_by_role("button", name="Show all spoilers").click()
     expect(secret).to_be_visible()
     page.get_by_role("button", name="Show all spoilers").click()
     expect(secret).to_be_hidden()
-    expect(page.get_by_text("On your last day")).to_be_visible()
+    expect(page.locator("#story-text").get_by_text("On your last day")).to_be_visible()
 
 
 def test_the_map_zooms_and_leads_to_chapters(visit, story):

@@ -7,7 +7,6 @@ import pytest
 from rulesets import compile_files
 
 from questdeck.publish.catalogue import open_catalogue
-from questdeck_compiler.analysis.limits import Limits
 from questdeck_runtime.text import percent
 from questdeck_site import books as story_part
 from questdeck_site.books.odds import chances
@@ -158,9 +157,11 @@ def test_the_odds_are_exact(ferry):
     assert found.whole
 
 
-def test_odds_past_the_limit_are_left_out_and_said_to_be(ferry):
-    found = chances(ferry.graph, ferry.graph.stories[0], Limits(arithmetic=0))
+def test_odds_past_the_limit_are_left_out_and_said_to_be_unless_all_are_asked_for():
+    graph = catalogue_of(FERRY.replace("d6 >= 5", "d200 * d100 >= 5")).graph
+    found = chances(graph, graph.stories[0])
     assert (found.tables, found.whole) == ((), False)
+    assert chances(graph, graph.stories[0], thorough=True).whole
 
 
 def test_only_certainty_rounds_to_certainty():

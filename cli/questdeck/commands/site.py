@@ -35,6 +35,7 @@ _PORT = 8000
     help=f"The port for --serve.  [default: {_PORT}]",
 )
 @click.option("--no-spoilers", is_flag=True, help="Leave the stories' secrets out of every file.")
+@click.option("--odds", is_flag=True, help="Also work out the stories' odds that take seconds.")
 @language_option
 def command(
     paths: tuple[str, ...],
@@ -42,6 +43,7 @@ def command(
     serve: bool,
     port: int | None,
     no_spoilers: bool,
+    odds: bool,
     language: str | None,
 ) -> None:
     """Build a game's web site: its cards, stories, missions and rules.
@@ -51,7 +53,7 @@ def command(
     """
     if port is not None and not serve:
         raise QuestdeckError("--port does nothing without --serve. Add that, or leave it out.")
-    build = partial(_build, paths, Path(out), language, not no_spoilers)
+    build = partial(_build, paths, Path(out), language, not no_spoilers, odds)
     roots = build()
     if serve:
         _serve(Path(out), roots, build, _PORT if port is None else port)
@@ -60,19 +62,28 @@ def command(
 
 
 @collector_paused()
-def _build(paths: Sequence[str], out: Path, language: str | None, spoilers: bool) -> list[Path]:
+def _build(
+    paths: Sequence[str], out: Path, language: str | None, spoilers: bool, odds: bool
+) -> list[Path]:
     """Returns where the content is."""
-    from questdeck.publish.sites import open_site, paths_by_folder
+    from questdeck.publish.sites import open_site, paths_by_folder, remembered
+    from questdeck_compiler.cache.store import users_cache
     from questdeck_site.builder import write_sites
     from questdeck_site.output import replaced_folder
 
-    projects = paths_by_folder(paths)
-    sites = {folder: open_site(own, language, spoilers) for folder, own in projects.items()}
-    with replaced_folder(out) as draft, contextlib.ExitStack() as bars:
-        for site in sites.values():
+    projects, cache = paths_by_folder(paths), users_cache("sites")
+    sites = {folder: open_site(own, language, spoilers, cache) for folder, own in projects.items()}
+    with (
+        contextlib.ExitStack() as memory,
+        replaced_folder(out) as draft,
+        contextlib.ExitStack() as bars,
+    ):
+        for folder, site in sites.items():
+            memory.enter_context(remembered(site, out / folder, cache))
+            site.all_odds = odds
             site.report = _stage("Drawing cards", bars)
             site.report_stories = _stage("Writing stories", bars)
-        write_sites(sites, draft, _stage("Writing pages", bars))
+        write_sites(sites, out, draft, _stage("Writing pages", bars))
     for folder, site in sites.items():
         show_problems(projects[folder], site.catalogue, list(site.problems))
         for reason in site.left_out:

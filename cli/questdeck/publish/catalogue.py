@@ -9,15 +9,18 @@ from typing import TYPE_CHECKING
 from questdeck_runtime.errors import QuestdeckError
 
 if TYPE_CHECKING:
+    from questdeck_compiler.cache.store import Cache
     from questdeck_dsl.diagnostics import Diagnostic as Fault
     from questdeck_site.catalogue import Catalogue, Entry
 
 
-def open_catalogue(paths: Sequence[str], language: str | None = None) -> Catalogue:
+def open_catalogue(
+    paths: Sequence[str], language: str | None = None, cache: Cache | None = None
+) -> Catalogue:
     from questdeck.options import open_content
     from questdeck_site.catalogue import Catalogue
 
-    opened = open_content(paths, language)
+    opened = open_content(paths, language, cache)
     opened.refuse_errors("Nothing can be published yet")
     return Catalogue(
         opened.graph,

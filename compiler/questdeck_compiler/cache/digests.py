@@ -53,7 +53,12 @@ def of_scope(scope: Scope) -> str:
 def of_play(compilation: Compilation) -> str:
     """The game without its tests, its places in files, and the words of prose with no values."""
     own = [layer.id for layer in compilation.own_layers]
-    game = _without_origins((compilation.graph.content, own, compilation.failed))
+    return without_prose((compilation.graph.content, own, compilation.failed))
+
+
+def without_prose(nodes: object) -> str:
+    """Like `of_code`, and without the words of prose that has no values."""
+    game = _without_origins(nodes)
     return of_parts(re.sub(_CLAIM_LINE, b"", re.sub(_PLAIN_PROSE, b"", game)))
 
 

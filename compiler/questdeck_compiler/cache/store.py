@@ -36,8 +36,14 @@ class Cache:
 
     @contextmanager
     def results(self, project: Project) -> Iterator[Results]:
-        name = digests.of_parts(str(project.root), project.name)
-        file = self.folder / name if self.folder and _is_outside(self.folder, project) else None
+        with self.results_in(project.root, project.name) as results:
+            yield results
+
+    @contextmanager
+    def results_in(self, root: Path, subject: str) -> Iterator[Results]:
+        """Those about one subject, in the project at `root`."""
+        name = digests.of_parts(str(root), subject)
+        file = self.folder / name if self.folder and _is_outside(self.folder, root) else None
         results = self._by_project.pop(name, None) or Results(_read(file) if file else None)
         self._by_project = dict([*self._by_project.items(), (name, results)][-MOST_IN_MEMORY:])
         yield results
@@ -47,22 +53,22 @@ class Cache:
             results.changed = False
 
 
-def users_cache() -> Cache | None:
+def users_cache(purpose: str = "checks") -> Cache | None:
     """None if the user has turned it off, or has no home."""
     if os.environ.get(SWITCH, "") not in ("", "0"):
         return None
     from platformdirs import user_cache_path
 
     try:
-        folder = user_cache_path("questdeck") / "checks"
+        folder = user_cache_path("questdeck") / purpose
     except RuntimeError:
         return None
     return Cache(folder) if folder.is_absolute() else None
 
 
-def _is_outside(folder: Path, project: Project) -> bool:
+def _is_outside(folder: Path, root: Path) -> bool:
     """A cache inside the project is not used: a pull request could put false results in it."""
-    return not real_path(folder).is_relative_to(project.root)
+    return not real_path(folder).is_relative_to(root)
 
 
 def _checksum(payload: bytes) -> bytes:

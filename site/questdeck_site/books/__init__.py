@@ -1,4 +1,4 @@
-"""Stories as books: `text` has one in reading order, and `pages` puts it on the site.
+"""Stories as books: `text` has one to read, `script` one to play, and `pages` publishes both.
 
 Invariant: without spoilers, nothing from inside a chapter reaches any file.
 """

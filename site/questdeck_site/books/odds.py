@@ -13,8 +13,10 @@ from questdeck_compiler.analysis.odds.standalone import story_odds
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 
-# A site has many stories and is rebuilt on each save, so one table gets a second or two.
-LIMITS = Limits(states=50_000, work=800_000, dice=100_000, arithmetic=2_000_000)
+# With `--odds`, one table gets a few seconds.
+_THOROUGH = Limits(states=50_000, work=800_000, dice=100_000, arithmetic=2_000_000)
+# Otherwise a story gets a tenth of a second, in which few that use a ruleset could be solved.
+_QUICK = Limits(states=10_000, work=80_000, dice=10_000, arithmetic=100_000)
 # Characters times chapters: a short story has a table for everyone, and a long one for a few.
 _MOST_READINGS = 40
 
@@ -32,7 +34,8 @@ class Chances(Struct, frozen=True):
     whole: bool
 
 
-def chances(graph: g.Graph, story: g.Story, limits: Limits = LIMITS) -> Chances:
+def chances(graph: g.Graph, story: g.Story, *, thorough: bool = False) -> Chances:
+    limits = _THOROUGH if thorough else _QUICK
     tables: list[Table] = []
     assumptions: dict[str, None] = {}
     try:
@@ -40,6 +43,8 @@ def chances(graph: g.Graph, story: g.Story, limits: Limits = LIMITS) -> Chances:
             odds = story_odds(story, limits)
             is_exact = not any(inexact(odds))
             return Chances((Table("", odds),) if is_exact else (), (), is_exact)
+        if not thorough:
+            return Chances((), (), False)
         cast = characters(graph, story) or {"": ""}
         for who in list(cast)[: max(1, _MOST_READINGS // len(story.chapters))]:
             odds, assumed = ruled_odds(graph, story, who or None, limits=limits)

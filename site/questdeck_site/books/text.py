@@ -104,7 +104,7 @@ def _book(story: g.Story, mission: str, edition: Edition) -> Book:
             (edition.speech.name(each.name).capitalize(), phrasing.of(each.value))
             for each in story.properties
         ),
-        notes=tuple(map(plain, _notes(story, phrasing))),
+        notes=notes_on(declared(story), phrasing),
         standing=_laid_out(standing),
         chapters=tuple(map(chapter, story.chapters)),
         story=story,
@@ -121,10 +121,15 @@ def _laid_out(steps: Iterable[Step]) -> tuple[Step, ...]:
     return tuple(made)
 
 
-def _notes(story: g.Story, phrasing: Phrasing) -> Iterator[Words]:
+def notes_on(variables: Iterable[g.Field], phrasing: Phrasing) -> tuple[str, ...]:
+    """How each starts, for a reader who keeps track of them."""
+    return tuple(map(plain, _notes(variables, phrasing)))
+
+
+def _notes(variables: Iterable[g.Field], phrasing: Phrasing) -> Iterator[Words]:
     _ = phrasing.speech.fixed
     ticks: dict[bool, list[Words]] = {False: [], True: []}
-    for field in declared(story):
+    for field in variables:
         name = phrasing.of(g.Variable(field.id))
         start = phrasing.of(field.initial or g.Constant(field.low or 0))
         if field.type.name == "flag":

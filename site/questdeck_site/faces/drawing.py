@@ -41,7 +41,7 @@ class Faces:
         self.catalogue = catalogue
         self.size = SIZES[size]
         self.bleed = bleed
-        self._palette = Palette(catalogue)
+        self.palette = Palette(catalogue)
         self.pictures = Pictures(catalogue, art_href)
         self._setter = Typesetter(Fonts(*catalogue.roots), self.pictures.icon)
         self._templates = Templates(*catalogue.roots)
@@ -54,8 +54,8 @@ class Faces:
         template = self._template(entry, "")
         printed = paragraphs.printed(entry, self._off_face)
         if template is None:
-            return surface.finish(standard.front(surface, entry, printed, self._palette, art))
-        canvas = Canvas(surface, self.pictures, self._palette.colours(entry.kind), entry.id, art)
+            return surface.finish(standard.front(surface, entry, printed, self.palette, art))
+        canvas = Canvas(surface, self.pictures, self.palette.colours(entry.kind), entry.id, art)
         values = card_values(entry, printed) | self._common_values(entry.kind)
         return surface.finish(canvas.draw(template, values))
 
@@ -71,7 +71,7 @@ class Faces:
     def _back(self, entry: Entry, template: Template | None) -> Face:
         kind, game = entry.back, self.catalogue.title
         name = self.catalogue.speech.name(kind)
-        surface, colours = self._surface(name, entry), self._palette.colours(kind)
+        surface, colours = self._surface(name, entry), self.palette.colours(kind)
         if template is None:
             return surface.finish(standard.back(surface, name, game, colours))
         canvas = Canvas(surface, self.pictures, colours, kind)

@@ -47,9 +47,12 @@ def decks_of(entries: Iterable[Entry]) -> list[Deck]:
 def _charts(cards: list[Entry]) -> Iterator[Chart]:
     """A chart for each field, except free text and fields that all cards have alike."""
     fields: dict[str, list[tuple[Value, int]]] = {}
+    labels: dict[str, str] = {}
     for card in cards:
         for value in card.values:
-            fields.setdefault(value.label, []).append((value, card.copies))
+            if value.type.name != "text":
+                label = labels.get(value.name) or labels.setdefault(value.name, value.label)
+                fields.setdefault(label, []).append((value, card.copies))
     for label, values in fields.items():
         if len(values) == len(cards) and len({value.items for value, _ in values}) == 1:
             continue

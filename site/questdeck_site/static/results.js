@@ -27,19 +27,21 @@ function questdeckResults(index, search, words) {
       return;
     }
     waiting.set(row, frame);
-    const batch = Math.floor(row / index.batch);
+    const [, batch, edition] = index.batches.findLast(([first]) => first <= row);
     if (requested.has(batch)) return;
     requested.add(batch);
-    const script = element("script", { src: `${index.faces}/${batch}.js?${index.edition}` });
+    const script = element("script", { src: `${batch}?${edition}` });
     script.onerror = () => requested.delete(batch);
     document.head.append(script);
   }
 
-  window.questdeckFaces = (first, drawings) =>
+  window.questdeckFaces = (batch, drawings) => {
+    const [first] = index.batches.find(([, path]) => path === batch);
     drawings.forEach((svg, at) => {
       faces.set(first + at, svg);
       if (waiting.get(first + at)?.isConnected) draw(first + at, waiting.get(first + at));
     });
+  };
 
   const nearby = new IntersectionObserver(
     (seen) => {

@@ -33,7 +33,8 @@
     const watcher = new ResizeObserver(() => {
       if (!view.offsetWidth || view.closest("details:not([open])")) return;
       watcher.disconnect();
-      zoom(Math.max(READABLE, fitting()));
+      // Whoever sets a game up needs the whole board before its details.
+      zoom(frame.closest(".qd-setup") ? 0 : Math.max(READABLE, fitting()));
       const start = drawing.querySelector(".chapter");
       const middle = start ? start.getBoundingClientRect() : drawing.getBoundingClientRect();
       const across = middle.left + middle.width / 2 - view.getBoundingClientRect().left;

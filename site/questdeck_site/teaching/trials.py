@@ -19,7 +19,7 @@ from questdeck_runtime.vm.narration import plainly
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone
 
-_TRIALS = 20
+_TRIALS, _TRIALS_IN_ALL = 20, 64  # for one size of table, and for all together
 # With more things than this, laying the game out is the cost: fewer tables and trials are run.
 _LARGE, _TRIALS_IF_LARGE = 1_500, 3
 _MOST_TABLES = 8
@@ -41,7 +41,7 @@ class Trials:
         try:
             large = len(table(graph, mission).world.things) > _LARGE
             sizes = sorted({*range(fewest, most)[: 1 if large else _MOST_TABLES - 1], most})
-            count = _TRIALS_IF_LARGE if large else _TRIALS
+            count = _TRIALS_IF_LARGE if large else min(_TRIALS, _TRIALS_IN_ALL // len(sizes))
             return {size: _set_up(table(graph, mission, size), count) for size in sizes}
         except QuestdeckError:  # The game is too large to lay out.
             return {}
