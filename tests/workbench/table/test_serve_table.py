@@ -4,6 +4,7 @@ import json
 import random
 import re
 import time
+from importlib import import_module
 from pathlib import Path
 
 import msgspec
@@ -361,6 +362,7 @@ def test_a_finding_is_marked_on_the_map_and_its_witness_plays(cave):
     ["your health > 2", "your might < 4", "your clan is not newts", "not you carry rope"],
 )
 def test_a_witness_brings_about_what_it_assumes(write, condition, monkeypatch):
+    import_module("questdeck_compiler.analysis.play.survey")  # It must not keep the patched limits.
     for module in ("questdeck_compiler.analysis.limits", "questdeck_workbench.table.content"):
         monkeypatch.setattr(f"{module}.DEFAULT_LIMITS", FROM_ABOVE)
     write("game/heath.quest", HEATH)
