@@ -20,7 +20,7 @@ from questdeck_runtime.vm.failures import UNSOUND
 from questdeck_site.catalogue import Catalogue
 
 # Small, so that time goes on many inputs and not on one vast story.
-_LIMITS = Limits(2_000, 30_000, 10_000, 20_000, 50_000, 50_000, 50_000)
+_LIMITS = Limits(2_000, 30_000, 10_000, 20_000, 50_000, 50_000, 50_000, search=50_000)
 _PLACES = ("origin", "within")
 _ERRAND = b"""
 story errand

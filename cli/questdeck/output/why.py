@@ -14,6 +14,7 @@ from questdeck.targets import Target
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
 from questdeck_compiler.analysis.queries.probes import Setting
 from questdeck_compiler.analysis.queries.why import Play, why_card, why_chapter, why_ending
+from questdeck_compiler.analysis.statistics.arrival import Extent
 from questdeck_compiler.diagnostics import Witness
 from questdeck_compiler.load import Opened
 from questdeck_compiler.project.text_files import read_file
@@ -45,6 +46,7 @@ def answer(opened: Opened, path: str, target: Target) -> dict[str, Any]:
         "play": to_builtins(why.play),
         "command": _command(path, why.play) if why.play and not why.play.assumes else None,
         "conditions": [_condition(opened, origin) for origin in why.conditions],
+        "ranges": to_builtins(why.ranges),
     }
 
 
@@ -54,8 +56,15 @@ def show(found: dict[str, Any]) -> None:
     screen.say(found["reason"])
     for each in found["conditions"]:
         screen.say(f"  {each['file']}:{each['line']}: {each['text']}".rstrip(": "))
-    if play is None:
-        return
+    if play is not None:
+        _show_play(screen, play, found["command"])
+    if found["ranges"]:
+        screen.say("On arrival, over all plays:")
+    for extent in convert(found["ranges"], list[Extent]):
+        screen.say(f"  {extent.name}: {extent.words}")
+
+
+def _show_play(screen: Screen, play: dict[str, Any], command: str | None) -> None:
     for number, step in enumerate(play["steps"], 1):
         screen.say(f"  {number}. {step}")
     if play["assumes"]:
@@ -65,7 +74,7 @@ def show(found: dict[str, Any]) -> None:
         return
     if not play["steps"]:
         screen.say("  It takes no choice and no roll.")
-    screen.say(f"To see it happen: {found['command']}")
+    screen.say(f"To see it happen: {command}")
 
 
 def _command(path: str, play: Play) -> str:

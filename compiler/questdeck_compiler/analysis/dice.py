@@ -23,7 +23,7 @@ class Roller:
 
     def __init__(self, widest: int, budget: Budget, *, weighted: bool = False) -> None:
         self._widest = widest
-        self._budget = budget
+        self.budget = budget
         self._weighted = weighted
         self._totals: dict[g.Dice, Spread] = {}
 
@@ -110,7 +110,7 @@ class Roller:
         self._afford(max(count, count * (sides - 1) + 1))
         if not self._weighted:
             return dict.fromkeys(totals, 1)
-        self._budget.spend(count * len(totals) // 2)
+        self.budget.spend(count * len(totals) // 2)
         ways = [1]
         for _ in range(count):
             # One more die: each total is reached from the `sides` totals just below it.
@@ -121,4 +121,4 @@ class Roller:
     def _afford(self, size: int) -> None:
         if size > self._widest:
             raise TooManyTotals(f"a roll can come out in more than {self._widest:,} ways")
-        self._budget.spend(size)
+        self.budget.spend(size)

@@ -20,6 +20,7 @@ class Route(Struct, frozen=True):
 
     decisions: Sequence[tuple[int, int]]
     goal: int
+    is_shortest: bool = True  # No play gets there in fewer choices.
 
 
 class Fault(Struct, frozen=True):
@@ -59,6 +60,8 @@ class Exploration(Struct, frozen=True):
     reasons: Callable[[Expression], Sequence[str]] | None = None  # what the rules settle about it
     # A play that gets to a step and takes the exit at a position, for a story that stands alone.
     way: Callable[[int, int], Route] | None = None
+    # Exits, by step and position, that are in `taken` only because nothing ruled them out.
+    open_exits: Sequence[tuple[int, int]] = ()
 
     def lines_run(self) -> set[Origin]:
         """Those of the options and branches that play takes, in any copy of their scene."""

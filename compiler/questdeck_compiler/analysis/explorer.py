@@ -1,152 +1,73 @@
-"""Chooses an engine for a story. The one that lists states one by one is here."""
+"""Chooses among the engines for a story that stands alone."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cached_property, partial
+from collections.abc import Collection
 
 from msgspec import structs
 
-from questdeck_compiler.analysis.components import components
-from questdeck_compiler.analysis.exploration import Exploration, Fault, Route, Trap
-from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Flow, Fork
-from questdeck_compiler.analysis.limits import LimitReached, Limits
+from questdeck_compiler.analysis.exploration import Exploration
+from questdeck_compiler.analysis.flow import Flow
+from questdeck_compiler.analysis.limits import Limits
+from questdeck_compiler.analysis.listing import summary
 from questdeck_compiler.analysis.state_space import StateSpace
 
-# Listing gets this far, plus the allowance for each chapter, before sets of states take over.
+# Listing gets this far, plus the allowance for each chapter, before another engine takes over.
 _TRIAL_STATES = 10_000
 _TRIAL_WORK = 300_000
+# Sets seldom finish if the counters that matter at one step have more values together than this.
+_MOST_FOR_SETS = 10**8
 
 
-def explore(flow: Flow, limits: Limits) -> Exploration:
+def explore(flow: Flow, limits: Limits, stops: Collection[int] | None = None) -> Exploration:
+    """Given some choices, it need only be right about whether play `stops` at any of them."""
     trial = structs.replace(
         limits, states=min(limits.states, _TRIAL_STATES), work=min(limits.work, _TRIAL_WORK)
     )
     space = StateSpace(flow, trial)
+    listed = summary(space)
     # A roll too wide to list is a vast circuit too, so sets would not help with that alone.
-    if not space.cut_short:
-        return _summary(space)
+    if not space.cut_short or _meets(listed, stops):
+        return listed
+    from questdeck_compiler.analysis.statistics.engine import explore_sides
+
+    exact, values = None, space.moves.packing.most_values
+    if values <= _MOST_FOR_SETS and (exact := _exactly(flow, limits, listed)).complete:
+        return exact
+    sides = explore_sides(flow, limits, stops)
+    if _meets(sides, stops) or (sides.complete and not sides.doubts and not sides.open_exits):
+        return _with_faults_of(exact or listed, sides)
+    exact = exact or _exactly(flow, limits, listed)
+    if exact.complete:
+        return exact
+    return _with_faults_of(exact, sides) if sides.complete else _with_faults_of(sides, exact)
+
+
+def _meets(seen: Exploration, stops: Collection[int] | None) -> bool:
+    return stops is not None and any(fault.step in stops for fault in seen.empty_choices)
+
+
+def _exactly(flow: Flow, limits: Limits, trial: Exploration) -> Exploration:
     from questdeck_compiler.analysis.symbolic.engine import explore_sets
 
     as_sets, states = explore_sets(flow, limits)
     if as_sets.complete:
         return as_sets
-    if states > limits.states:
-        return _combined(as_sets, _summary(space))
-    # Few states, but hard ones for sets: a long count in steps of one, or a product.
-    listed = _summary(StateSpace(flow, limits))
-    return listed if listed.complete else _combined(as_sets, listed)
+    # Few states may still be hard ones for sets: a long count in steps of one, or a product.
+    listed = trial if states > limits.states else summary(StateSpace(flow, limits))
+    return listed if listed.complete else _with_faults_of(listed, as_sets)
 
 
-def _combined(as_sets: Exploration, listed: Exploration) -> Exploration:
-    """All that two unfinished searches proved. A listed fault has the shorter witness."""
+def _with_faults_of(other: Exploration, seen: Exploration) -> Exploration:
+    """Adds what an unfinished search proved. Where both have a fault, its witness is kept."""
+    ends = {f.step: f for f in (*seen.dead_ends, *other.dead_ends)}
+    choices = {f.step: f for f in (*seen.empty_choices, *other.empty_choices)}
+    traps = {f.step: f for f in (*seen.traps, *other.traps)}
     return structs.replace(
-        as_sets,
-        entered=as_sets.entered | listed.entered,
-        dead_ends=[*{f.step: f for f in (*as_sets.dead_ends, *listed.dead_ends)}.values()],
-        empty_choices=[
-            *{f.step: f for f in (*as_sets.empty_choices, *listed.empty_choices)}.values()
-        ],
-        traps=[*{f.step: f for f in (*as_sets.traps, *listed.traps)}.values()],
+        seen,
+        entered=seen.entered | other.entered,
+        dead_ends=[*ends.values()],
+        empty_choices=[*choices.values()],
+        traps=[*traps.values()],
+        doubts=[f for f in seen.doubts if not any(f.step in d for d in (ends, choices, traps))],
     )
-
-
-def _summary(space: StateSpace) -> Exploration:
-    flow = space.flow
-    stops = [
-        Fault(step, partial(_route, space, state)) for step, state in space.first_empty.items()
-    ]
-    return Exploration(
-        flow=flow,
-        limit=space.limit,
-        entered=frozenset(step for step in set(space.step) if type(flow.steps[step]) is Enter),
-        taken={
-            step: frozenset([move[3] for moves in known.values() for move in moves])
-            for step, known in enumerate(space.moves.known)
-            if known and type(flow.steps[step]) in (Fork, Ask)
-        },
-        ranges=partial(_ranges, space),
-        dead_ends=[stop for stop in stops if isinstance(flow.steps[stop.step], FallOff)],
-        empty_choices=[stop for stop in stops if isinstance(flow.steps[stop.step], Ask)],
-        traps=list(_traps(space)),
-        way=_Ways(space).to,
-    )
-
-
-class _Ways:
-    def __init__(self, space: StateSpace) -> None:
-        self._space = space
-
-    @cached_property
-    def _first(self) -> dict[tuple[int, int], tuple[int, int]]:
-        """For each exit of each step, the first state that leads to it, and by which move."""
-        space, first = self._space, dict[tuple[int, int], tuple[int, int]]()
-        for state, step in enumerate(space.step):
-            for move in space.moves_from(state) if space.successors[state] else ():
-                for taken in ((step, move[3]), *space.passed(state, move)):
-                    first.setdefault(taken, (state, move[3]))
-        return first
-
-    def to(self, step: int, position: int) -> Route:
-        if (step, position) not in self._first:
-            raise LimitReached
-        state, result = self._first[step, position]
-        route = _route(self._space, state)
-        if route.goal == step or isinstance(self._space.flow.steps[route.goal], Enter):
-            return Route(route.decisions, step)
-        return Route([*route.decisions, (route.goal, result)], step)
-
-
-def _route(space: StateSpace, state: int) -> Route:
-    goal, decisions = space.step[state], []
-    while state:
-        parent = space.parent[state]
-        step = space.step[parent]
-        if not isinstance(space.flow.steps[step], Enter):
-            move = space.moves_from(parent)[space.successors[parent].index(state)]
-            decisions.append((step, move[3]))
-        state = parent
-    return Route(decisions[::-1], goal)
-
-
-def _ranges(space: StateSpace, step: int) -> dict[str, tuple[int, int]]:
-    ranges = {}
-    for name in space.flow.steps[step].inputs.reads:
-        values = {space.moves.packing.unpack([name], at)[name] for at in space.moves.known[step]}
-        ranges[name] = (min(values), max(values))
-    return ranges
-
-
-def _traps(space: StateSpace) -> Iterator[Trap]:
-    """A trap is a set of states that lead to each other and to nothing else.
-
-    Play is in it as soon as that loop's chapters and choices are all it can ever meet, even if
-    some counter has yet to settle. So the witness does not depend on which variables were dropped.
-    """
-    successors, steps = space.successors, space.flow.steps
-    # Most moves lead to a later state, so one pass from the back clears most of the story.
-    free = [not onward for onward in successors]
-    for state in range(len(successors) - 1, -1, -1):
-        for target in successors[state]:
-            if free[target]:
-                free[state] = True
-                break
-    doubtful = [state for state, is_free in enumerate(free) if not is_free]
-    inside: dict[int, frozenset[int]] = {}
-    loops: dict[frozenset[int], frozenset[int]] = {}  # one copy of each, to compare quickly
-    for members in components(doubtful, lambda state: () if free[state] else successors[state]):
-        if free[members[0]]:
-            continue
-        beyond = {target for state in members for target in successors[state]}.difference(members)
-        here = {space.step[state] for state in members}
-        places = frozenset(step for step in here if isinstance(steps[step], Enter | Ask))
-        ahead = {inside.get(target) for target in beyond} or {loops.setdefault(places, places)}
-        loop = ahead.pop()
-        if loop is not None and not ahead and places <= loop:
-            inside.update(dict.fromkeys(members, loop))
-    first_chapter = {loop: min(loop) for loop in loops}
-    reported = set()
-    for state, loop in sorted(inside.items()):
-        if first_chapter[loop] not in reported and space.step[state] in loop:
-            reported.add(first_chapter[loop])
-            yield Trap(first_chapter[loop], partial(_route, space, state), loop)

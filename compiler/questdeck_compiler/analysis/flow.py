@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.word_codes import with_numbers_for_words
@@ -109,6 +110,12 @@ class Flow(Struct, frozen=True):
             return inputs_of(conditions).reads
         names = [name for each in conditions if each for name in self.named.get(each, ())]
         return tuple(dict.fromkeys(names))
+
+    def only(self, kept: Container[int], start: int = 0) -> Flow:
+        """A copy in which play stops at every other step."""
+        stop = Step((), NO_INPUTS)
+        steps = [step if index in kept else stop for index, step in enumerate(self.steps)]
+        return replace(self, steps=steps, depth=depths(steps, [start]))
 
 
 NO_INPUTS = Inputs()

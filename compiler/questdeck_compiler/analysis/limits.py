@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 _STATES_PER_CHAPTER = 200
 _WORK_PER_CHAPTER = 2_000
 _SET_WORK_PER_CHAPTER = 5_000
+_SEARCH_PER_CHAPTER = 20_000
 MOST_EFFORT = 1_000
 
 
@@ -23,6 +24,7 @@ class Limits(Struct, frozen=True):
     set_work: int = 10_000_000  # nodes in all the sets that one stage of that engine handles
     listing: int = 60_000  # moves tried, in listing every play of a small game
     play: int = 4_000  # moves of directed play in a large game; `--coverage` multiplies it
+    search: int = 10_000_000  # steps on ranges and sample plays, in a story too large for sets
 
     def times(self, effort: int) -> Limits:
         return Limits(*[limit * effort for limit in structs.astuple(self)])
@@ -36,6 +38,7 @@ class Limits(Struct, frozen=True):
             states=self.states + count * _STATES_PER_CHAPTER,
             work=self.work + count * _WORK_PER_CHAPTER,
             set_work=self.set_work + count * _SET_WORK_PER_CHAPTER,
+            search=self.search + count * _SEARCH_PER_CHAPTER,
         )
 
 

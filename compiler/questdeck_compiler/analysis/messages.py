@@ -26,7 +26,9 @@ def when(flow: Flow, values: Mapping[str, int], names: Iterable[str]) -> str:
 
 
 def missing_witness(evidence: Evidence) -> str:
-    return "" if evidence.witness else " The play that shows it is too long to give here."
+    if not evidence.witness:
+        return " The play that shows it is too long to give here."
+    return "" if evidence.is_shortest else " The play that shows it may not be the shortest."
 
 
 def values_there(seen: Exploration, step: int, conditions: Iterable[g.Expression | None]) -> str:

@@ -43,17 +43,13 @@ class Moves:
         keep, exits, inputs = packing.keep, step.exits, step.inputs
         values = packing.unpack(inputs.reads, reading)
         moves: list[Move] = []
-        if type(step) is Ask:
-            for at, option in enumerate(step.choice.options):
-                if option.condition is None or evaluate(option.condition, values):
-                    moves.append((exits[at], keep[exits[at]], 0, at, 1))
-        elif type(step) is Fork:
-            for at, weight in self._forked(step, values).items():
+        if type(step) is Ask or type(step) is Fork:
+            for at, weight in results_of(self._flow, step, values, self._roller).items():
                 moves.append((exits[at], keep[exits[at]], 0, at, weight))
         elif type(step) is Update:
             name = step.variable
             others = keep[exits[0]] & ~packing.mask([name])
-            for value, weight in self._assigned(step, values).items():
+            for value, weight in results_of(self._flow, step, values, self._roller).items():
                 moves.append((exits[0], others, packing.pack(name, value), value, weight))
         elif exits:
             moves.append((exits[0], keep[exits[0]], 0, 0, 1))
@@ -61,21 +57,24 @@ class Moves:
         learnt = self.known[index][reading] = tuple(moves)
         return learnt
 
-    def _assigned(self, step: Update, values: Values) -> Spread:
-        clamp = self._flow.variables[step.variable].clamp
+
+def results_of(flow: Flow, step: Ask | Fork | Update, values: Values, roller: Roller) -> Spread:
+    """The positions of the exits that it can take, or the values that it can store."""
+    if isinstance(step, Update):
+        clamp = flow.variables[step.variable].clamp
         if not step.inputs.rolls:
             return {clamp(evaluate(step.value, values)): 1}
         results: Spread = {}
-        spread = self._roller.spread(step.value, values)
-        self._budget.spend(len(spread))
+        spread = roller.spread(step.value, values)
+        roller.budget.spend(len(spread))
         for value, weight in spread.items():
             stored = clamp(value)
             results[stored] = results.get(stored, 0) + weight
         return results
-
-    def _forked(self, step: Fork, values: Values) -> Spread:
-        if not step.inputs.rolls:
-            return {first_true(step.conditions, values): 1}
-        (condition,) = step.conditions  # only a `check` rolls
-        spread = self._roller.spread(condition, values)
-        return {0 if holds else 1: weight for holds, weight in spread.items()}
+    if isinstance(step, Ask):
+        conditions = enumerate([option.condition for option in step.choice.options])
+        return {at: 1 for at, each in conditions if each is None or evaluate(each, values)}
+    if not step.inputs.rolls:
+        return {first_true(step.conditions, values): 1}
+    (condition,) = step.conditions  # only a `check` rolls
+    return {0 if holds else 1: w for holds, w in roller.spread(condition, values).items()}

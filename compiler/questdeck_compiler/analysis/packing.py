@@ -7,13 +7,17 @@ value is stored as zero, so zeroing its bits both forgets a variable and readies
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import prod
 
 from questdeck_compiler.analysis.flow import Flow
 from questdeck_compiler.analysis.liveness import find_liveness
 
 
 class Packing:
-    """`keep[step]` masks the bits that matter on arriving there; `needed` is as in `Liveness`."""
+    """`keep[step]` masks the bits that matter on arriving there; `needed` is as in `Liveness`.
+
+    `most_values` is the most combinations that the counters which matter at one step can have.
+    """
 
     def __init__(self, flow: Flow) -> None:
         liveness = find_liveness(flow)
@@ -22,6 +26,7 @@ class Packing:
         self._slots: dict[str, tuple[int, int, int, int]] = {}  # shift, ones, low, starting code
         self.width = 0
         taken, keep = [0] * len(flow.steps), [0] * len(flow.steps)
+        values = [1] * len(flow.steps)
         for variable, live in liveness.live.items():
             # The steps just before are reserved too, so that the bits arrive as zeros.
             reserved = live.union(*[liveness.before[index] for index in live])
@@ -33,6 +38,10 @@ class Packing:
                 taken[index] |= mask
             for index in live:
                 keep[index] |= mask
+            if (count := self._counts(variable)) > 1:
+                for index in live:
+                    values[index] *= count
+        self.most_values = max(values) * prod(map(self._counts, liveness.everywhere))
         # Negative masks keep every higher bit without being as long as all of them.
         lasting = -1 << self.width
         for variable in liveness.everywhere:
@@ -40,6 +49,10 @@ class Packing:
         self.keep = [
             mask | lasting if step.exits else 0 for mask, step in zip(keep, flow.steps, strict=True)
         ]
+
+    def _counts(self, name: str) -> int:
+        span = self._variables[name].high - self._variables[name].low
+        return span + 1 if span > 1 else 1
 
     def _place(self, name: str, busy: int) -> int:
         variable = self._variables[name]

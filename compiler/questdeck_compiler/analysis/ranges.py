@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 Range = tuple[tuple[int, int], ...]
 
@@ -36,9 +36,26 @@ def single(values: Range) -> int | None:
     return values[0][0] if values[0][0] == values[-1][1] else None
 
 
+def size(values: Range) -> int:
+    return sum(high - low + 1 for low, high in values)
+
+
+def each(values: Range) -> Iterator[int]:
+    return (value for low, high in values for value in range(low, high + 1))
+
+
+def runs_of_bits(bits: int) -> Iterator[tuple[int, int]]:
+    """The first and last place of each run of ones."""
+    while bits:
+        lowest = bits & -bits
+        beyond = (bits + lowest) & ~bits
+        yield lowest.bit_length() - 1, beyond.bit_length() - 2
+        bits &= -beyond
+
+
 def union(ranges: Iterable[Range]) -> Range:
     merged: list[tuple[int, int]] = []
-    for low, high in sorted(stretch for each in ranges for stretch in each):
+    for low, high in sorted(stretch for values in ranges for stretch in values):
         if merged and low <= merged[-1][1] + 1:
             merged[-1] = (merged[-1][0], max(high, merged[-1][1]))
         else:

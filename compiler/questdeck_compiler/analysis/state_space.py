@@ -24,7 +24,9 @@ class StateSpace:
     also where the search gave up, in which case `limit` says why.
     """
 
-    def __init__(self, flow: Flow, limits: Limits, *, weighted: bool = False) -> None:
+    def __init__(
+        self, flow: Flow, limits: Limits, *, weighted: bool = False, start: int = 0
+    ) -> None:
         limits = limits.for_chapters(len(flow.story.chapters))
         self.flow = flow
         self._budget = limits.work_budget()
@@ -35,8 +37,8 @@ class StateSpace:
             for index, step in enumerate(flow.steps)
         ]
         self._numbers: list[dict[int, int]] = [{} for _ in flow.steps]
-        self._numbers[0][0] = 0
-        self.step, self.packed, self.parent = [0], [0], [0]
+        self._numbers[start][0] = 0
+        self.step, self.packed, self.parent = [start], [0], [0]
         self.successors: list[tuple[int, ...]] = [()]
         self.first_empty: dict[int, int] = {}  # for each step, the first state with no way on
         self.limit = ""

@@ -28,6 +28,7 @@ class Evidence(Struct, frozen=True):
     witness: Witness | None
     values: dict[str, int]  # of every variable, where the play stops
     tested: dict[str, int]  # what the forks of its last chapter read, as they read it
+    is_shortest: bool = True  # or else it is not known to be
 
 
 class Witnesses(Protocol):
@@ -132,4 +133,5 @@ class Replayer:
                 values[step.variable] = result
             self._budget.spend(1 + len(rolls) - rolled)
             index = step.exits[position]
-        return Evidence(Witness(flow.story.id, tuple(choices), tuple(rolls)), values, tested)
+        witness = Witness(flow.story.id, tuple(choices), tuple(rolls))
+        return Evidence(witness, values, tested, route.is_shortest or not choices)

@@ -10,6 +10,8 @@ from random_stories import BruteForce, RandomStory
 
 from questdeck_compiler.analysis import packing
 from questdeck_compiler.analysis.odds.standalone import story_odds
+from questdeck_compiler.analysis.statistics import samples
+from questdeck_compiler.analysis.statistics.engine import explore_sides
 from questdeck_compiler.analysis.symbolic import engine, transitions
 from questdeck_compiler.check.findings import check_compilation
 from questdeck_runtime.vm.machine import Machine
@@ -20,7 +22,7 @@ SLIPS = {"no-dice", "unset-flag", "unused-variable"}
 SLIPS |= {"duplicate-option", "same-outcome", "free-loop", "unpaid-price"}
 
 
-def compare(seed):
+def compare(seed, must_be_shortest=True):
     story = RandomStory(seed)
     compilation, truth = compiled(story.text), BruteForce(story)
     found = [each for each in check_compilation(compilation) if each.code not in SLIPS]
@@ -31,7 +33,10 @@ def compare(seed):
             continue
         witness = diagnostic.witness
         assert witness, story.text
-        assert len(witness.choices) == truth.fewest_choices(faults[place]), story.text
+        if "may not be the shortest" not in diagnostic.message:
+            assert len(witness.choices) == truth.fewest_choices(faults[place]), story.text
+        else:
+            assert not must_be_shortest, story.text
         reached = truth.follow(witness.choices, witness.rolls)
         assert reached in faults[place], story.text
         state = start_game(Machine(compilation.graph), rolls=witness.rolls)
@@ -61,6 +66,14 @@ def each_engine(request, monkeypatch):
 @pytest.mark.usefixtures("each_engine")
 def test_verdicts_and_witnesses_match():
     seen = Counter(code for seed in range(STORIES) for code in compare(seed))
+    assert len(seen) == 6 and min(seen.values()) >= 10, "the stories must show every fault"
+
+
+def test_the_engine_for_statistics_matches(monkeypatch):
+    """With hardly any sample plays, so that most verdicts come from working backwards."""
+    monkeypatch.setattr("questdeck_compiler.check.findings.explore", explore_sides)
+    monkeypatch.setattr(samples, "_MOST", 1)
+    seen = Counter(code for seed in range(STORIES) for code in compare(seed, False))
     assert len(seen) == 6 and min(seen.values()) >= 10, "the stories must show every fault"
 
 

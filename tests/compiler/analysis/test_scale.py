@@ -68,7 +68,7 @@ WIDE = """
 
 def test_past_a_limit_what_was_proved_is_kept_and_nothing_else_is_claimed():
     for limit in [{"states": 100}, {"work": 100}]:
-        found = findings(WIDE, set_work=100, **limit)
+        found = findings(WIDE, set_work=100, search=-80_000, **limit)
         assert places(found) == [("unknown", 1), ("dead-end", 11), ("unreachable-chapter", 15)]
         assert "steps" in found[0].message and "--effort" in found[0].suggestion
         assert found[1].witness.choices == ("B",)

@@ -52,7 +52,7 @@ def test_a_trap_for_many_settings_is_reported_once_and_a_dead_option_is_proved()
 
 def test_past_the_limit_on_sets_faults_found_so_far_are_kept():
     text = FALL.replace('"Leave"', '"Leave"\n      goto pit', 1) + "  chapter pit\n    > Down.\n"
-    unknown, fault = findings(text, set_work=-5_000, states=1_000)
+    unknown, fault = findings(text, set_work=-5_000, states=1_000, search=-40_000)
     assert (unknown.code, fault.code, fault.witness.choices) == ("unknown", "dead-end", ("A",))
 
 

@@ -103,7 +103,7 @@ def test_a_picture_is_judged_by_its_content(tmp_path):
 
 
 def test_more_effort_is_not_answered_from_less(tmp_path, monkeypatch):
-    few = type(DEFAULT_LIMITS)(states=-398, work=-3990, nodes=1, set_work=-9999)
+    few = type(DEFAULT_LIMITS)(states=-398, work=-3990, nodes=1, set_work=-9999, search=-39999)
     shop = Workshop(tmp_path, {"ferry.quest": projects.ISLAND["ferry.quest"]})
     assert "unknown" not in shop.codes()
     monkeypatch.setattr("questdeck_compiler.analysis.limits.DEFAULT_LIMITS", few)

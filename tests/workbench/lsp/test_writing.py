@@ -114,6 +114,19 @@ def test_hover_gives_a_checks_odds(editor, ferry, condition, wanted):
     assert wanted in hovered(editor, ferry, "‸check")
 
 
+def test_hover_gives_the_ranges_on_arrival_at_a_chapter(editor, tmp_path):
+    file = tmp_path / "climb.quest"
+    lines = [
+        "story climb",
+        "  counter nerve from 0 to 100 = 50",
+        "  chapter foot",
+        "    nerve += 2d6",
+    ]
+    editor.type(file, "\n".join([*lines, "    goto top", "  chapter top", "    end ended", ""]))
+    assert "| nerve | always 50 |" in hovered(editor, file, "‸chapter foot")
+    assert "| nerve | 52 to 62 |" in hovered(editor, file, "goto ‸top")
+
+
 def test_odds_in_a_ruleset_come_from_its_own_rules(editor, game):
     action = "action dare <n: number>: yes or no\n  answer d6 + d4 > n\n"
     story = (

@@ -1,4 +1,4 @@
-"""What is shown over a word: its declaration, its printed text, and a check's odds."""
+"""What is shown over a word: its declaration, its printed text, odds, and a chapter's ranges."""
 
 from __future__ import annotations
 
@@ -17,13 +17,14 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
-from questdeck_runtime.markdown import code_block, escaped
+from questdeck_runtime.markdown import code_block, escaped, table
 from questdeck_workbench.lsp.symbols.index import Index
 from questdeck_workbench.lsp.symbols.model import Symbol
 from questdeck_workbench.lsp.workspace import View
 
 _MOST_LINES = 14  # of a declaration's fields
 _MOST_CHARACTERS = 400  # of its prose
+_WORK_ON_RANGES = 500_000  # Small, since the editor waits for the answer.
 _LISTED = (s.Property, s.PrintedField, s.Says, s.Flags, s.Counter, s.Variable, s.ValueField, s.Zone)
 
 
@@ -39,6 +40,10 @@ def hover(view: View, position: lsp.Position) -> lsp.Hover | None:
         parts.insert(0, _odds(index, around))
     elif isinstance(line, s.Command):
         parts.append(_printed_step(index, line))
+    if mention and mention.symbol.sort == "chapter" and mention.symbol.span:
+        parts.append(_ranges(index, index.lines_around(mention.symbol.span)))
+    elif isinstance(line, s.Chapter):
+        parts.append(_ranges(index, around))
     if not any(parts):
         return None
     content = lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join(filter(None, parts)))
@@ -123,6 +128,22 @@ def _odds(index: Index, around: list[s.Line]) -> str:
     if errors and not (story and story.stands_alone):
         return "Its odds are shown when the project has no errors."
     return check_odds(compilation.graph, story, check)
+
+
+def _ranges(index: Index, around: list[s.Line]) -> str:
+    """Of the counters, when the chapter on the last of these lines opens."""
+    # The analysis is slow to import.
+    from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
+    from questdeck_compiler.analysis.statistics.arrival import on_arrival
+
+    stories = index.layer(around[0].span.file).stories if around else ()
+    story = next((each for each in stories if each.origin == around[0].span), None)
+    if not story or story.faulty or not story.stands_alone:
+        return ""
+    labels = [each.label for each in story.chapters if each.origin[:2] == around[-1].span[:2]]
+    extents = on_arrival(story, labels[0], DEFAULT_LIMITS, _WORK_ON_RANGES) if labels else []
+    rows = [[escaped(each.name), each.words] for each in extents]
+    return "\n".join(table(["counter", "on arrival"], rows)) if rows else ""
 
 
 def _source(lines: Sequence[str]) -> str:

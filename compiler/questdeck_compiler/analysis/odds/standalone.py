@@ -19,7 +19,13 @@ def story_odds(story: g.Story, limits: Limits = DEFAULT_LIMITS, *, estimate: boo
         raise QuestdeckError(
             f"The story `{story.id}` uses a ruleset. Odds are for stories that stand alone."
         )
-    table = bounded(_StoryPlays(StateSpace(lower(story), limits, weighted=True)), story, limits)
+    space = StateSpace(flow := lower(story), limits, weighted=True)
+    table = bounded(_StoryPlays(space), story, limits)
+    if space.cut_short:
+        from questdeck_compiler.analysis.odds.certainties import with_certainties
+
+        del space  # It holds most of the memory.
+        table = with_certainties(table, flow, limits)
     return _estimated(table, story, limits) if estimate and any(inexact(table)) else table
 
 

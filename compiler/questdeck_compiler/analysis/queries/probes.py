@@ -161,7 +161,7 @@ def _from_above(story: g.Story, setting: Setting) -> Answer:
 def may_be_met(story: g.Story, setting: Setting) -> bool | None:
     """Quicker than `search`, as nothing is replayed. None if the story is too big to tell."""
     if story.stands_alone:
-        seen = explore(lower(story), setting.limits)
+        seen = _probed(story, setting)
         return True if _probes(seen, seen.empty_choices) else False if seen.complete else None
     from questdeck_compiler.analysis.ruled.effects import Surroundings
     from questdeck_compiler.analysis.ruled.search import Search
@@ -176,7 +176,7 @@ def may_be_met(story: g.Story, setting: Setting) -> bool | None:
 
 def _explored(story: g.Story, setting: Setting) -> tuple[Exploration, Witnesses]:
     if story.stands_alone:
-        seen = explore(lower(story), setting.limits)
+        seen = _probed(story, setting)
         return seen, Replayer(seen.flow, setting.limits)
     from questdeck_compiler.analysis.ruled.effects import Surroundings
     from questdeck_compiler.analysis.ruled.proofs import RuledProofs
@@ -184,6 +184,11 @@ def _explored(story: g.Story, setting: Setting) -> tuple[Exploration, Witnesses]
     around = Surroundings(setting.graph_with(story))
     proofs = RuledProofs(story, around, setting.mission, setting.limits)
     return proofs.seen, proofs
+
+
+def _probed(story: g.Story, setting: Setting) -> Exploration:
+    flow = lower(story)
+    return explore(flow, setting.limits, [at for at in flow.depth if _is_probe(flow.steps[at])])
 
 
 def _is_probe(step: Step) -> bool:

@@ -12,6 +12,7 @@ from questdeck_compiler.analysis.parts import Game
 from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_compiler.analysis.queries.obstacles import obstacles
 from questdeck_compiler.analysis.queries.probes import Setting, may_be_met, probe, rewritten, search
+from questdeck_compiler.analysis.statistics.arrival import Extent, on_arrival
 from questdeck_dsl.diagnostics import Witness
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
@@ -21,6 +22,7 @@ from questdeck_runtime.vm.state import State
 
 # One question may take longer than a whole check does.
 _MORE_PLAY = 10
+_SHARE_OF_RANGES = 2
 _EVERY_PLAY = "Every play of the game was followed, and none gets there."
 
 
@@ -45,6 +47,7 @@ class Why(Struct, frozen=True):
     play: Play | None = None
     shortest: bool = False  # proved to need the fewest choices
     conditions: tuple[g.Origin, ...] = ()
+    ranges: tuple[Extent, ...] = ()  # of the counters, on arrival at a chapter
 
 
 def why_chapter(story: g.Story, label: str, setting: Setting) -> Why:
@@ -52,7 +55,11 @@ def why_chapter(story: g.Story, label: str, setting: Setting) -> Why:
         wanted = isinstance(opener, g.Chapter) and opener.label == label
         return (probe(opener.origin),) if wanted else body
 
-    return _why_probed(rewritten(story, edit), setting, "No chain of `goto` lines leads there.")
+    found = _why_probed(rewritten(story, edit), setting, "No chain of `goto` lines leads there.")
+    if found.verdict == "unreachable" or not story.stands_alone:
+        return found
+    ranges = on_arrival(story, label, setting.limits, setting.limits.search // _SHARE_OF_RANGES)
+    return replace(found, ranges=tuple(ranges))
 
 
 def why_ending(story: g.Story, ending: g.Ending, setting: Setting) -> Why:
@@ -99,6 +106,8 @@ def _why_probed(story: g.Story, setting: Setting, unlinked: str) -> Why:
     if (state.stuck, state.stuck_at) != ("no-option", answer.origin):
         return Why("unknown", "It is undecided, because the play that was found does not replay.")
     play = _play(witness, state)
+    if story.stands_alone and not answer.evidence.is_shortest:
+        return Why("reached", "The story is too large to list, so a shorter play may exist.", play)
     if story.stands_alone:
         return Why("reached", "No play gets there in fewer choices.", play, shortest=True)
     return Why("reached", "This play is short, but is not proved to be the shortest.", play)

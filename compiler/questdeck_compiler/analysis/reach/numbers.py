@@ -39,14 +39,8 @@ class Numbers:
         """The numbers among the values."""
         mask &= self.all
         if mask not in self._ranges:
-            stretches, rest = [], mask >> self._first
-            while rest:
-                lowest = rest & -rest
-                beyond = (rest + lowest) & ~rest
-                first, last = lowest.bit_length() - 1, beyond.bit_length() - 2
-                stretches.append((self._starts[first], self._ends[last]))
-                rest &= -beyond
-            self._ranges[mask] = tuple(stretches)
+            runs = r.runs_of_bits(mask >> self._first)
+            self._ranges[mask] = tuple([(self._starts[a], self._ends[b]) for a, b in runs])
         return self._ranges[mask]
 
     def clamped(self, mask: int, field: g.Field) -> int:

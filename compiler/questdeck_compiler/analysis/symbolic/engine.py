@@ -5,6 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import partial
 
+from msgspec.structs import replace
+
 from questdeck_compiler.analysis.exploration import Exploration, Fault, Route, Trap
 from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Flow, Fork
 from questdeck_compiler.analysis.limits import LimitReached, Limits
@@ -160,13 +162,15 @@ class _Engine:
             first = self._reach.any_route(goals)
         except EXHAUSTED as error:
             raise LimitReached(self._diagrams.reason(error)) from None
-        if self._shortest and self._choices(first) > min(self._fewest[step] for step in goals):
+        if self._choices(first) <= min(self._fewest[step] for step in goals):
+            return first
+        if self._shortest:
             self._diagrams.resume(self._for_shortest)
             try:
                 return self._shortest.shortest_route(goals)
             except EXHAUSTED:
                 self._shortest = None
-        return first
+        return replace(first, is_shortest=False)
 
     def _ranges(self, step: int) -> dict[str, tuple[int, int]]:
         states, ranges = self._possible.get(step), {}

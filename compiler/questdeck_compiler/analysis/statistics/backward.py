@@ -1,0 +1,225 @@
+"""Works back from a goal, through the boxes of states that lead to it, until it meets a real play.
+
+Each step keeps only its likeliest boxes. If it drops none and meets no play, there is none.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain
+from math import log2
+from typing import NamedTuple
+
+from questdeck_compiler.analysis.flow import Enter, Fork
+from questdeck_compiler.analysis.statistics.boxes import hull
+from questdeck_compiler.analysis.statistics.course import Agenda, Course
+from questdeck_compiler.analysis.statistics.formulas import COARSE, Grain
+from questdeck_compiler.analysis.statistics.joint import Joint
+from questdeck_compiler.analysis.statistics.samples import Samples, Trail
+
+Goal = Mapping[int, Sequence[int]]  # boxes, by step
+
+_PIECES_PER_BOX = 2
+_SURE_PIECES = 5
+# Unlikelihood is counted in hundredths of a halving.
+_UNSEEN = 400  # for a variable that no play has had in the box
+_PER_GAP = 15  # and for each value that lies between the two
+_EAGER = 8
+_COST = 6
+
+
+class Arrival(NamedTuple):
+    step: int
+    state: int
+    trail: Trail | None
+
+
+class Backward:
+    """Keeps `width` boxes at a step. Ignoring the variables with `ignored` bits, it can only prove.
+
+    After `run`, `is_finished` says that no box was left, and `is_exhausted` that none was dropped
+    either: no play reaches the goal.
+    """
+
+    def __init__(
+        self,
+        course: Course,
+        bounds: Mapping[int, int],
+        samples: Samples,
+        joints: Sequence[Joint],
+        width: int,
+        ignored: int = 0,
+    ) -> None:
+        self._course, self._boxes, self._bounds = course, course.boxes, bounds
+        self._samples, self._joints, self._width, self._ignored = samples, joints, width, ignored
+        self._kept: dict[int, list[int]] = {}
+        self._found: dict[int, list[tuple[int, int]]] = defaultdict(list)  # each with its time
+        self._asked = 0  # the bits of the variables that the goal is about
+        self._rarities: dict[tuple[int, int, int], int] = {}
+        self._has_dropped = self.is_finished = self.is_exhausted = False
+
+    def run(self, goal: Goal, work: int, suspects: Sequence[str]) -> Arrival | None:
+        """`suspects` count as variables of the goal itself."""
+        course, agenda = self._course, Agenda(self._course, -1)
+        waiting = defaultdict(list, {step: list(boxes) for step, boxes in goal.items()})
+        for step in goal:
+            agenda.add(step)
+        asked = hull(self._bounds[step] & ~box for step, boxes in goal.items() for box in boxes)
+        self._asked = self._boxes.mask([*self._boxes.names_in(asked), *suspects])
+        stop_at = course.budget.left - work
+        for time, step in enumerate(agenda):
+            if course.budget.left < stop_at or (self._ignored and self._has_dropped):
+                return None
+            new = self._new(step, waiting.pop(step))
+            self._found[step] += [(time, box) for box in new]
+            for state, trail in self._plays_in(step, new):
+                if self._ignored:
+                    return None
+                if arrival := self._played(Arrival(step, state, trail), time, goal):
+                    return arrival
+                self._has_dropped |= step == 0
+            new = self._likeliest(step, new)
+            for source, position in course.entries[step] if new else ():
+                is_open = source in self._bounds and (source, position) not in course.closed
+                if is_open and (earlier := self._before(source, position, new)):
+                    waiting[source] += earlier
+                    agenda.add(source)
+        self.is_finished, self.is_exhausted = True, not self._has_dropped
+        return None
+
+    def suspects(self) -> list[str]:
+        """The variables that the search kept asking for, the most often first."""
+        counts = Counter[str]()
+        for step, boxes in self._kept.items():
+            for box in boxes[:2]:
+                counts.update(self._boxes.names_in(self._bounds[step] & ~box))
+        return [name for name, _ in counts.most_common()]
+
+    def _new(self, step: int, boxes: list[int]) -> list[int]:
+        within, kept, new = self._bounds[step], self._kept.get(step, ()), []
+        each = _COST + len(kept) // 8 + sum(2 * joint.cost for joint in self._joints)
+        self._course.budget.spend((len(boxes) * each + _COST) * self._course.cost)
+        for box in dict.fromkeys(boxes):
+            box |= self._ignored
+            real = box & within
+            if self._boxes.is_empty(real) or any(real & old == real for old in kept):
+                continue
+            if all(joint.allows(step, box) for joint in self._joints):
+                new.append(box)
+        if len(new) < 2:
+            return new
+        self._course.budget.spend(len(new) ** 2 // 8 * self._course.cost)
+        return self._boxes.simplified(new, within)
+
+    def _plays_in(self, step: int, boxes: list[int]) -> Iterator[tuple[int, Trail | None]]:
+        if type(self._course.flow.steps[step]) is not Enter:
+            return
+        plays, seen = self._samples.plays[step], self._samples.seen.get(step, 0)
+        for box in boxes:
+            if plays and not self._boxes.is_empty(box & seen):
+                self._course.budget.spend(len(plays) // 8 * self._course.cost)
+                outside = self._boxes.full ^ box
+                if inside := [state for state in plays if not state & outside]:
+                    yield inside[0], plays[inside[0]]
+
+    def _likeliest(self, step: int, new: list[int]) -> list[int]:
+        """Keep as many as there is room for, and give the new ones among them."""
+        if not new:
+            return new
+        within, kept = self._bounds[step], self._kept.get(step, [])
+        kept = [old for old in kept if all(old & within & ~box for box in new)] + new
+        if len(kept) > self._width:
+            kept = self._ranked(step, kept)
+            dropped, kept = set(kept[self._width :]), kept[: self._width]
+            self._has_dropped |= not dropped.isdisjoint(new)
+            new = [box for box in new if box not in dropped]
+        self._kept[step] = kept
+        return new
+
+    def _ranked(self, step: int, boxes: list[int]) -> list[int]:
+        """The likeliest first, but taking turns among those that differ in the goal's flags."""
+        scores = {box: self._unlikelihood(step, box) for box in boxes}
+        plain = sorted(boxes, key=lambda box: sum(scores[box]))
+        # Every other place is for a box that took on conditions to get nearer the goal's own.
+        eager = sorted(boxes, key=lambda box: _EAGER * scores[box][0] + scores[box][1])
+        turns, met = {}, Counter[int]()
+        for box in dict.fromkeys(chain.from_iterable(zip(plain, eager, strict=True))):
+            flags = box & self._asked & self._boxes.flags & self._bounds[step]
+            met[flags] += 1
+            turns[box] = met[flags]
+        return sorted(turns, key=turns.__getitem__)
+
+    def _unlikelihood(self, step: int, box: int) -> list[int]:
+        """For the variables of the goal, and for the others."""
+        totals, within, chapter = [0, 0], self._bounds[step], self._course.chapter_of[step]
+        for name in self._boxes.names_in(within & ~box):
+            mask = self._boxes.fields[name].mask
+            if (key := (chapter, within & mask, box & within & mask)) not in self._rarities:
+                self._rarities[key] = self._rarity(*key)
+            self._course.budget.spend(self._course.cost)
+            totals[not mask & self._asked] += self._rarities[key]
+        return totals
+
+    def _rarity(self, chapter: int, possible: int, wanted: int) -> int:
+        self._course.budget.spend(3 * self._course.cost)
+        had = self._samples.seen.get(chapter, possible) & possible
+        rarity = _halvings(possible.bit_count()) - _halvings(wanted.bit_count())
+        if had and not wanted & had:
+            lower, upper = sorted((wanted, had))
+            gap = (upper & -upper).bit_length() - lower.bit_length()
+            return rarity + _UNSEEN + _PER_GAP * max(gap, 0)
+        if wanted & self._boxes.flags and (plays := self._samples.plays[chapter]):
+            return _halvings(len(plays) + 2) - _halvings(1 + sum(bool(s & wanted) for s in plays))
+        return rarity
+
+    def _before(self, source: int, position: int, boxes: list[int]) -> list[int]:
+        course, within = self._course, self._bounds[source]
+        # Once nothing can be proved, a few pieces that surely pass are better than many that may.
+        pieces = max(self._width * _PIECES_PER_BOX // len(boxes), COARSE.pieces)
+        grain = Grain(_SURE_PIECES, sure=True) if self._has_dropped else Grain(pieces)
+        if change := course.changes.get(source):
+            return [each for box in boxes for each in change.before(box, within, grain)]
+        guard = course.guards[source][position] if source in course.guards else None
+        if guard is None:
+            return boxes
+        step, earlier = course.flow.steps[source], []
+        ways = [
+            boxes if at == position else self._kept.get(to, ()) for at, to in enumerate(step.exits)
+        ]
+        for box in boxes:
+            # Where every exit of a fork will do, its conditions are beside the point.
+            real = box & within
+            if type(step) is Fork and all(
+                way is boxes or to == step.exits[position] or any(real & b == real for b in way)
+                for way, to in zip(ways, step.exits, strict=True)
+            ):
+                earlier.append(box)
+            else:
+                earlier += guard.cases(box, within, grain)
+        return earlier
+
+    def _played(self, start: Arrival, time: int, goal: Goal) -> Arrival | None:
+        """Always move into a box that was found earlier. None if a box held too much."""
+        (step, state, trail), course, full = start, self._course, self._boxes.full
+        while not any(state & box == state & full for box in goal.get(step, ())):
+            exits, best = course.flow.steps[step].exits, None
+            for move in self._samples.moves(step, state):
+                found, after = self._found.get(exits[move[0]], ()), move[1] & full
+                course.budget.spend((_COST + len(found) // 8) * course.cost)
+                when = next((when for when, box in found if after & box == after), time)
+                if when < time:
+                    time, best = when, move
+            if best is None:
+                return None
+            position, state, result = best
+            self._samples.first.setdefault(step, trail)
+            self._samples.taken.setdefault((step, position), trail)
+            step, trail = exits[position], trail if result is None else Trail(step, result, trail)
+        return Arrival(step, state, trail)
+
+
+@cache
+def _halvings(count: int) -> int:
+    return round(100 * log2(count))
