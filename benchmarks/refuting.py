@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 from random_games.expected import NEVERS, refuting_mark
 from random_games.marks import Recorder, marked
 from random_games.plays import TooBig
-from random_games.replay import Replay
+from random_games.replay import Replay, Tables
 from random_games.truth import Reading
 
 MOST_DECISIONS = 400
@@ -27,7 +27,7 @@ MOST_DECISIONS = 400
 def replays(graph: g.Graph, finding: Diagnostic) -> bool:
     """A trap counts only if every play onward from its witness is listed, and none gets out."""
     try:
-        return bool(Replay(graph, finding.witness).shows(finding))
+        return bool(Replay(Tables(graph), finding.witness).shows(finding))
     except (PlayError, TooBig):
         return False
 

@@ -6,6 +6,7 @@ Exits with 1 if they disagree, and writes a shrunk copy of each such game under 
 from __future__ import annotations
 
 import argparse
+import gc
 import shutil
 import sys
 import time
@@ -102,7 +103,8 @@ def main() -> int:
     seeds = options.seed or range(options.first, options.first + options.games)
     tally = Counter[str]()
     kinds, seconds, written = Counter[tuple[str, str]](), 0.0, []
-    with ProcessPoolExecutor(options.jobs) as pool:
+    # By default the collector walks the oracle's positions again and again.
+    with ProcessPoolExecutor(options.jobs, None, gc.set_threshold, (300_000,)) as pool:
         for result in pool.map(partial(judged, modes=options.mode or MODES), seeds, chunksize=5):
             tally.update(result.tally)
             seconds += result.seconds

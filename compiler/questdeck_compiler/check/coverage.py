@@ -43,6 +43,9 @@ def covered(
     ]
     if targets and limits.play:
         _play_on(Campaign(survey, limits, progress), targets, reuse)
+        # More is known of a story once the game has been seen to read it.
+        left = (part for part in targets if part.story and not survey.sighting(part))
+        impossible |= {id(part) for part in left if _is_impossible(survey, part)}
     for part in in_game:
         sighting = survey.sighting(part)
         witness = sighting and sighting.script().witness()
@@ -90,5 +93,6 @@ def _is_impossible(survey: Survey, part: Part) -> bool:
         return False
     graph = survey.game.graph
     if isinstance(part.node, g.Chapter | g.Option | g.Branch | g.End | g.Card | g.Trigger):
-        return all(ruled_out(graph, variant, part.node) for variant in part.variants)
+        alone = part.story is not None and not survey.is_read(part.story)
+        return all(ruled_out(graph, variant, part.node, alone=alone) for variant in part.variants)
     return all(victory_ruled_out(graph, variant) for variant in part.variants)

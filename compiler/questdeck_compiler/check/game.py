@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache, partial
 
+from msgspec.structs import replace
+
 from questdeck_compiler.analysis.blame import blame
 from questdeck_compiler.analysis.checks.proofs import proved
 from questdeck_compiler.analysis.game.findings import game_faults
@@ -24,7 +26,7 @@ class GameCheck:
     """For a project with rules and no errors."""
 
     def __init__(self, compilation: Compilation, limits: Limits, game: Game | None = None) -> None:
-        self._compilation = compilation
+        self._compilation, self._limits = compilation, limits
         game = game or Game(compilation.graph, compilation.own_layers)
         self._of_game = list(game_faults(compilation))
         self._of_stories = list(from_above(game, limits))
@@ -33,7 +35,8 @@ class GameCheck:
 
     def result(self) -> GameResult:
         survey, in_own_files = self.survey, partial(blame, self._compilation)
-        found = reconciled(survey, self._of_game, self._of_stories, in_own_files)
+        of_stories = _hedged(survey, self._of_stories, self._limits)
+        found = reconciled(survey, self._of_game, of_stories, in_own_files)
         parts = [part for part in survey.game.parts if part.variants]
         decided = sum(bool(survey.sighting(part) or survey.is_exhausted(part)) for part in parts)
         return GameResult(tuple(found), decided, len(parts))
@@ -44,16 +47,41 @@ def ruled_story_findings(story: g.Story, graph: g.Graph, limits: Limits) -> list
     game = Game.around(graph, story)
     above = list(from_above(game, limits))
     survey = Survey(game, limits, _accused([each for _, found in above for each in found]))
-    return reconciled(survey, (), above, lambda _, *lines: Span(*lines[0]))
+    return reconciled(survey, (), _hedged(survey, above, limits), lambda _, *lines: Span(*lines[0]))
 
 
 def from_above(game: Game, limits: Limits) -> Iterator[tuple[g.Story, list[Diagnostic]]]:
     """What is proved of each story without playing the game."""
     around = cache(lambda: Surroundings(game.graph))
     for story in game.stories:
-        mission = game.graph.home_of(story) or None
-        proofs = RuledProofs(story, around(), mission, limits)
-        yield story, list(proved(proofs.seen, proofs))
+        yield story, _proved(story, around(), limits)
+
+
+def _proved(
+    story: g.Story, around: Surroundings, limits: Limits, *, is_read: bool = True
+) -> list[Diagnostic]:
+    mission = around.graph.home_of(story) or None
+    proofs = RuledProofs(story, around, mission, limits, is_read=is_read)
+    return list(proved(proofs.seen, proofs))
+
+
+def _hedged(
+    survey: Survey, of_stories: list[tuple[g.Story, list[Diagnostic]]], limits: Limits
+) -> Iterator[tuple[g.Story, list[Diagnostic]]]:
+    """A story that no game reads is judged alone, where it may be let past a goal."""
+    around = cache(lambda: Surroundings(survey.game.graph))
+    for story, found in of_stories:
+        if _accused(found) and not survey.is_read(story):
+            doubtful = _accused(found) - _accused(_proved(story, around(), limits, is_read=False))
+            doubts = [each for each in found if each.code in NEVERS and each.span in doubtful]
+            found = [each for each in found if each not in doubts]
+            found += map(_if_it_is_read, () if id(story) in survey.unread else doubts)
+        yield story, found
+
+
+def _if_it_is_read(finding: Diagnostic) -> Diagnostic:
+    message = f"It is undecided whether the game reads this story. If it does: {finding.message}"
+    return replace(finding, code="unknown", severity="warning", message=message)
 
 
 def _accused(findings: list[Diagnostic]) -> set[g.Origin]:

@@ -1,7 +1,7 @@
 """Holds what `check` and `odds` say of a game against the oracle."""
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from questdeck_runtime.graph import nodes as g
 from random_games.expected import ERRORS, NEVERS, Expected
 from random_games.marks import at
 from random_games.plays import TooBig
-from random_games.replay import Replay
+from random_games.replay import Replay, Tables
 from random_games.true_odds import RehearsalFails, true_odds
 from random_games.truth import RUNAWAY, Truth
 
@@ -61,7 +61,7 @@ class Judge:
         self.truth = Truth(self.graph)
         self.expected = Expected(self.truth)
         self.odds = cache(self._true_odds)
-        self.replay = cache(lambda witness: Replay(self.graph, witness))
+        self.replay = cache(partial(Replay, Tables(self.graph)))
         self.odds_claims = {
             claim.origin[:2]: (story, claim)
             for story in self.graph.stories

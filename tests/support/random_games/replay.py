@@ -9,8 +9,9 @@ from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.session.premises import Premises
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
+from questdeck_runtime.session.timeline import Timeline
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.state import State, start_game
 from random_games.marks import Recorder, at, marked
 from random_games.plays import Allowance, Plays, failure_in_words
 from random_games.truth import MOST_STRETCHES, RUNAWAY, Reading, mentions_clock
@@ -50,11 +51,44 @@ class _Follower(Recorder):
         self.marks += [at("short-deck", line) for line in lines]
 
 
+class Tables:
+    """What the replays of one game share, since writing its code takes longer than playing it."""
+
+    def __init__(self, graph):
+        self.graph, self.reading, self._marked = graph, Reading(graph), marked(graph)
+        self._plain, self._with_marks = {}, {}
+
+    def session(self, setup):
+        if setup.premises:
+            return Session(self.graph, setup)
+        if (machine := self._plain.get(_table(setup))) is None:
+            session = Session(self.graph, setup)
+            self._plain[_table(setup)] = session.state.machine
+            return session
+        luck = {"seed": setup.seed, "rolls": setup.rolls, "draws": setup.draws}
+        return Session(self.graph, setup, Timeline(start_game(machine, story=setup.story, **luck)))
+
+    def machine_with_marks(self, setup):
+        if _table(setup) not in self._with_marks:
+            self._with_marks[_table(setup)] = Machine(
+                self._marked,
+                mission=setup.mission or self.graph.default_mission,
+                players=setup.players,
+                settings=setup.settings,
+                observer=_Follower(()),
+            )
+        return self._with_marks[_table(setup)]
+
+
+def _table(setup):
+    return setup.mission, setup.players, *setup.settings.items()
+
+
 class Replay:
     """Raises `PlayError` if the witness does not fit, or if play stops before its last choice."""
 
-    def __init__(self, graph, witness):
-        self.graph, self.reading = graph, Reading(graph)
+    def __init__(self, tables, witness):
+        self.graph, self.reading = tables.graph, tables.reading
         setup = Setup(
             story=witness.story or None,
             mission=witness.mission or None,
@@ -65,20 +99,13 @@ class Replay:
             draws=witness.draws,
             premises=witness.premises,
         )
-        self.state, self.error = _in_a_session(graph, setup, witness.choices)
-        self._follow(setup, witness.choices)
+        self.state, self.error = _in_a_session(tables, setup, witness.choices)
+        self._follow(tables.machine_with_marks(setup), setup, witness.choices)
 
-    def _follow(self, setup, letters):
+    def _follow(self, machine, setup, letters):
         """The same play again, of the game with marks."""
-        follower = _Follower(setup.premises)
-        machine = Machine(
-            marked(self.graph),
-            mission=setup.mission or self.graph.default_mission,
-            players=setup.players,
-            settings=setup.settings,
-            observer=follower,
-        )
         state = self.twin = State(machine, setup.seed, setup.rolls, True)
+        follower = state.observer = _Follower(setup.premises)
         state.draws, self.marks = setup.draws, set()
         with suppress(RuleError):
             state.begin_game(setup.story)
@@ -148,10 +175,10 @@ class Replay:
         return all(self.reading.story_of[m[1:]] is not story for m in later if m[0] == "chapter")
 
 
-def _in_a_session(graph, setup, letters):
+def _in_a_session(tables, setup, letters):
     left = list(letters)
     try:
-        session = Session(graph, setup)
+        session = tables.session(setup)
         while left:
             session.choose(left.pop(0))
     except RuleError as error:

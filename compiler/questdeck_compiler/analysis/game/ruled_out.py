@@ -20,12 +20,13 @@ Part = g.Branch | g.Option | g.Trigger | g.Card | g.Chapter | g.End
 _in_stories: WeakKeyDictionary[Reach, dict[int, str]] = WeakKeyDictionary()
 
 
-def ruled_out(graph: g.Graph, mission: str | None, node: Part) -> str:
+def ruled_out(graph: g.Graph, mission: str | None, node: Part, *, alone: bool = False) -> str:
     """Why no play of `play the game` can run, offer, fire or bring in the node; or else "".
 
-    The node must be the graph's own object. Nothing is said of a story that stands alone.
+    With `alone`, no story that is played alone can either. The node must be the graph's own
+    object. Nothing is said of a story that uses no ruleset.
     """
-    game = reach(graph, mission)
+    game = reach(graph, mission, alone=alone)
     if not game.complete:
         return ""
     if isinstance(node, g.Card):
@@ -70,7 +71,7 @@ def _dead_in_stories(game: Reach) -> dict[int, str]:
     for story in game.edition.stories.values():
         if story.stands_alone or story.faulty or not story.chapters:
             continue
-        search = Search(Lowered(story, around), DEFAULT_LIMITS)
+        search = Search(Lowered(story, around, is_read=not game.alone), DEFAULT_LIMITS)
         if search.limit:
             continue
         visited = {at for at, _ in search.states}

@@ -24,6 +24,7 @@ from questdeck_runtime.vm.world import World
 _MOST_THINGS = 100
 # With more targets than this, following their conditions would leave no work for reaching them.
 _FEW_TARGETS = 150
+_OPENING = 3  # times the usual work, to open the stories that have a finding
 
 
 class Survey:
@@ -70,10 +71,12 @@ class Survey:
         self.evidence.add(listing.evidence)
         return listing if listing.complete else None
 
+    def is_read(self, story: g.Story) -> bool:
+        """Whether some play of the whole game has opened it."""
+        return any(id(chapter) in self.evidence.in_game for chapter in story.chapters)
+
     def _is_unread(self, story: g.Story) -> bool:
-        if any(id(chapter) in self.evidence.in_game for chapter in story.chapters):
-            return False
-        return all(
+        return not self.is_read(story) and all(
             (variant in self.listings and self.listings[variant].exhaustive)
             or is_never_read(self.game.graph, variant, story)
             for variant in self.game.variants_of(story)
@@ -126,7 +129,14 @@ class Survey:
             targets = [part for part in targets if id(part.story) not in self.unread]
             search.pursue(targets, tables, work)
             search.wander(tables, min(work, search.play.spent + work // 4))
+            search.pursue(self._openings(suspects), tables, search.play.spent + _OPENING * work)
         self.evidence.add(search.play.evidence)
+
+    def _openings(self, suspects: list[Part]) -> list[Part]:
+        """What is proved of a story may hold only if the game reads it."""
+        stories = (part.story for part in suspects if id(part.story) not in self.unread)
+        firsts = {id(story.chapters[0]) for story in stories if story and story.chapters}
+        return [part for part in self.game.parts if id(part.node) in firsts]
 
     def _to_play_alone(self, search: Search) -> list[g.Story]:
         """Those that no game reads; and the rest, if the ruleset says how to play one alone."""

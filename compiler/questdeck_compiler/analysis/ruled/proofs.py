@@ -29,8 +29,16 @@ _ROUTES_TRIED = 4  # for each fault
 class RuledProofs:
     """`seen` has the faults that were replayed, and as its `doubts` those that could not be."""
 
-    def __init__(self, story: g.Story, around: Surroundings, mission: str | None, limits: Limits):
-        self._lowered = lowered = Lowered(story, around)
+    def __init__(
+        self,
+        story: g.Story,
+        around: Surroundings,
+        mission: str | None,
+        limits: Limits,
+        *,
+        is_read: bool = True,
+    ) -> None:
+        self._lowered = lowered = Lowered(story, around, is_read=is_read)
         self._search = search = Search(lowered, limits)
         self._mission = mission or around.graph.default_mission
         self._evidence: dict[int, Evidence] = {}

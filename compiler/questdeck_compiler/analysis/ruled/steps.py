@@ -87,10 +87,13 @@ class Lowered(Builder):
 
     A story that may be read again leads back to its opening. If one reading may also begin before
     another is over, it is `shared`: nothing is known of its variables after a wait.
+
+    Without `is_read`, the game may never read the story, which is then judged as it plays alone.
     """
 
-    def __init__(self, story: g.Story, around: Surroundings) -> None:
+    def __init__(self, story: g.Story, around: Surroundings, *, is_read: bool = True) -> None:
         super().__init__(story)
+        self._is_read = is_read
         self.around, self.outside = around, Outside(around.graph, story)
         self.terms = Terms(around, self.outside)
         self.home = list(range(len(story.chapters)))
@@ -231,7 +234,8 @@ class Lowered(Builder):
 
     def _is_heeded(self, goal: g.Deferred) -> bool:
         """A ruleset may read a story straight through when it is played alone."""
-        if self.outside.is_only_read_alone() and GOALS not in self.around.reads(_ALONE):
+        may_be_alone = not self._is_read or self.outside.is_only_read_alone()
+        if may_be_alone and GOALS not in self.around.reads(_ALONE):
             return False
         return self.outside.tests(goal)
 
