@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 from random_stories import RandomStory
+from rich_stories import RichStory
 from untidy import untidy
 
 from questdeck_compiler import formatter as formatting
@@ -162,7 +163,8 @@ def test_code_that_the_graph_quotes_does_not_depend_on_spacing(run, write):
 
 def test_random_stories_keep_their_graphs(run, typed):
     for seed in range(25):
-        typed.write_text(untidy(RandomStory(seed).text, seed), encoding="utf-8")
+        story = RichStory(seed) if seed % 2 else RandomStory(seed)
+        typed.write_text(untidy(story.text, seed), encoding="utf-8")
         before = meaning_of(typed)
         assert "1 file formatted" in run("fmt").stdout
         assert meaning_of(typed) == before

@@ -3,6 +3,7 @@
 import re
 
 from random_stories import RandomStory
+from rich_stories import RichStory
 
 AWKWARD_TEXTS = [
     *("-> END", "<- thread", "a <> b", "// not a comment", "a /* b */ c", "http://x.invalid/a"),
@@ -51,12 +52,12 @@ def awkward_story():
     return "\n".join([*lines, "    end completed", ""])
 
 
-def random_story(seed, dice):
+def random_story(seed, dice, rich=False):
     """Each text is its own, so that the same texts mean the same path."""
-    text = RandomStory(seed).text
+    text = (RichStory(seed, dice) if rich else RandomStory(seed)).text
     if not dice:
         text = re.sub(r"\b\d*d(\d)", r"\1", text)
     return "".join(
-        line.replace("It is", f"At {number} it is").replace('"Go"', f'"Go {number}"')
+        line.replace("It is", f"At {number} it is").replace('"Go', f'"Go {number}')
         for number, line in enumerate(text.splitlines(keepends=True))
     )

@@ -39,11 +39,29 @@ class RandomStory:
             self._write(1, f"counter {name} from {low} to {high} = {self.start[name]}")
         self._count = rng.randint(1, 6)
         self._loops = rng.choice([0, 0.3, 0.7])
+        self.declared = list(self.start)
         self.chapters = []
+        self._prepare()
         for label in range(self._count):
-            number = self._write(1, f"chapter {label}")
-            self.chapters.append(Line(number, "chapter", parts=self._block(2, leaves=0.9)))
+            self.chapters.append(self._chapter(label))
         self.text = "\n".join(self._lines) + "\n"
+
+    def _prepare(self):
+        """Writes what stands between the variables and the chapters."""
+
+    def _chapter(self, label):
+        return Line(self._write(1, f"chapter {label}"), "chapter", parts=self._block(2, leaves=0.9))
+
+    def _makers(self, depth):
+        nesting = [self._choice, self._choice, self._if, self._check]
+        return [self._assign, self._assign, *(nesting if depth < 4 else ())]
+
+    def _prose(self, depth):
+        self._write(depth, f"> It is {{{self._rng.choice(self._counters)}}}.")
+
+    @property
+    def _counters(self):
+        return [name for name in self.declared if name in self.bounds]
 
     def _write(self, depth, text):
         self._lines.append("  " * depth + text)
@@ -51,10 +69,8 @@ class RandomStory:
 
     def _block(self, depth, leaves=0.4):
         rng, block = self._rng, []
-        makers = [self._assign, self._assign]
-        if depth < 4:
-            makers += [self._choice, self._choice, self._if, self._check]
-        self._write(depth, f"> It is {{{rng.choice(list(self.bounds))}}}.")
+        makers = self._makers(depth)
+        self._prose(depth)
         for _ in range(rng.randint(1, 3) if depth == 2 else rng.randint(0, 1)):
             block.append(rng.choice(makers)(depth))
         if rng.random() < leaves:
@@ -68,7 +84,7 @@ class RandomStory:
 
     def _assign(self, depth):
         rng = self._rng
-        name = rng.choice(list(self.start))
+        name = rng.choice([*self.flags, *self._counters])
         if name in self.flags:
             word, value = rng.choice([("set", "true"), ("set", "true"), ("clear", "false")])
             return Line(self._write(depth, f"{word} {name}"), "assign", value, target=name)
@@ -106,7 +122,7 @@ class RandomStory:
 
     def _number(self, dice):
         rng = self._rng
-        plain = [*self.bounds, "1", "2"]
+        plain = [*self._counters, "1", "2"]
         value = rng.choice(["d2", "d3", "2d2"] if dice else plain)
         if rng.random() < 0.4:
             value = f"{value} {rng.choice('+-*')} {rng.choice(plain + ['d2'] * dice)}"
@@ -124,8 +140,24 @@ class RandomStory:
         return f"{self._number(dice)} {comparison} {rng.randint(0, 3)}"
 
 
+_SPELLINGS = {
+    r"visits to (\d)": r"visits\1",
+    r"visited (\d)": r"(visits\1 > 0)",
+    r"choices of (\w+)": r"\1",
+    r"chose (\w+)": r"(\1 > 0)",
+    r"remainder of (\w+) divided by (\w+)": r"\1 % \2",
+    r"(\w+) divided by (\w+) rounded down": r"\1 // \2",
+    r"(\w+) divided by (\w+) rounded up": r"-(-\1 // \2)",
+    r"\b(calm|cross|sad)\b": r"'\1'",
+    r" is not ": " != ",
+    r" is ": " == ",
+}
+
+
 @cache
 def _python(text):
+    for written, meant in _SPELLINGS.items():
+        text = re.sub(written, meant, text)
     text = re.sub(r"\b(\d*)d(\d+)", lambda die: f"roll({die[1] or 1}, {die[2]})", text)
     return compile(text.replace("true", "True").replace("false", "False"), "<story>", "eval")
 
@@ -166,7 +198,8 @@ class Move(NamedTuple):
 class BruteForce:
     """`moves` has every position that play can reach, and all the ways on from it."""
 
-    def __init__(self, story):
+    def __init__(self, story, most=None):
+        """Raises `OverflowError` if there are more positions than `most`."""
         self.story = story
         self._lines = {}
         self._met, self._ran = set(), set()  # options and blocks whose turn came, and that ran
@@ -176,6 +209,8 @@ class BruteForce:
         self.graph.add_node(self.start)
         while pending:
             here = pending.pop()
+            if most and len(self.moves) > most:
+                raise OverflowError
             if here not in self.moves:
                 self.moves[here] = list(self._moves(here))
                 for move in self.moves[here]:
@@ -204,23 +239,32 @@ class BruteForce:
         def holding():
             return [part for part in line.parts if eval(_python(part.text), dict(values))]
 
-        if line.kind in ("choice", "if", "check"):
+        if line.kind in ("choice", "if", "check", "chance"):
             self._met.update(part[:2] for part in line.parts)
-        if line.kind == "chapter":
+        if line.kind in ("chapter", "play", "return"):
             yield Move(into(line))
+        elif line.kind == "stop":
+            kinds = [kind for _, kind in here.todo]
+            yield Move(here._replace(todo=here.todo[kinds.index("return") :]))
+        elif line.kind == "chance":
+            sides = [part for part in line.parts for _ in range(int(part.text))]
+            for face, part in enumerate(sides, 1):
+                yield Move(into(part), Fraction(1, len(sides)), (face,))
         elif line.kind == "goto":
             yield Move(self._enter(int(line.target), here.values))
         elif line.kind == "if":
             yield Move(into(next(iter(holding()), None)))
         elif line.kind == "choice":
-            for option in holding():
-                letter = "ABC"[line.parts.index(option)]
-                yield Move(into(option), Fraction(1, len(holding())), (), letter)
+            offered = [part for part in holding() if part.kind == "option"]
+            for option in offered:
+                letter = "ABCDE"[line.parts.index(option)]
+                yield Move(into(option), Fraction(1, len(offered)), (), letter)
+            yield from (Move(into(otherwise)) for otherwise in holding() if not offered)
         elif line.kind == "check":
             blocks = {part.text == "success": part for part in line.parts}
             for passed, chance, faces in _outcomes(line.text, values):
                 yield Move(into(blocks.get(passed)), chance, faces)
-        elif line.kind == "assign":
+        elif line.kind in ("assign", "forget"):
             for value, chance, faces in _outcomes(line.text, values):
                 if line.target in self.story.bounds:
                     value = sorted([value, *self.story.bounds[line.target]])[1]
@@ -240,13 +284,15 @@ class BruteForce:
         ahead, bottoms = {}, {}  # the chapters and choices, and the last loops, still to come
         for part in reversed(list(nx.topological_sort(parts))):
             members = parts.nodes[part]["members"]
-            lines = {self.line(here)[:2] for here in members}
+            # A choice in a scene is another for each place that it is played from.
+            lines = {(*self.line(here)[:2], here.todo) for here in members}
             own = frozenset(line for line in lines if line[1] in ("chapter", "choice"))
             ahead[part] = own.union(*(ahead[later] for later in parts[part]))
             last = {own if len(members) > 1 else None}
             bottoms[part] = set().union(*(bottoms[later] for later in parts[part])) or last
             if bottoms[part] == {ahead[part]}:
-                found.setdefault(("trap", min(ahead[part])[0]), set()).update(members)
+                first = min(number for number, kind, _ in ahead[part] if kind == "chapter")
+                found.setdefault(("trap", first), set()).update(members)
         return found
 
     def warnings(self):

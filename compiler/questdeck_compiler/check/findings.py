@@ -107,8 +107,9 @@ def _table_faults(compilation: Compilation, reuse: CheckReuse) -> Iterator[Diagn
     yield from duplicate_numbers(compilation)
     if compilation.graph.has_rules and not compilation.failed:
         from questdeck_compiler.analysis.checks.places import cut_off_places
-        from questdeck_compiler.analysis.checks.setup import setup_faults
+        from questdeck_compiler.analysis.checks.setup import missing_default, setup_faults
 
+        yield from missing_default(compilation)
         for check in (setup_faults, cut_off_places):
             yield from reuse.of_play(compilation, check.__name__, partial(check, compilation))
 

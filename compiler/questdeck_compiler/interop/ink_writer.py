@@ -194,9 +194,9 @@ class InkSource:
         if isinstance(node, g.Text):
             return '"' + self._words(node, False).replace('"', '\\"') + '"'
         if node.name in _SIGNS and all(map(self._variables.is_never_negative, node.arguments)):
-            return "(({}) {sign} ({}))".format(
-                *map(self._value, node.arguments), sign=_SIGNS[node.name]
-            )
+            # A name alone in brackets would be a list.
+            sides = (re.sub(r"^\((\w+)\)$", r"\1", f"({self._value(x)})") for x in node.arguments)
+            return "(" + f" {_SIGNS[node.name]} ".join(sides) + ")"
         if node.name not in self._functions:
             self._functions[node.name] = self._names.fresh(identifier(node.name))
         return f"{self._functions[node.name]}({', '.join(map(self._value, node.arguments))})"

@@ -19,6 +19,7 @@ from typing import Literal, cast
 from questdeck_runtime.graph import nodes as g
 
 Sort = Literal["visits", "visited", "choices", "chosen", "showings", "held"]
+EXACT_COUNTS = ("visits", "choices", "showings")
 MOST_COUNTED = 1_000_000
 ROLL = "roll~"  # The name of what `at random` rolled; a local, where there is a ruleset.
 

@@ -7,6 +7,7 @@ from copy import copy
 from typing import Any
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import EXACT_COUNTS, sort_of
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.chance import Chance, Odometer
 from questdeck_runtime.vm.position import Position
@@ -31,6 +32,8 @@ def endless_loop(state: Position, block: Block, effort: int) -> int:
     The search is no longer than the play so far, so a long loop costs twice its length at most.
     """
     effort = min(effort, _MOST_VALUES // (len(state.v) + 20))
+    if any(sort_of(key) in EXACT_COUNTS for key in state.machine.world.slots):
+        return _loop_that_only_counts(state, block, effort)
     length = _closed_loop(state, block, effort, range(len(state.v)), {})
     if not length and state.fuel < 0:
         length = _loop_that_only_counts(state, block, effort)

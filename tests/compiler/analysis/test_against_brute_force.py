@@ -2,11 +2,13 @@
 
 import os
 from collections import Counter
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 
 import pytest
 from analysed import compiled, places
 from random_stories import BruteForce, RandomStory
+from rich_stories import RichStory
 
 from questdeck_compiler.analysis import packing
 from questdeck_compiler.analysis.odds.standalone import story_odds
@@ -22,9 +24,18 @@ SLIPS = {"no-dice", "unset-flag", "unused-variable"}
 SLIPS |= {"duplicate-option", "same-outcome", "free-loop", "unpaid-price"}
 
 
+@cache
+def random_story(seed):
+    """With its brute force. Every fifth has the newer forms, unless they make it too large."""
+    with suppress(OverflowError):
+        if seed % 5 == 4:
+            return (story := RichStory(seed)), BruteForce(story, most=1_000)
+    return (story := RandomStory(seed)), BruteForce(story)
+
+
 def compare(seed, must_be_shortest=True):
-    story = RandomStory(seed)
-    compilation, truth = compiled(story.text), BruteForce(story)
+    story, truth = random_story(seed)
+    compilation = compiled(story.text)
     found = [each for each in check_compilation(compilation) if each.code not in SLIPS]
     faults = truth.faults()
     assert sorted(places(found)) == sorted(faults.keys() | truth.warnings()), story.text
@@ -46,7 +57,8 @@ def compare(seed, must_be_shortest=True):
             assert (state.status, state.stuck) in [("waiting", None), ("stuck", "loop")]
         else:
             assert state.stuck == diagnostic.code
-            assert tuple(state.variables.values()) == reached.values
+            for name, value in zip(story.declared, reached.values, strict=False):
+                assert state.variables[name] == value
     return {diagnostic.code for diagnostic in found}
 
 
@@ -89,8 +101,7 @@ def test_variables_too_long_lived_to_trace_change_no_verdict(monkeypatch):
 def test_odds_match():
     uncertain = 0
     for seed in range(STORIES):
-        story = RandomStory(seed)
-        truth = BruteForce(story)
+        story, truth = random_story(seed)
         for ending, odds in story_odds(compiled(story.text).graph.stories[0]).items():
             for player in ("best", "worst", "random"):
                 expected = truth.chance(ending, player)

@@ -6,6 +6,10 @@ import pytest
 from rulesets import compile_files
 
 from questdeck_compiler.analysis.limits import Limits
+from questdeck_compiler.analysis.parts import Game
+from questdeck_compiler.analysis.play.scripts import Table
+from questdeck_compiler.analysis.play.search import Search
+from questdeck_compiler.analysis.play.stretches import Style
 from questdeck_compiler.cache.reuse import NO_CACHE
 from questdeck_compiler.check.coverage import covered
 from questdeck_compiler.check.findings import check_compilation
@@ -243,3 +247,30 @@ def test_a_trigger_of_a_story_that_is_never_read_can_still_fire():
     story = "story tale\n  when dawn\n    > Cock crow.\n  chapter one\n    end ended\n"
     turn = "move tale to shelf\nannounce dawn\nend the game"
     assert "dead-trigger" not in dict(codes(game(turn, more, story)))
+
+
+def test_a_search_closes_in_on_a_comparison_that_luck_would_not_turn():
+    turn = """
+        let total = 0
+        repeat 24 times
+          pick step from (1, -1, 0) asking "How far?"
+          total += step
+        if the load is heavy with total
+          > It gives way.
+        end the game
+    """
+    compilation = game(turn, "define the load is heavy with <n: number>: yes or no = n > 18\n")
+    table, parts = Table(None, 1), Game(compilation.graph, compilation.own_layers)
+    targets = [part for part in parts.parts if part.kind == "branch"]
+    search = Search(parts, parts.parts, 1, Style(0, 0, 3))
+    search.watch_conditions(targets)
+    search.pursue(targets, [table], 12_000)
+    assert search.is_shown(targets[0], [table])
+
+
+def test_a_default_mission_that_does_not_exist():
+    rules = "ruleset r\n  default-mission: dusc\nreplace action take a turn\n  end the game\n"
+    files = {"r.quest": rules, "dusk/dusk.quest": "use r\nmission dusk\n"}
+    (found,) = errors(compile_files(files))
+    assert (found.code, found.span[:2]) == ("setup-fails", ("r.quest", 2))
+    assert found.suggestion == "Did you mean `dusk`?"

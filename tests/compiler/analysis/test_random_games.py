@@ -34,6 +34,11 @@ def test_the_analysis_agrees_with_the_oracle(mode):
         assert not judge_by_seed(seed).disagreements(mode), f"seed {seed}"
 
 
+@pytest.mark.parametrize("seed", [519, 700, 1726])
+def test_a_story_that_the_game_may_never_read_is_not_accused(seed):
+    assert not Judge(random_game(seed)).disagreements("above")
+
+
 def test_the_games_use_every_statement_expression_and_phrase():
     missing = {*get_args(g.Statement | g.Expression), *BUILTINS, g.Claim, g.OddsClaim, g.Modifier}
     for seed in range(200):

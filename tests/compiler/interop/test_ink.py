@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 
 import inkjs
@@ -61,9 +62,15 @@ def compare(replay, texts, plays=6, most=12):
     return statuses
 
 
+def without_emphasis(told):
+    """Ink has it as tags."""
+    return json.loads(re.sub(r"</?[bi]>", "", json.dumps(told)))
+
+
 def test_random_stories_take_the_same_path(replay):
     count = int(os.environ.get("QUESTDECK_INK_STORIES", "40"))
-    statuses = compare(replay, [random_story(seed, dice=False) for seed in range(count)])
+    stories = [random_story(seed, dice=False, rich=seed % 2) for seed in range(count)]
+    statuses = compare(lambda given: without_emphasis(replay(given)), stories)
     assert set(statuses) == {"completed", "ended", "failed", "waiting", "stuck"}
 
 

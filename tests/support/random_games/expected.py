@@ -5,7 +5,7 @@ import re
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
-from random_games.marks import at
+from random_games.marks import at, is_written_branch
 from random_games.replay import FAILURES, is_endless_wait
 from random_games.truth import RUNAWAY, own
 
@@ -23,7 +23,7 @@ NEVERS = (*_REFUTED_BY, "no-victory", "locked-key", "unset-flag")
 
 def _branches(fork):
     blocks = fork.branches if isinstance(fork, g.If) else (fork.success, fork.failure)
-    return [each for each in blocks if each]
+    return list(filter(is_written_branch, blocks))
 
 
 class Expected:
@@ -66,7 +66,7 @@ class Expected:
             dead = [part for part in parts if at(what, part.origin) not in self.live]
             # Where the conditions always fail, the failure is the fault.
             ways = [at("passed", node.origin), *(at(what, part.origin) for part in parts)]
-            is_judged = not self.marks.isdisjoint(ways)
+            is_judged = at("met", node.origin) in self.marks and not self.marks.isdisjoint(ways)
             if is_judged and (id(node) in self.told or not isinstance(node, g.If)):
                 yield from ((f"dead-{what}", {part.origin[:2]}) for part in dead)
 
@@ -119,6 +119,8 @@ class Expected:
         marks = {at("card", card.origin) for card in self._cards()}
         for node in (each for each in self.nodes if type(each) in kinds):
             mark = at(kinds[type(node)], node.origin)
+            if isinstance(node, g.Branch) and not is_written_branch(node):
+                continue
             if id(node) in self.told or mark in self.marks:
                 marks.add(mark)
         return marks | {("victory", each, 0) for each in self.winnable if self._speaks_of(each)[0]}

@@ -32,6 +32,7 @@ class Expressions:
     def __init__(self, rng, features, cards, careless):
         self.rng, self.features, self.cards, self.careless = rng, features, cards, careless
         self.definitions = []  # of (type, phrase)
+        self.called = []  # the names of options, in the story that is being written
 
     def chance(self, share):
         return self.rng.random() < share
@@ -240,6 +241,11 @@ class Expressions:
                 (2, "", lambda: f"motto {is_()} {self.motto()}"),
             )
 
+        def about_the_past():
+            (label,), test = s.of("visit"), f"{self.relation()} {self.one(1, 2)}"
+            named = [form for n in self.called for form in (f"chose {n}", f"choices of {n} {test}")]
+            return self.one(f"visited {label}", f"visits to {label} {test}", *named)
+
         def about_a_setting():
             return self.one("hard", "not hard", f"pace is {self.one('slow', 'fast')}")
 
@@ -248,6 +254,7 @@ class Expressions:
             (1, "", lambda: f"{self.number(s)} {self.relation()} {self.number(s, 1)}"),
             (6, "", lambda: self.one("", "not ") + self.switch(s)),
             (3, self.defined("flag", s), lambda: self.one(*self.defined("flag", s))),
+            (7, s.of("visit"), about_the_past),
             (6, "cards", about_a_card),
             (3, "cards", lambda: self.one("any {}", "{} is empty").format(self.pile(s))),
             (5, "words", about_a_word),
@@ -276,4 +283,7 @@ class Expressions:
             (3, "cards", lambda: f"{{{self.one(self.maybe_card, self.pile)(s)}}}"),
             (1, "words", lambda: self.one("{mood}", "{motto}")),
             (2, "secrets", "{secret}"),
+            (3, "scenes", lambda: f"{{if {self.switch(s)}: yes|no}}"),
+            (2, "scenes secrets", "{if secret == 1: one|two}"),
+            (3, s.of("visit") and s.chapters, "{in a cycle: tick|tock}"),
         )

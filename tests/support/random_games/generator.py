@@ -1,5 +1,6 @@
 """A seeded generator of tiny rulesets with stories, as the text of their files."""
 
+import re
 from random import Random
 
 from random_games.expressions import PLACES, Scope
@@ -90,10 +91,21 @@ def random_game(seed):
     return _Game(seed).files()
 
 
+def _without_unused_scenes(lines):
+    text = "\n".join(lines)
+    for name, use in (("extras", "offer extras"), ("errand", "play errand")):
+        if use not in text:
+            scene = re.search(rf"scene {name}.*\n(?:  .*\n)+", text)[0]
+            text = text.replace(scene, "")
+    return text.splitlines()
+
+
 class _Game(Statements):
     def __init__(self, seed):
         rng = Random(seed)
         features = {name for name, share in FEATURES.items() if rng.random() < share}
+        if seed % 3 == 2:
+            features.add("scenes")  # and the other forms that only a story has
         if "cards" not in features:
             features -= {"holding", "pockets", "holes"}
         cards = ("ace", "bell", "coin")[: rng.choice((2, 2, 3))]
@@ -385,9 +397,23 @@ class _Game(Statements):
             lines += [self.odds_claim() for _ in range(self.one(0, 1, 2))]
         if self.has("waits"):
             lines += self.behaviour(Scope(names=names), 0.5)
+        self.called = []
+        if self.has("scenes"):
+            s = s.knowing("visit", self.one(*labels))
+            lines += self.scenes(s)
         for index, label in enumerate(labels):
             lines += under(f"chapter {label}", self.chapter(s._replace(chapter=index)))
+        if self.has("scenes"):
+            lines = _without_unused_scenes(lines)
+        self.has_scene = self.has_extras = False
         return ["use random", *under(f"story {name}", lines)]
+
+    def scenes(self, s):
+        s = s._replace(depth=2, chapters=())
+        extras = self.option(s._replace(asked=True), self.block, self.chance(0.3))
+        body = self.block(s.knowing("number", "given")._replace(may_stop=True))
+        self.has_scene = self.has_extras = True
+        return under("scene extras", extras) + under("scene errand with <given: number>", body)
 
     def aside(self):
         """A story that triggers and the chapters of other stories read."""

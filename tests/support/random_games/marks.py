@@ -23,6 +23,10 @@ def _mark_unless(condition, what, origin):
     return g.If(origin, (g.Branch(origin, g.Unary("not", condition), (_mark(what, origin),)),))
 
 
+def is_written_branch(node):
+    return isinstance(node, g.Branch) and not node.is_implied
+
+
 def marked(graph):
     """The same game, with a mark in each block, and each claim tested where it applies."""
     layers = graph.content
@@ -55,7 +59,7 @@ class _Marker:
 
         throughout = tests(each for each in claims if not each.within)
         here = [each for each in claims if each.within == owner.origin[1]]
-        lines = [_mark("branch", owner.origin)] if isinstance(owner, g.Branch) else []
+        lines = [_mark("branch", owner.origin)] if is_written_branch(owner) else []
         lines += throughout
         for line in sorted([*owner.body, *here], key=lambda n: n.origin[1]) if here else owner.body:
             if isinstance(line, g.Claim):
@@ -68,6 +72,8 @@ class _Marker:
         """`passed` says that a fork's conditions were worked out, and none of its blocks ran."""
         passed = g.Branch(node.origin, None, (_mark("passed", node.origin),))
         match node:
+            case g.If() if not any(map(is_written_branch, node.branches)):
+                return [node]
             case g.If() if node.branches[-1].condition is not None:
                 node = replace(node, branches=(*node.branches, passed))
                 return [_mark("met", node.origin), node]

@@ -107,6 +107,9 @@ def steps_from(state):
 def identity(state, reads_clock=True):
     """All of a position. The number of the turn counts only in a game that mentions it."""
     values = state.v.copy()
+    for name, slot in state.machine.world.slots.items():
+        if "/#showings:" in name:  # It only chooses between two words.
+            values[slot] %= 2
     if not reads_clock:
         values[state.machine.turn_slot] = min(state.turn, 1)
     return (

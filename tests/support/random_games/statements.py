@@ -17,6 +17,7 @@ class Statements(Expressions):
         self.actions = []  # of (rank, a maker of the phrase)
         self.trials = []  # the same, of actions that answer yes or no
         self.your_seat = "your player" if self.has("heroes") else "you"
+        self.has_scene = self.has_extras = False  # in the story that is being written
         self._numbers = count(1)
 
     def fresh(self, stem):
@@ -64,6 +65,8 @@ class Statements(Expressions):
             (1, nests and (self.has("seats") or self.has("heroes")), lambda: self.acting(s)),
             (2, self.has("asides") and s.you and s.rank > 1, ["read aside's opening"]),
             (0.4, nests, lambda: self.phase(s)),
+            (5, self.has_scene and s.chapters, lambda: [f"play errand with ({self.number(s, 1)})"]),
+            (2, nests and self.has("scenes"), lambda: self.lottery(s)),
             (0.1, not s.chapters, ["cite R-1"]),
             (2, s.chapters and self.has("claims"), lambda: [self.claim(s)]),
         )
@@ -175,6 +178,10 @@ class Statements(Expressions):
         kept = self.one(("success",), ("failure",), *[("success", "failure")] * 3)
         return under(f"check {self.trial(s)}", [x for w in kept for x in under(w, body(s))])
 
+    def lottery(self, s):
+        blocks = under(f"weight {self.one(1, 2)}", self.body(s)) + under("weight 1", self.body(s))
+        return under("at random", blocks)
+
     def choice(self, s, body=None):
         body, s = body or self.body, s._replace(asked=True)
         head = self.any_of(
@@ -185,6 +192,10 @@ class Statements(Expressions):
         options = [self.option(s, body, self.chance(0.45)) for _ in range(self.one(1, 1, 2))]
         options.append(self.option(s, body, self.slips()))
         self.rng.shuffle(options)
+        if self.has_extras and s.chapters and self.chance(0.3):
+            options.append(["offer extras"])
+        if self.has("scenes") and self.chance(0.25):
+            options.append(under("otherwise", body(s._replace(asked=False))))
         return [head, *(line for option in options for line in option)]
 
     def option(self, s, body, guarded):
@@ -197,6 +208,11 @@ class Statements(Expressions):
         elif self.chance(0.12):
             words += f", {self.value_in_text(s)}"
         guard = f" if {self.condition(s)}" if guarded else ""
+        if s.of("visit") and not each:
+            each = " once" * self.chance(0.3)
+            if s.chapters and not self.called and self.chance(0.4):
+                self.called.append(self.fresh("way"))
+                each += f" called {self.called[0]}"
         return under(f'option "{words}"{each}{guard}', body(s))
 
     def source(self, s):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,8 @@ from msgspec.structs import replace
 from questdeck_compiler.analysis.blame import blame, in_mission
 from questdeck_compiler.analysis.machines import table
 from questdeck_compiler.analysis.setups import Mishap, mishaps
-from questdeck_dsl.diagnostics import Diagnostic, Witness
+from questdeck_dsl.diagnostics import Diagnostic, Span, Witness
+from questdeck_dsl.spelling import closest
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.graph import nodes as g
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 _SMALL = 100
 _SEEDS_IF_SMALL = 8
 _MOST_COUNTS = 12
+_DEFAULT_MISSION = re.compile(r"\s+default-mission\s*:\s*([^\s#]+)")
 
 Trouble = dict[tuple[str, g.Origin], dict[int, Mishap]]  # for each fault, by number of players
 
@@ -36,6 +39,19 @@ def setup_faults(compilation: Compilation) -> Iterator[Diagnostic]:
             if key not in reported:
                 reported.add(key)
                 yield _finding(compilation, mission, by_players)
+
+
+def missing_default(compilation: Compilation) -> Iterator[Diagnostic]:
+    """No error of the compiler, since the game can still be played with `--mission`."""
+    name, missions = compilation.graph.default_mission, [x.id for x in compilation.graph.missions]
+    for source in compilation.sources.values() if name and name not in missions else ():
+        for number, line in enumerate(source.text.split("\n"), 1):
+            if found := _DEFAULT_MISSION.match(line):
+                span = Span(source.name, number, found.start(1) + 1, found.end(1) + 1)
+                message = f"No game can start, since there is no mission called `{name}`."
+                meant = closest(found[1], missions)
+                fix = f"Did you mean `{meant}`?" if meant else "Name a mission, or remove the line."
+                yield Diagnostic.error("setup-fails", span, message, fix)
 
 
 def _playable(graph: g.Graph) -> list[str | None]:

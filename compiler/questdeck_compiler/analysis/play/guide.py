@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from questdeck_compiler.analysis.blocks import block_owners
 from questdeck_compiler.analysis.parts import Game, Holder, Part
@@ -15,6 +15,7 @@ _MOST_SIGNS = 60  # in one pass, outside the target's own story
 _MOST_WRITERS = 8  # A field that more lines write says little about where to go.
 _DEEPEST_DEFINITION = 4
 _PREPARING = 4  # the distance within which a line is taken to prepare for the target
+_ORDERINGS = ("<", "<=", ">", ">=")
 _MOVES = ("move", "move-top", "move-at")
 Bearer = g.Card | g.Kind | g.Rule | g.Story
 
@@ -32,6 +33,7 @@ class Index:
         self.cards: dict[str, g.Card] = {}
         self.with_word: dict[object, list[str]] = defaultdict(list)  # cards
         self.settings: dict[str, str] = {}  # names, by id
+        self.stored: dict[int, list[g.Expression]] = {}  # in a local, by the `id` of each use
         for layer in game.graph.content:
             self.cards = {card.id: card for card in layer.cards} | self.cards
             for card in layer.cards:
@@ -74,14 +76,20 @@ class Index:
 
     def _add(self, holder: Holder, story: str) -> None:
         owners: list[tuple[g.Node, g.Block]] = [(holder, holder.body)]
+        stored: dict[str, list[g.Expression]] = defaultdict(list)
         for owner, body in owners:  # grows as it goes
             for line in body:
+                if type(line) is g.Assign and isinstance(line.target, g.Local):
+                    stored[line.target.name].append(line.value)
                 self.parent[id(line)] = owner
                 for inner in block_owners(line):
                     self.parent.setdefault(id(inner), line)
                     owners.append((inner, inner.body))
                 for topic in _topics(line, story):
                     self.leading_to[topic].append(line)
+        for node in walk(holder.body) if stored else ():
+            if type(node) is g.Local and node.name in stored:
+                self.stored[id(node)] = stored[node.name]
 
 
 def _field_of(target: g.Variable | g.Member) -> str:
@@ -132,6 +140,8 @@ class Guide:
         self.settings: list[str] = []  # that its own conditions read
         self.goals: set[int] = set()  # the signs in what the story waits for
         self.near_fields: dict[str, float] = {}  # that the last conditions on the way read
+        self.comparisons: dict[int, g.Binary] = {}  # of numbers, in the last conditions on the way
+        self._locals: set[int] = set()
         self.fields: set[str] = set()  # that the conditions on the way read
         self.things: set[str] = set()  # keys of the cards, places and stories on the way
         self._queue: list[tuple[float, int, g.Node]] = []
@@ -149,6 +159,10 @@ class Guide:
             for node, distance in causes:
                 self._push(node, distance)
                 self._pull_towards(node, distance)
+
+    @property
+    def contested(self) -> Collection[g.Binary]:
+        return () if self.steps else self.comparisons.values()
 
     def _pull_towards(self, line: g.Node, distance: float) -> None:
         """An option that prepares for the target is near it, however many chapters lie between."""
@@ -233,7 +247,14 @@ class Guide:
                 continue
             if depth < 2:
                 self.signs.setdefault(id(node), distance)
-            if isinstance(node, g.Variable | g.Member) and is_near:
+            if type(node) is g.Binary and node.operator in _ORDERINGS and distance < _PREPARING:
+                self.comparisons[id(node)] = node
+            if type(node) is g.Local:
+                stored = self._index.stored.get(id(node), ())
+                unread = [each for each in stored if id(each) not in self._locals]
+                self._locals.update(map(id, unread))
+                self._read(unread, distance, depth)
+            elif isinstance(node, g.Variable | g.Member) and is_near:
                 self._read_field(_field_of(node), distance, depth)
             elif isinstance(node, g.Call) and depth < _DEEPEST_DEFINITION:
                 bodies = [each.body for each in self._index.procedures[node.procedure]]

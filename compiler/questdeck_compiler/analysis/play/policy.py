@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from random import Random
 from typing import Any
 
@@ -75,7 +75,24 @@ class Policy:
         self._wanted: set[Thing] = set()
         self._destination: Thing | None = None
         self._arrived: set[int] = set()  # seats
+        self._earlier: deque[str] = deque()
+        self._departures = 0
         self.cost = 0
+
+    def vary(self, keys: Sequence[str]) -> None:
+        """Make a move or two afresh, and then those of an earlier play as far as they fit."""
+        self._earlier = deque(keys[pick(self._random, (0, 1, 2)) :])
+        self._departures = pick(self._random, (1, 2))
+
+    def _as_earlier(self, state: State) -> int | None:
+        self._departures -= 1
+        if self._departures >= 0:
+            return None
+        keys = [state.key(index) for index in range(len(state.offered))]
+        ahead = next((n for n, key in enumerate(islice(self._earlier, 3)) if key in keys), None)
+        if ahead is None:
+            return None
+        return keys.index([self._earlier.popleft() for _ in range(ahead + 1)][-1])
 
     def favour(self, options: Iterable[str]) -> None:
         """Take a liking to most of these."""
@@ -107,6 +124,8 @@ class Policy:
 
     def choose(self, state: State) -> int:
         offered, random = state.offered, self._random
+        if self._earlier and (index := self._as_earlier(state)) is not None:
+            return index
         if len(offered) == 1:
             return 0
         is_signed = any(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from questdeck_compiler.analysis.parts import Part
 from questdeck_compiler.analysis.play.archive import Archive, Cell, Group, blurred
 from questdeck_compiler.analysis.play.card_routes import CardRoutes
+from questdeck_compiler.analysis.play.contests import Contests
 from questdeck_compiler.analysis.play.guide import Guide, named_in
 from questdeck_compiler.analysis.play.policy import Policy, pick
 from questdeck_compiler.analysis.play.watcher import Watcher
@@ -43,6 +44,7 @@ class Pursuit:
         self._ambition = 0 if guide.steps else ambition
         self._target, self._guide, self._random = target, guide, random
         self.archive = Archive(random)
+        self.contests = Contests(guide.contested, random)
         self.helpful: deque[str] = deque(maxlen=12)  # options that lately came before progress
         self._seen: set[Hashable] = set()
         self._soonest: dict[Hashable, int] = {}  # turns
@@ -94,8 +96,13 @@ class Pursuit:
         urgent = named_in(guide.steps[step]) if step and step in guide.signs else []
         policy.aim(state, guide.things, [*guide.cards, *(urgent if len(urgent) < 6 else ())])
 
-    def follow(self, group: Group, policy: Policy, moves: Iterator[tuple[Cell, Cell]]) -> None:
-        """Keep what is new in a stretch of play, and stop it once it cannot lead to the target."""
+    def follow(
+        self, group: Group, policy: Policy, moves: Iterator[tuple[Cell, Cell]], path: list[Cell]
+    ) -> None:
+        """Keep what is new in a stretch of play, and stop it once it cannot lead to the target.
+
+        The `path` has the positions before the stretch, if they are known, and is added to.
+        """
         guide, signs, step = self._guide, self._guide.signs, group.step
         watcher = self._watcher
         distance = signs.get(step, self._far) if guide.steps else _FAR / 2
@@ -104,6 +111,9 @@ class Pursuit:
         for before, after in moves:
             if before.trail.length:
                 recent.append((before, step))
+                path.append(before)
+                if watcher.values and guide.contested and self._is_at_stake(before.state):
+                    self.contests.note(watcher.values, path)
             last_step = step
             for sign in watcher.reached:
                 if sign in guide.steps:
@@ -128,6 +138,16 @@ class Pursuit:
                     )
                     self.helpful += [*chosen, after.trail.move.key.partition("=")[0]]
                 nearest = now
+
+    def _is_at_stake(self, state: State) -> bool:
+        """Whether the card that the target is on, if any, is in play or named by a variable."""
+        v, slots = state.v, state.machine.world.card_slots
+        for card in self._parts_of(state).cards[:1]:
+            held = (v[slot] for slot in slots)
+            return any(each in card.copies for each in held) or any(
+                v[copy.at] and v[copy.at].in_play for copy in card.copies
+            )
+        return True
 
     def _new_signs(self, watcher: Watcher) -> Iterable[tuple[int, Hashable]]:
         signs, seen = self._guide.signs, self._seen

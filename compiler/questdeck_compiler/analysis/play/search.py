@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from questdeck_compiler.analysis.parts import Game, Part
+from questdeck_compiler.analysis.play.archive import Group
+from questdeck_compiler.analysis.play.contests import Contests
 from questdeck_compiler.analysis.play.evidence import mark_of
 from questdeck_compiler.analysis.play.guide import Guide, Index
 from questdeck_compiler.analysis.play.policy import pick
@@ -21,6 +23,7 @@ _MODEL_DISTANCE = 4  # A play that met a sign this near is tried again with the 
 _LED_LENGTH = 80
 _LENGTHS = (8, 15, 25, 25, 50, 50, 120)  # of a stretch, in moves
 _WANDERING = 0.4  # the share of a long search that has no target
+_RETRYING = 0.4  # the share of stretches that go back over a near miss
 _LONGEST_TRY = 2_000
 _FIRST_TRY = 60  # moves for each target; each round over the targets doubles it
 
@@ -36,6 +39,8 @@ class Search:
         """Before any play. It makes the search sharper, and each move slower."""
         for target in targets:
             self.play.watcher.watched.update(self._guide(target).signs)
+            contests = Contests(self._guide(target).contested, self._random)
+            self.play.watcher.watched.update(contests.watched)
 
     def _guide(self, target: Part) -> Guide:
         if id(target) not in self._guides:
@@ -96,9 +101,13 @@ class Search:
             first: Sequence[Move] = ()
             if random.random() < 0.5:
                 policy.favour(pursuit.helpful)
-            if models and random.random() < self._style.stacking / 2:
+            path, later = pursuit.contests.retry() if random.random() < _RETRYING else ([], [])
+            if path:
+                policy.vary(later)
+                group, start, length = Group(0, 0), path.pop(), _LED_LENGTH
+            elif models and random.random() < self._style.stacking / 2:
                 model = pick(random, models)
-                if script := recast(model, pursuit.cards_to_draw(model.state)):
+                if script := recast(model, pursuit.cards_to_draw(model.state), random):
                     start, first, length = (
                         self.play.start(script._replace(moves=())),
                         script.moves,
@@ -110,7 +119,7 @@ class Search:
             pursuit.aim(policy, start.state, group.step)
             moves = self.play.stretch(start, policy, length, first)
             until_shown = takewhile(lambda _: not self.is_shown(target, tables), moves)
-            pursuit.follow(group, policy, until_shown)
+            pursuit.follow(group, policy, until_shown, path)
 
     def wander(self, tables: Sequence[Table], end: int) -> None:
         """With no target: go on from whatever was new, or let the game's score lead on."""

@@ -41,11 +41,17 @@ def stacked(cell: Cell, wanted: Iterable[Thing], random: Random) -> Cell:
     return cell._replace(state=state, trail=cell.trail._replace(start=start))
 
 
-def recast(cell: Cell, wanted: Iterable[Thing]) -> Script | None:
-    """The play that led here, with each card dealt in place of the last used of its kind."""
-    swaps = cell.trail.start.swaps
+def recast(cell: Cell, wanted: Iterable[Thing], random: Random) -> Script | None:
+    """The play that led here, with each card dealt in place of another of its kind.
+
+    That is the last one used, or one that a player still holds.
+    """
+    swaps, state = cell.trail.start.swaps, cell.state
+    own = [zone for zone in state.machine.world.zones.values() if zone.actor]
     for card in wanted:
-        other = cell.latest.get(card.kind, card)
+        held = [each for zone in own for each in state.v[zone.slot] if each.kind == card.kind]
+        is_held = held and random.random() < 0.5
+        other = pick(random, held) if is_held else cell.latest.get(card.kind, card)
         both = (n for n, pile in enumerate(cell.shuffles) if card in pile and other in pile)
         if other.copies is not card.copies and (shuffle := max(both, default=None)) is not None:
             swaps += (Swap(shuffle, card.key, other.key),)
