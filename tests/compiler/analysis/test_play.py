@@ -264,7 +264,7 @@ def test_a_search_closes_in_on_a_comparison_that_luck_would_not_turn():
     targets = [part for part in parts.parts if part.kind == "branch"]
     search = Search(parts, parts.parts, 1, Style(0, 0, 3))
     search.watch_conditions(targets)
-    search.pursue(targets, [table], 12_000)
+    search.pursue(targets, [table], 6_000)
     assert search.is_shown(targets[0], [table])
 
 

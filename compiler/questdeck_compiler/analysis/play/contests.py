@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from questdeck_compiler.analysis.play.archive import Cell, blurred
 from questdeck_compiler.analysis.play.policy import pick
+from questdeck_compiler.analysis.play.scripts import Script, Trail
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.things import Thing
@@ -21,6 +22,7 @@ class _Record(NamedTuple):
     outcome: bool
     gap: int
     path: Sequence[Cell]
+    end: Trail
 
 
 class Contests:
@@ -39,14 +41,15 @@ class Contests:
         }
         self._records: dict[Hashable, _Record] = {}
         self._turned: set[Hashable] = set()
+        self._traced: set[Hashable] = set()
 
     @property
     def watched(self) -> Iterator[int]:
         for last, comparison in self._by_last.items():
             yield from (id(comparison.left), last, *self._subjects[last])
 
-    def note(self, values: Iterable[tuple[int, Any]], path: Sequence[Cell]) -> None:
-        """After the move that ends the path, with the values that it worked out."""
+    def note(self, values: Iterable[tuple[int, Any]], path: Sequence[Cell], end: Trail) -> None:
+        """After the move from the last position of the path, with the values that it worked out."""
         latest: dict[int, Any] = {}
         for node, value in values:
             latest[node] = value
@@ -64,13 +67,25 @@ class Contests:
                 if record and record.outcome != outcome:
                     self._turned.add(key)
                     del self._records[key]
-                elif not record or gap <= record.gap:
-                    self._records[key] = _Record(outcome, gap, path[-_KEPT:])
+                elif not record or (gap, -min(len(path), _KEPT)) <= (record.gap, -len(record.path)):
+                    self._records[key] = _Record(outcome, gap, path[-_KEPT:], end)
+
+    def to_retrace(self) -> Script | None:
+        """A near miss that began in mid-play, so that its earlier positions are not known yet."""
+        for key, record in self._records.items():
+            trail = record.path[-1].trail
+            if (
+                len(record.path) < min(_KEPT, trail.length)
+                and (key, record.gap) not in self._traced
+            ):
+                self._traced.add((key, record.gap))
+                return record.end.script()
+        return None
 
     def retry(self) -> tuple[list[Cell], list[str]]:
         """A near miss, cut at a move to make in another way, and the moves made from there on."""
         if not self._records:
             return [], []
-        path = pick(self._random, list(self._records.values())).path
+        *_, path, end = pick(self._random, list(self._records.values()))
         cut = len(path) - int(self._random.random() ** 1.5 * len(path))
-        return list(path[:cut]), [cell.trail.move.key for cell in path[cut:]]
+        return list(path[:cut]), [*(cell.trail.move.key for cell in path[cut:]), end.move.key]

@@ -81,8 +81,8 @@ class Policy:
 
     def vary(self, keys: Sequence[str]) -> None:
         """Make a move or two afresh, and then those of an earlier play as far as they fit."""
-        self._earlier = deque(keys[pick(self._random, (0, 1, 2)) :])
         self._departures = pick(self._random, (1, 2))
+        self._earlier = deque(keys[pick(self._random, (0, self._departures, self._departures)) :])
 
     def _as_earlier(self, state: State) -> int | None:
         self._departures -= 1

@@ -113,7 +113,7 @@ class Pursuit:
                 recent.append((before, step))
                 path.append(before)
                 if watcher.values and guide.contested and self._is_at_stake(before.state):
-                    self.contests.note(watcher.values, path)
+                    self.contests.note(watcher.values, path, after.trail)
             last_step = step
             for sign in watcher.reached:
                 if sign in guide.steps:

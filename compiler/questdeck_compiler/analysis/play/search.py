@@ -102,7 +102,9 @@ class Search:
             if random.random() < 0.5:
                 policy.favour(pursuit.helpful)
             path, later = pursuit.contests.retry() if random.random() < _RETRYING else ([], [])
-            if path:
+            if script := pursuit.contests.to_retrace():
+                start, first, path = self.play.start(script._replace(moves=())), script.moves, []
+            elif path:
                 policy.vary(later)
                 group, start, length = Group(0, 0), path.pop(), _LED_LENGTH
             elif models and random.random() < self._style.stacking / 2:
