@@ -83,7 +83,7 @@ def stories(work: Path) -> list[bool]:
     files = sorted(game.glob("stories/*/*.quest"))
     more = Path(shutil.copytree(game, work / "more"))
     for file in files:  # A second copy of each story, without the cards that come with it.
-        story = re.search(r"^story .*\n(?:[ \n].*\n|\n)*", file.read_text("utf-8"), re.MULTILINE)
+        story = re.search(r"^story .*\n(?: .*\n|\n)*", file.read_text("utf-8"), re.MULTILINE)
         assert story is not None
         copy = "use neverland\n" + story[0].replace("story ", "story second-", 1)
         (more / file.relative_to(game)).with_stem(f"{file.stem}-2").write_text(copy, "utf-8")

@@ -24,6 +24,7 @@ _FACES = "assets/faces"
 _SCRIPTS = ("query.js", "filters.js", "results.js", "gallery.js")
 _BATCH = 8  # the usual faces in a file: results are scattered, and each loads its whole file
 _MOST_CHOICES = 60  # in a filter's list; a field with more gets a box to type in
+_USES_OF_A_LABEL, _LONGEST_LABEL = 3, 30
 
 
 class Filter(Struct, frozen=True):
@@ -121,12 +122,19 @@ def _filter(site: Site, field: Field) -> Filter:
     if field.sort == "number":
         numbers = [item for item in held if isinstance(item, int)]
         return Filter(field, [], (min(numbers), max(numbers)) if numbers else None)
-    if field.sort == "text" or (field.sort == "card" and len(held) > _MOST_CHOICES):
+    is_long = field.sort in ("text", "card") and len(held) > _MOST_CHOICES
+    if is_long or (field.sort == "text" and not _holds_labels(field, held)):
         return Filter(field, [], None)
     missions = site.catalogue.graph.missions if field.name == "mission" else ()
     titles = {mission.id: mission.title for mission in missions}
     shown = {fold(item): titles.get(item, item) for item in sorted(map(str, held))}
     return Filter(field, sorted(shown.items()), None)
+
+
+def _holds_labels(field: Field, held: set[int | str]) -> bool:
+    """Whether a few short texts recur, as a faction's name does in cards from a spreadsheet."""
+    recur = field.is_own and len(field.cells) >= _USES_OF_A_LABEL * len(held)
+    return recur and all(0 < len(fold(str(item))) <= _LONGEST_LABEL for item in held)
 
 
 def _examples(site: Site, filters: list[Filter]) -> list[tuple[str, str]]:

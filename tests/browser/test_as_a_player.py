@@ -9,6 +9,7 @@ CARDS = r"""
 kind gear
   colour: one of red, green, blue
   saying: optional text
+  maker: text = "Smith & Co"
 kind blade is a gear
 
 gear not-today "Not Today"
@@ -85,6 +86,13 @@ def test_a_filter_takes_two_values_and_leaves_one_out(shed, look):
     page.get_by_role("button", name="Remove the filter: red").click()
     expect(page.get_by_role("searchbox")).to_have_value("colour:blue -kind:blade")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_text_that_many_cards_share_is_listed_like_a_word(shed, visit):
+    page = visit(shed + "cards.html")
+    page.get_by_label("Maker", exact=True).select_option(label="not Smith & Co")
+    expect(page.locator("#qd-count")).to_have_text("0 of 3 cards")
+    expect(page.get_by_role("searchbox")).to_have_value('-maker="smith & co"')
 
 
 def test_a_title_is_offered_although_it_means_something_else_as_a_search(shed, look):

@@ -106,3 +106,9 @@ def test_only_what_changed_or_was_touched_is_written_again(build):
     edit("cards.quest", "weight: 3", "weight: 4")
     assert build("out") == build("fresh", cache=False)
     assert {card for card, time in times().items() if time != before[card]} == {"axe", "hoe", "zip"}
+
+
+def test_the_odds_of_a_story_in_a_game_are_worked_out_on_request(build):
+    page = Path("stories/dig.html")
+    assert b"100%" not in build("out")[0][page].partition(b'id="story-odds"')[2]
+    assert b">100%<" in build("out", "--odds")[0][page]

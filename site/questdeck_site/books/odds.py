@@ -16,7 +16,7 @@ from questdeck_runtime.graph import nodes as g
 # With `--odds`, one table gets a few seconds.
 _THOROUGH = Limits(states=50_000, work=800_000, dice=100_000, arithmetic=2_000_000)
 # Otherwise a story gets a tenth of a second, in which few that use a ruleset could be solved.
-_QUICK = Limits(states=10_000, work=80_000, dice=10_000, arithmetic=100_000)
+_QUICK = Limits(states=5_000, work=80_000, dice=10_000, arithmetic=100_000)
 # Characters times chapters: a short story has a table for everyone, and a long one for a few.
 _MOST_READINGS = 40
 
