@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from questdeck_dsl.faults import Fault
 from questdeck_dsl.spelling import closest
 from questdeck_dsl.tokens import Token
@@ -72,6 +74,22 @@ _SYNONYMS = {"go": "goto", "jump": "goto", "elseif": "elif", "elsif": "elif", "c
 _SYNONYMS |= {"return": "answer", "foreach": "for", "assert": "expect", "roll": "check"}
 _SYNONYMS |= {"pass": "success", "succeed": "success", "fail": "failure", "otherwise": "else"}
 _SYNONYMS |= {"knot": "chapter", "passage": "chapter", "section": "chapter"}
+# What a writer who knows ink may type, by a pattern for the faulty line.
+_INK_HABITS = {
+    r"[*+][*+ ]* \[?([^\"{}\[\]\\]+)\]?": r'An option is written `option "\1"`.',
+    r"-> *END": "A story ends with `end completed`, `end ended` or `end failed`.",
+    r"-> *([\w-]+)": r"To go to a chapter, write `goto \1`.",
+    r"={2,} *(\w+)[ =]*": r"A chapter starts with `chapter \1`.",
+    r"~ *(\w.*)": r"Leave the `~` out: `\1`.",
+    r"VAR +(\w+) *= *(true|false)": r"Write `flag \1` under the `story` line.",
+    r"VAR +(\w+) *= *(\d+)": r"Write `counter \1 from 0 to 100 = \2`, with bounds that suit it.",
+    r"CONST +(\w.*)": r"Write `constant \1`.",
+    r".*> .*\{&([^{}:]*\|[^{}]*)\}.*": r"Write `{in a cycle: \1}`.",
+    r".*> .*\{!([^{}:]*\|[^{}]*)\}.*": r"Write `{only once: \1}`.",
+    r".*> .*\{~([^{}:]*\|[^{}]*)\}.*": r"Write `{at random: \1}`.",
+    r".*> .*\{([^{}:|]*\|[^{}:|][^{}:]*)\}.*": r"For words that vary, write `{in sequence: \1}`.",
+}
+_LONGEST_HABIT = 300
 _TITLED = ("story", "chapter", "ruleset", "mission", "rule")
 
 
@@ -82,6 +100,14 @@ def form_of(word: str) -> str:
         return f"It is written like this: `{forms[word.lower()]}`."
     meant = _SYNONYMS.get(word.lower()) or closest(word, CORE_FORMS)
     return f"Did you mean `{meant}`? It is written like this: `{forms[meant]}`." if meant else ""
+
+
+def ink_advice(line: str) -> str:
+    """For a line that has not parsed; or nothing."""
+    for habit, advice in _INK_HABITS.items() if len(line) < _LONGEST_HABIT else ():
+        if found := re.fullmatch(habit, line):
+            return found.expand(advice)
+    return ""
 
 
 def intended_block_keyword(word: str) -> str:

@@ -19,17 +19,21 @@ _START = rf"^({_GAP}*)"
 _AS_KEYWORD = rf"{_END}(?!{_GAP}*(?::|[-+]?=(?!=)))"
 
 _HEADINGS = (
-    "use +fixtures +of|(?i:story|chapter|kind|use)|ruleset|mission|rule"
+    "use +fixtures +of|(?i:story|chapter|kind|use)|scene|ruleset|mission|rule"
     "|extend +(?:kind|card|mission)|^remove +cards?"
 )
 _DECLARATIONS = (
     "(?:(?:replace|hidden|private) +)?(?:(?i:flag|counter)|action|define|moment|words|variable"
-    "|setting|value|zone|board of|test|for tests only|between chapters|own back|teach)"
+    "|setting|value|zone|board of|test|for tests only|between chapters|own back|teach|constant)"
 )
 _STATEMENTS = (
     "(?i:option|choose|set|clear|if|elif|else|check|success|failure)|when|while|require|let|pick"
     "|repeat(?: +(?:while|until))?|stop(?: +repeating)?|answer|as|announce|expect|says|always"
-    "|never|chance of"
+    "|never|chance of|otherwise|at random|weight(?= +[0-9])"
+)
+_IN_EXPRESSIONS = (
+    "and|or|not|if|else|where|for each|asking|once|called|visited|visits to|chose|choices of"
+    "|in sequence|in a cycle|only once|at random|new line"
 )
 _LINE_END = (r"$", Text, "#pop")
 
@@ -41,7 +45,11 @@ class QuestLexer(RegexLexer):
 
     tokens = {  # noqa: RUF012 - Pygments reads it from the class
         "root": [
-            (rf"{_START}(>)", bygroups(Text, Punctuation), "prose"),
+            (
+                rf'{_START}(?:(and)|("[^"\n]*"))?({_GAP}*)(>)',
+                bygroups(Text, Keyword, String, Text, Punctuation),
+                "prose",
+            ),
             (rf"{_START}({_NAME})({_GAP}*:)", bygroups(Text, Name.Attribute, Text), "field"),
             (
                 rf"{_START}({_HEADINGS})({_GAP}+)({_NAME})",
@@ -75,6 +83,10 @@ class QuestLexer(RegexLexer):
                 r"(\{)([^{}:\n]*)((?::[^{}\n]*)?)(\})",
                 bygroups(String.Interpol, using(this, state="expression"), String, String.Interpol),
             ),
+            (  # the opening of braces that hold more braces
+                r"(\{)([^{}:\n]*)(:)",
+                bygroups(String.Interpol, using(this, state="expression"), String),
+            ),
         ],
         "string": [(r'"|”(?![^"\n]*")|$', String, "#pop"), include("characters")],
         "curly-string": [(r'["“”]|$', String, "#pop"), include("characters")],
@@ -103,7 +115,7 @@ class QuestLexer(RegexLexer):
         ],
         "expression": [
             include("value"),
-            (rf"(?:and|or|not|if|else|where|for each|asking){_END}", Keyword),
+            (rf"(?:{_IN_EXPRESSIONS}){_END}", Keyword),
             (r"[-+=!<>]=|[-+*=<>]", Operator),
             (rf"{_NAME}|.", Text),
         ],

@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Set
 
+from msgspec.structs import replace
+
 from questdeck_dsl import blocks, syntax
 from questdeck_dsl.advice import (
     CORE_FORMS,
@@ -13,6 +15,7 @@ from questdeck_dsl.advice import (
     STORY_FORMS,
     explain_mismatch,
     form_of,
+    ink_advice,
     intended_block_keyword,
     placement_advice,
 )
@@ -97,7 +100,8 @@ class _Parser:
         except Fault as fault:
             # Under a broken line the block is unknown, so report only lines with a core keyword.
             if not row.misplaced and (block.where or _first_word(row) in CORE_FORMS):
-                self.module.diagnostics.append(fault.diagnostic)
+                fix = ink_advice(row.text) or fault.diagnostic.suggestion
+                self.module.diagnostics.append(replace(fault.diagnostic, suggestion=fix))
             line = self._broken(row)
         inside = blocks.block_under(line)
         if row.rows or inside is not None:

@@ -172,6 +172,36 @@ def test_translating_every_text_changes_no_game(run):
     assert all(card.title.startswith("«") for card in cards if card.title)
 
 
+VARYING = """
+story s
+  flag wet
+  scene greet with <who: text>
+    "Ferryman" > {in a cycle: Hello|Welcome back}, {bold: {who}}.
+  chapter 1
+    play greet with "Ada"
+    and > It is {if wet: damp|dry}.
+    option "Wade {only once: in}"
+      set wet
+      goto 1
+    option "Leave" once
+      end ended
+"""
+
+
+def test_words_that_vary_are_translated_whole(start, run):
+    texts = {
+        "It is {if wet: damp|dry}.": "Jest {if wet: mokro|sucho}.",
+        "Wade {only once: in}": "Brodź {only once: dalej}",
+    }
+    start(VARYING, texts)
+    (greeting,) = (each.msgid for each in polib.pofile(str(PO)) if "Hello" in each.msgid)
+    translate({greeting: greeting.replace("Hello|Welcome back", "Cześć|Witaj znów")})
+    said = run("play --language pl --choices A,A,B").stdout
+    for words in ("Cześć, Ada. Jest sucho.", "Witaj znów, Ada. Jest mokro.", "Brodź dalej"):
+        assert words in said
+    assert said.count("dalej") == 1
+
+
 def test_the_example_is_wholly_translated(run):
     assert questdeck.check("examples") == []
     result = run("play examples --language pl --choices A,A,A --seed 1")

@@ -116,3 +116,23 @@ def test_a_damaged_file_gives_messages_never_a_crash_or_the_parsers_own_words(te
     for fault in compile_files({"a.quest": "".join(parts)}).diagnostics:
         assert fault.suggestion
         assert not re.search(r"WORD|NUMBER|STRING|token|__ANON", fault.message + fault.suggestion)
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("* Ask him", 'option "Ask him"'),
+        ("+ + [Go on]", 'option "Go on"'),
+        ("-> quay", "goto quay"),
+        ("-> END", "end completed"),
+        ("=== quay ===", "chapter quay"),
+        ("~ n = 2", "`n = 2`"),
+        ("VAR coins = 3", "counter coins from 0 to 100 = 3"),
+        ("> It is {red|blue}.", "{in sequence: red|blue}"),
+        ("> It is {&red|blue}.", "{in a cycle: red|blue}"),
+        ("> It is {~red|blue}.", "{at random: red|blue}"),
+    ],
+)
+def test_a_line_of_ink_is_answered_with_our_spelling(line, advice):
+    (fault,) = parsed(in_chapter(line)).diagnostics
+    assert advice in fault.suggestion

@@ -32,7 +32,7 @@ def fitted(context: Context, found: Typed, want: g.Type, span: Span, single: boo
     if (found.type, want) == (types.NUMBER, types.FLAG):
         fix = f"Compare it with something, as in `{text} > 0`."
     elif (found.type, want) == (types.FLAG, types.NUMBER):
-        fix = f"Flags and numbers do not mix. Test it on a line of its own: `if {text}`."
+        fix = f"Flags and numbers do not mix. Test it: `if {text}`, or `{{if {text}: …}}` in prose."
     elif want == types.FLAG and found.type.name in ("list", "zone"):
         fix = f"Ask something about it, as in `{text} is not empty`."
     elif want == types.FLAG and found.type.name == "thing":

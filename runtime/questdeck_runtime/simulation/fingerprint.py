@@ -15,6 +15,8 @@ _UNPLAYED_FIELDS = frozenset({
     "origin", "title", "description", "flavour", "says", "wording", "prompt", "lessons", "claims",
     "tests", "form", "weight", "once", "formatted",
 })  # fmt: skip
+# Counted only where they are used, so that reports stored before they existed stay current.
+_LATER_FIELDS = ("base", "removals")
 _UNPLAYED_PROPERTIES = ("art", "number", "ruling", "source")
 # These take their ids from wording or from the name of a folder.
 _UNPLAYED_IDS = (g.Layer, g.Option, g.Choice, g.Pick, g.Trigger, g.Deferred)
@@ -59,4 +61,5 @@ def _played_fields(node: g.Node) -> list[str]:
     if isinstance(node, g.Text):
         return []
     names = (name for name in node.__struct_fields__ if name not in _UNPLAYED_FIELDS)
+    names = (name for name in names if name not in _LATER_FIELDS or getattr(node, name))
     return [name for name in names if name != "id" or not isinstance(node, _UNPLAYED_IDS)]

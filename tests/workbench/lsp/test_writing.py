@@ -26,6 +26,9 @@ def offered(editor, file, old, new):
     return {i.label: i for i in editor.at_cursor("completion", lsp.CompletionParams, file).items}
 
 
+QUESTIONS = ("visited", "visits to", "chose", "choices of")
+
+
 def hovered(editor, file, marked):
     editor.point(file, marked)
     return editor.at_cursor("hover", lsp.HoverParams, file).contents.value
@@ -38,7 +41,11 @@ def hovered(editor, file, marked):
         ("goto river", "goto ri‸", ["dock", "river"]),
         ("set lantern", "set ‸", ["lantern"]),
         ("end failed", "end ‸", ["completed", "ended", "failed"]),
-        ("is black.", "is {‸", ["lantern", "coins", "and", "or", "not", "true", "false"]),
+        (
+            "is black.",
+            "is {not ‸",
+            [*("lantern", "coins", "and", "or", "not", "true", "false"), *QUESTIONS],
+        ),
         ("is black.", "is ‸", []),
         ('"Wait"', '"Wa‸', []),
         ("coins again", "coins ‸", []),

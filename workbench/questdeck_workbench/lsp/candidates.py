@@ -13,12 +13,12 @@ from questdeck_compiler import types
 from questdeck_compiler.lower.scope import Scope
 from questdeck_compiler.lower.vocabulary import Use
 from questdeck_dsl import syntax as s
-from questdeck_dsl.advice import CORE_FORMS, RULESET_FORMS
+from questdeck_dsl.advice import CORE_FORMS, RULESET_FORMS, STORY_FORMS
 from questdeck_dsl.blocks import Block
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_workbench.lsp.symbols.index import Index
-from questdeck_workbench.lsp.symbols.model import Sort
+from questdeck_workbench.lsp.symbols.model import Sort, declared_in
 from questdeck_workbench.lsp.symbols.tables import SymbolTable
 
 Kind = CompletionItemKind
@@ -39,8 +39,11 @@ _OPENINGS: dict[type, str] = {
     s.Stop: "stop", s.Answer: "answer", s.As: "as", s.Cite: "cite", s.Phase: "phase",
     s.Leave: "leave", s.Announce: "announce", s.Expect: "expect", s.Says: "says",
     s.OwnBack: "own back", s.Between: "between chapters", s.TestsOnly: "for tests only",
+    s.Scene: "scene", s.Constant: "constant", s.Otherwise: "otherwise", s.AtRandom: "at random",
+    s.Weight: "weight",
 }  # fmt: skip
-_WITHOUT_A_RULESET = {*CORE_FORMS, "always", "never", "chance", "ruleset"}
+_WITHOUT_A_RULESET = {*CORE_FORMS, *STORY_FORMS, "always", "never", "chance", "ruleset"}
+_WITHOUT_A_RULESET |= {"otherwise", "at", "weight"}
 
 
 class Candidate(NamedTuple):
@@ -64,7 +67,7 @@ def plain(words: Iterable[str], kind: CompletionItemKind) -> Iterator[Candidate]
 
 
 def keywords(block: Block, has_rules: bool) -> Iterator[Candidate]:
-    forms = CORE_FORMS | RULESET_FORMS
+    forms = CORE_FORMS | STORY_FORMS | (RULESET_FORMS if has_rules else {})
     for sort, openings in _OPENINGS.items():
         for opening in openings.split(",") if sort in block.lines else ():
             first = opening.split()[0]
@@ -72,18 +75,13 @@ def keywords(block: Block, has_rules: bool) -> Iterator[Candidate]:
                 yield Candidate(opening, Kind.Keyword, forms.get(first, "").partition("`")[0])
 
 
-def chapters(story: s.Story | None) -> Iterator[Candidate]:
-    for line in story.body if story else ():
-        if isinstance(line, s.Chapter):
-            yield Candidate(line.name.text, Kind.Reference, line.title.text if line.title else "")
-
-
-def variables(story: s.Story | None) -> Iterator[Candidate]:
-    for line in story.body if story else ():
-        if isinstance(line, s.Flags):
-            yield from (Candidate(name.text, Kind.Variable, "flag") for name in line.names)
-        elif isinstance(line, s.Counter):
-            yield Candidate(line.name.text, Kind.Variable, line.text)
+def in_story(story: s.Story | None, wanted: Sort) -> Iterator[Candidate]:
+    for sort, name, line in declared_in(story) if story else ():
+        if sort == wanted and isinstance(line, s.Chapter):
+            yield Candidate(name.text, Kind.Reference, line.title.text if line.title else "")
+        elif sort == wanted:
+            kind = Kind.Variable if sort == "variable" else Kind.Reference
+            yield Candidate(name.text, kind, "flag" if isinstance(line, s.Flags) else line.text)
 
 
 def kinds(scope: Scope) -> Iterator[Candidate]:

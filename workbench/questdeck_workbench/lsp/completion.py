@@ -20,12 +20,23 @@ from questdeck_workbench.lsp.candidates import Candidate, Kind
 from questdeck_workbench.lsp.documents import indent_of
 from questdeck_workbench.lsp.symbols.listener import Reading
 from questdeck_workbench.lsp.symbols.mentions import fields_under
+from questdeck_workbench.lsp.symbols.model import Sort
 from questdeck_workbench.lsp.workspace import View
 
 _LETTER = r"""[^\s"#{}():,<>=+*'’|]"""
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _OWNER = re.compile(rf"(?:(?:your |its )?{_LETTER}+['’]s +)+$|\b(?:your|its) +$")
 _TYPE_WORDS = ("number", "text", "yes or no", "one of", "list of", "optional")
+_IN_BRACES = (
+    "if", "in sequence:", "in a cycle:", "only once:", "at random:", "new line", "italic:", "bold:",
+    "icon:",
+)  # fmt: skip
+_QUESTIONS: dict[str, Sort] = {
+    "visited": "chapter",
+    "visits to": "chapter",
+    "chose": "option",
+    "choices of": "option",
+}
 _LONGEST_LINE = 2_000
 
 
@@ -73,9 +84,10 @@ class _Cursor:
     def offers(self) -> Iterable[Candidate]:
         before = self._before
         bare = re.sub(_STRING, '""', before)
-        if before.startswith(">") or bare.count('"') % 2:
+        if re.match(r'(and +|"" *)?>', bare) or bare.count('"') % 2:
             is_value = re.search(r"\{[^{}:]*$", before.replace("{{", ""))
-            return self._in_expression() if is_value else ()
+            forms = _IN_BRACES if before.rstrip().endswith("{") else ()
+            return [*self._in_expression(), *offers.plain(forms, Kind.Keyword)] if is_value else ()
         if "#" in bare or self.column > _LONGEST_LINE:
             return ()
         if not before:
@@ -98,6 +110,8 @@ class _Cursor:
         elif s.Border in block.lines:
             yield from offers.values(self._view.index, self._table, types.thing(self._scope.board))
         elif s.Assignment in block.lines:
+            has_scenes = any(offers.in_story(self._story, "scene"))
+            yield from offers.plain(("play", "offer") if has_scenes else (), Kind.Keyword)
             yield from self._phrases("statement") if s.Command in block.lines else ()
             yield from self._variables(self._probe(g.YOU))
 
@@ -105,7 +119,9 @@ class _Cursor:
         """None where an expression is due."""
         scope, index = self._scope, self._view.index
         if before == "goto " or re.fullmatch("end .* chapter ", before):
-            return offers.chapters(self._story)
+            return offers.in_story(self._story, "chapter")
+        if before in ("play ", "offer ") and (scenes := [*offers.in_story(self._story, "scene")]):
+            return [*scenes, *self._phrases("statement", before)]
         if before == "end ":
             return [*offers.plain(g.ENDINGS, Kind.Keyword), *self._phrases("statement", "end")]
         if before == "use " and not self._owner:
@@ -127,7 +143,8 @@ class _Cursor:
         ):
             return offers.kinds(scope)
         if before in ("set ", "clear ") and not self._has_rules:
-            return (each for each in offers.variables(self._story) if each.detail == "flag")
+            variables = offers.in_story(self._story, "variable")
+            return (each for each in variables if re.search("^flag$|: *yes or no", each.detail))
         if self._wants_type(before):
             return [
                 *offers.plain((*_TYPE_WORDS, *scope.word_sets), Kind.Keyword),
@@ -159,8 +176,20 @@ class _Cursor:
         return bool(declares) or isinstance(self._owner, s.Kind | s.KindExtension)
 
     def _in_expression(self) -> Iterator[Candidate]:
+        for words, sort in _QUESTIONS.items() if self._story else ():
+            if re.search(rf"(?<!{_LETTER}){words} +$", self._before):
+                yield from offers.in_story(self._story, sort)
+                return
+        scenes = (line for line in self._around if isinstance(line, s.Scene))
+        holes = (hole.name.text for scene in scenes for hole in scene.holes or ())
+        yield from offers.plain(holes, Kind.Variable)
+        yield from self._values()
+        is_member = _OWNER.search(self._before)
+        yield from offers.plain(_QUESTIONS if self._story and not is_member else (), Kind.Keyword)
+
+    def _values(self) -> Iterator[Candidate]:
         if not self._has_rules:
-            yield from offers.variables(self._story)
+            yield from offers.in_story(self._story, "variable")
             yield from offers.plain(("and", "or", "not", "true", "false"), Kind.Keyword)
             return
         if owner := _OWNER.search(self._before):
@@ -180,7 +209,7 @@ class _Cursor:
         yield from (
             Candidate(name, Kind.Variable, types.described(of)) for name, of in known.items()
         )
-        yield from offers.variables(self._story)
+        yield from offers.in_story(self._story, "variable")
         if self._has_rules:
             yield from offers.members(self._scope, known[g.THIS].kind) if g.THIS in known else ()
             yield from offers.fields(self._scope.fields.values())

@@ -16,6 +16,8 @@ _KINDS: dict[type, lsp.SymbolKind] = {
     s.Header: _K.Package,
     s.Story: _K.Module,
     s.Chapter: _K.Function,
+    s.Scene: _K.Method,
+    s.Constant: _K.Constant,
     s.Rule: _K.Namespace,
     s.Test: _K.Method,
     s.WordSet: _K.Enum,

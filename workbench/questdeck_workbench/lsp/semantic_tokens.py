@@ -20,6 +20,8 @@ _SORTS: dict[Sort, str] = {
     "kind": "class",
     "card": "struct",
     "chapter": "method",
+    "scene": "method",
+    "option": "enumMember",
     "variable": "variable",
     "field": "property",
     "local": "parameter",

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import assert_never
 
 from questdeck_compiler import types
+from questdeck_compiler.lower.counts import question
 from questdeck_compiler.lower.missions import EXTEND
 from questdeck_dsl import syntax as s
 from questdeck_dsl.diagnostics import Span
@@ -16,7 +17,14 @@ from questdeck_dsl.faults import Fault
 from questdeck_dsl.templates import template_of
 from questdeck_runtime.graph import nodes as g
 from questdeck_workbench.lsp.symbols.listener import Reading, Readings
-from questdeck_workbench.lsp.symbols.model import Mention, Sort, Symbol, nodes_in, parts_of
+from questdeck_workbench.lsp.symbols.model import (
+    Mention,
+    Sort,
+    Symbol,
+    declared_in,
+    nodes_in,
+    parts_of,
+)
 from questdeck_workbench.lsp.symbols.tables import SymbolTable, first_word
 
 Inner = dict[tuple[Sort, str], Symbol]  # the names that only a story or a block knows
@@ -75,6 +83,8 @@ class FileMentions:
                     return self._bound(inner, "local", binding.name), inner
             case s.Goto():
                 self._note(line.label, inner.get(("chapter", line.label.text)))
+            case s.Command():
+                self._scene_call(line.terms, inner)
             case s.Cite():
                 self._note(line.rule, self._table.named("rule", line.rule.text))
             case s.Leave():
@@ -82,23 +92,34 @@ class FileMentions:
             case (
                 s.Prose() | s.Switch() | s.Assignment() | s.If() | s.Elif() | s.Else() | s.Choose()
                 | s.Check() | s.End() | s.Repeat() | s.Stop() | s.Answer() | s.As() | s.Phase()
-                | s.Announce() | s.Expect() | s.Claim() | s.Command() | s.Otherwise() | s.AtRandom()
+                | s.Announce() | s.Expect() | s.Claim() | s.Otherwise() | s.AtRandom()
             ):  # fmt: skip
                 pass
             case _:
                 assert_never(line)
         return inner, inner
 
+    def _scene_call(self, terms: s.Terms, inner: Inner) -> None:
+        match terms:
+            case (s.Name(text="play" | "offer") as verb, s.Name() as name, *rest):
+                self._wording([verb, *rest[:1]], name, inner.get(("scene", name.text)))
+
+    def _wording(self, words: Sequence[s.Node], name: s.Node, symbol: Symbol | None) -> None:
+        """One of the language's own phrases about a name in the story."""
+        self._note(name, symbol)
+        for word in words if symbol else ():
+            self._note(word, Symbol("builtin", "story", None))
+
     def _within(self, line: s.Line, inner: Inner) -> Inner:
         """Adds the names that a declaration brings into scope for its own line and block."""
         if isinstance(line, s.Story):
             inner = {}
-            for each in line.body:
-                sort: Sort = "chapter" if isinstance(each, s.Chapter) else "variable"
-                one = (each.name,) if isinstance(each, s.Chapter | s.Counter) else ()
-                for name in each.names if isinstance(each, s.Flags) else one:
-                    if (sort, name.text) not in inner:
-                        inner |= self._bound({}, sort, name)
+            for sort, name, _ in declared_in(line):
+                if (sort, name.text) not in inner:
+                    inner |= self._bound({}, sort, name)
+        elif isinstance(line, s.Scene):
+            for hole in line.holes or ():
+                inner = self._bound(inner, "local", hole.name)
         elif isinstance(line, s.Action | s.Definition | s.Moment):
             inner = self._signature(line)
         elif isinstance(line, s.When):
@@ -201,6 +222,9 @@ class FileMentions:
                 self._node(part, inner)
 
     def _expression(self, node: s.Expression, inner: Inner) -> None:
+        if isinstance(node, s.Phrase) and (asked := question(node)):
+            sort: Sort = "chapter" if asked.is_of_a_chapter else "option"
+            self._wording(node.terms[:-1], asked.subject, inner.get((sort, asked.subject.text)))
         match node:
             case s.Name() | s.Number():
                 if node.span not in self._found:
@@ -227,6 +251,8 @@ class FileMentions:
             return
         reading = self._reading(word)
         meant = (inner.get((reading.inner, word.text)),) if reading.inner else reading.symbols
+        if not any(meant) and reading.value:  # Lowering puts a value in place of these names.
+            meant = (inner.get(("local", word.text)) or inner.get(("variable", word.text)),)
         if symbols := tuple(dict.fromkeys(filter(None, meant))):
             follows = reading.part > 0 and self._has_begun(word.span, symbols[0])
             mention = Mention(word.span, word.text, symbols, False, reading.part, follows)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from questdeck_compiler.lower.texts import every_line
 from questdeck_dsl import syntax
 from questdeck_dsl.diagnostics import Span
 
 Sort = Literal[
     "ruleset", "mission", "kind", "card", "story", "chapter", "variable", "field", "local",
-    "rule", "phrase", "moment", "builtin", "words", "word", "phase",
+    "rule", "phrase", "moment", "builtin", "words", "word", "phase", "scene", "option",
 ]  # fmt: skip
 
 
@@ -64,3 +65,17 @@ def lines_around(lines: list[syntax.Line], number: int) -> list[syntax.Line]:
         chain.append(found[-1])
         lines = found[-1].body
     return chain
+
+
+def declared_in(story: syntax.Story) -> Iterator[tuple[Sort, syntax.Label, syntax.Line]]:
+    """The names that only this story knows, each with its line."""
+    for line in story.body:
+        if isinstance(line, syntax.Flags):
+            yield from (("variable", name, line) for name in line.names)
+        elif isinstance(line, syntax.Counter | syntax.Variable | syntax.Constant):
+            yield "variable", line.name, line
+        elif isinstance(line, syntax.Chapter | syntax.Scene):
+            yield "chapter" if isinstance(line, syntax.Chapter) else "scene", line.name, line
+    for line in every_line(story.body):
+        if isinstance(line, syntax.Option) and line.name:
+            yield "option", line.name, line

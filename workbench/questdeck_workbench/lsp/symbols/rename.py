@@ -86,7 +86,7 @@ def _require_in_no_sheet(index: Index, name: str) -> None:
 def _require_clear(index: Index, mention: Mention) -> None:
     """A line that the compiler could not read may use the name, and the rename would miss it."""
     symbol, files = mention.symbol, sorted(index.files & index.modules.keys())
-    if symbol.span and symbol.sort in ("chapter", "variable"):
+    if symbol.span and symbol.sort in ("chapter", "variable", "scene", "option"):
         files = [symbol.span.file]
     faulty = {each.span.file for each in index.compilation.errors}
     for word in (
