@@ -86,7 +86,7 @@ class Game:
         graph = self.graph
         if not graph.has_rules:
             return ()
-        if not any(not layer.home and _adds_to_play(layer) for layer in self.own):
+        if not any(not layer.home and adds_to_play(layer) for layer in self.own):
             return tuple({m: None for x in self.own if x.home for m in graph.missions_with(x)})
         missions = tuple(layer.id for layer in graph.missions)
         return missions if graph.default_mission else (None, *missions)
@@ -229,7 +229,7 @@ def _called(root: object) -> set[str]:
     return {node.procedure for node in walk(root) if type(node) is g.Call}
 
 
-def _adds_to_play(layer: g.Layer) -> bool:
+def adds_to_play(layer: g.Layer) -> bool:
     declared = (layer.cards, layer.kinds, layer.rules, layer.procedures, layer.fields)
     return (
         any(declared)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from questdeck_compiler.analysis.blame import blame, in_mission
 from questdeck_compiler.analysis.game.dead_blocks import dead_blocks
 from questdeck_compiler.analysis.game.loops import trigger_loops
+from questdeck_compiler.analysis.parts import adds_to_play
 from questdeck_compiler.analysis.reach.atoms import YES
 from questdeck_compiler.analysis.reach.whole_game import Reach, reach, reaches
 from questdeck_dsl.diagnostics import Diagnostic, Span
@@ -28,21 +29,12 @@ def game_faults(compilation: Compilation) -> Iterator[Diagnostic]:
     graph = compilation.graph
     missions: list[str | None] = [layer.id for layer in graph.missions]
     own = [layer for layer in compilation.own_layers if layer.role != "tests"]
-    if not any(not layer.home and _adds_to_play(layer) for layer in own):
+    if not any(not layer.home and adds_to_play(layer) for layer in own):
         missions = [*{m: None for x in own if x.home for m in graph.missions_with(x)}]
     elif graph.default_mission is None:
         missions.append(None)
     if any(_has_turns(graph, mission) for mission in missions):
         yield from _Findings(compilation, own, reaches(graph, missions)).all()
-
-
-def _adds_to_play(layer: g.Layer) -> bool:
-    declared = (layer.cards, layer.kinds, layer.rules, layer.procedures, layer.fields)
-    return (
-        any(declared)
-        or bool(layer.removals)
-        or any(not story.stands_alone for story in layer.stories)
-    )
 
 
 def _has_turns(graph: g.Graph, mission: str | None) -> bool:
