@@ -87,6 +87,7 @@ READ_ALL = ["if bold + shy + kind + cruel + gold + streak > 300", "  end failed"
         ("bold >= 60 and shy >= 41", True),
         ("bold >= 60 and shy >= 40", False),
         ("kind + cruel > 100", True),
+        ("shy + cruel >= 129 and kind + cruel >= 101", True),
         ("kind > 55 and kind < cruel", True),
         ("streak >= 40 and kind >= 75", False),
         ("streak >= 40 and kind > 75", True),

@@ -26,7 +26,7 @@ _SURE_PIECES = 5
 # Unlikelihood is counted in hundredths of a halving.
 _UNSEEN = 400  # for a variable that no play has had in the box
 _PER_GAP = 15  # and for each value that lies between the two
-_EAGER = 8
+_EAGER = 7
 _COST = 6
 
 
@@ -57,7 +57,8 @@ class Backward:
         self._kept: dict[int, list[int]] = {}
         self._found: dict[int, list[tuple[int, int]]] = defaultdict(list)  # each with its time
         self._asked = 0  # the bits of the variables that the goal is about
-        self._rarities: dict[tuple[int, int, int], int] = {}
+        self._measures: dict[tuple[int, int, int], tuple[int, list[int]]] = {}
+        self._places: dict[tuple[int, int], list[int]] = {}
         self._has_dropped = self.is_finished = self.is_exhausted = False
 
     def run(self, goal: Goal, work: int, suspects: Sequence[str]) -> Arrival | None:
@@ -139,40 +140,53 @@ class Backward:
         return new
 
     def _ranked(self, step: int, boxes: list[int]) -> list[int]:
-        """The likeliest first, but taking turns among those that differ in the goal's flags."""
-        scores = {box: self._unlikelihood(step, box) for box in boxes}
-        plain = sorted(boxes, key=lambda box: sum(scores[box]))
-        # Every other place is for a box that took on conditions to get nearer the goal's own.
-        eager = sorted(boxes, key=lambda box: _EAGER * scores[box][0] + scores[box][1])
+        """No one measure suits every gate, so three take turns; and so do the goal's flags."""
+        scores = [self._scores(step, box) for box in boxes]
+        columns = (dict(zip(boxes, each, strict=True)) for each in zip(*scores, strict=True))
+        orders = [sorted(boxes, key=column.__getitem__) for column in columns]
         turns, met = {}, Counter[int]()
-        for box in dict.fromkeys(chain.from_iterable(zip(plain, eager, strict=True))):
+        for box in dict.fromkeys(chain.from_iterable(zip(*orders, strict=True))):
             flags = box & self._asked & self._boxes.flags & self._bounds[step]
             met[flags] += 1
             turns[box] = met[flags]
         return sorted(turns, key=turns.__getitem__)
 
-    def _unlikelihood(self, step: int, box: int) -> list[int]:
-        """For the variables of the goal, and for the others."""
-        totals, within, chapter = [0, 0], self._bounds[step], self._course.chapter_of[step]
+    def _scores(self, step: int, box: int) -> tuple[int, int, int]:
+        """How far it is from the nearest play, how rare it is, and how rare in the goal's terms."""
+        within, chapter = self._bounds[step], self._course.chapter_of[step]
+        rarity, asked, gaps = 0, 0, []
         for name in self._boxes.names_in(within & ~box):
             mask = self._boxes.fields[name].mask
-            if (key := (chapter, within & mask, box & within & mask)) not in self._rarities:
-                self._rarities[key] = self._rarity(*key)
-            self._course.budget.spend(self._course.cost)
-            totals[not mask & self._asked] += self._rarities[key]
-        return totals
+            if (key := (chapter, within & mask, box & within & mask)) not in self._measures:
+                self._measures[key] = self._measure(*key)
+            each, distances = self._measures[key]
+            rarity, asked = rarity + each, asked + each * bool(mask & self._asked)
+            gaps.append(distances)
+        self._course.budget.spend((2 + 2 * len(gaps)) * self._course.cost)
+        nearest = min(map(sum, zip(*gaps, strict=True)), default=0)
+        return nearest + rarity // 2, rarity, rarity + _EAGER * asked
 
-    def _rarity(self, chapter: int, possible: int, wanted: int) -> int:
-        self._course.budget.spend(3 * self._course.cost)
-        had = self._samples.seen.get(chapter, possible) & possible
+    def _measure(self, chapter: int, possible: int, wanted: int) -> tuple[int, list[int]]:
+        """How rare some values of one variable are, and how far each play is from them."""
+        if (chapter, possible) not in self._places:
+            plays = self._samples.plays[chapter]
+            (name,) = self._boxes.names_in(possible)
+            mask = self._boxes.fields[name].mask
+            self._places[chapter, possible] = [(state & mask).bit_length() for state in plays]
+        places = self._places[chapter, possible]
+        self._course.budget.spend(4 * self._course.cost + len(places) // 4)
+        low, high = (wanted & -wanted).bit_length(), wanted.bit_length()
+        miss = _UNSEEN if wanted & self._boxes.flags else 0
+        gaps = [
+            miss + _PER_GAP * (low - at if at < low else at - high) if at < low or at > high else 0
+            for at in places
+        ]
         rarity = _halvings(possible.bit_count()) - _halvings(wanted.bit_count())
-        if had and not wanted & had:
-            lower, upper = sorted((wanted, had))
-            gap = (upper & -upper).bit_length() - lower.bit_length()
-            return rarity + _UNSEEN + _PER_GAP * max(gap, 0)
-        if wanted & self._boxes.flags and (plays := self._samples.plays[chapter]):
-            return _halvings(len(plays) + 2) - _halvings(1 + sum(bool(s & wanted) for s in plays))
-        return rarity
+        if gaps and (least := min(gaps)):
+            rarity += _UNSEEN + least - miss
+        elif miss:
+            rarity = _halvings(len(gaps) + 2) - _halvings(1 + gaps.count(0))
+        return rarity, gaps
 
     def _before(self, source: int, position: int, boxes: list[int]) -> list[int]:
         course, within = self._course, self._bounds[source]

@@ -18,7 +18,6 @@ from questdeck_compiler.analysis.flow import Variable
 
 # A wide counter has bits only for the values near those that the story writes of it. Its first and
 # last bits stand for all the values beyond them too.
-_MARGIN = 128
 _MOST_VALUES = 4096
 
 
@@ -33,15 +32,17 @@ class Field(NamedTuple):
 
 
 class Boxes:
-    def __init__(self, variables: Mapping[str, Variable], written: Mapping[str, set[int]]) -> None:
+    def __init__(
+        self, variables: Mapping[str, Variable], written: Mapping[str, set[int]], margin: int
+    ) -> None:
         self.variables = variables
         self.fields: dict[str, Field] = {}
         self._names: dict[int, str] = {}  # by the bit length of the carry out of each field
         self.width = self.full = self._carries = 0
         for name, each in variables.items():
             near = [each.clamp(value) for value in (each.initial, *written.get(name, ()))]
-            base = each.clamp(max(min(near) - _MARGIN, each.initial - _MOST_VALUES // 2))
-            size = min(each.clamp(max(near) + _MARGIN) - base + 1, _MOST_VALUES)
+            base = each.clamp(max(min(near) - margin, each.initial - _MOST_VALUES // 2))
+            size = min(each.clamp(max(near) + margin) - base + 1, _MOST_VALUES)
             self.fields[name] = Field(self.width, size, base, (1 << size) - 1 << self.width)
             self.full |= self.fields[name].mask
             self._carries |= 1 << self.width + size

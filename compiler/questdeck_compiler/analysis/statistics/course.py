@@ -20,7 +20,7 @@ Tests = tuple[tuple[g.Expression, bool], ...]  # conditions, each with whether i
 _WIDE = 256
 _SHORT_JUMP = 40  # steps
 _MOST_TRIED = 256  # values of its one variable, for each of which a formula is worked out
-_BITS_PER_COST = 3_000  # Boxes this much wider take about as long again to handle.
+_BITS_PER_COST = 8_000  # Boxes this much wider take about as long again to handle.
 
 
 class Guard:
@@ -31,6 +31,19 @@ class Guard:
         splits = formulas.splits
         self._cases = formulas.all_hold(tests, boxes.full, COARSE)
         self._is_exact = splits == formulas.splits
+
+    def clauses(self) -> Iterator[Tests]:
+        """Where it is cut into pieces, each of its clauses, which can be cut far more finely."""
+        pending, found = list(self._tests), []
+        for node, holds in pending:  # grows as it goes
+            if type(node) is g.Unary:
+                pending.append((node.operand, not holds))
+            elif type(node) is g.Binary and node.operator == ("and" if holds else "or"):
+                pending += [(node.left, holds), (node.right, holds)]
+            else:
+                found.append((node, holds))
+        if len(found) > 1 and not self._is_exact:
+            yield from ((each,) for each in found if len(inputs_of([each[0]]).reads) > 1)
 
     def cases(self, box: int, within: int, grain: Grain = COARSE) -> list[int]:
         """The parts of the box that pass, leaving out any that has nothing `within` another."""
@@ -102,7 +115,9 @@ class Course:
     def __init__(self, flow: Flow, budget: Budget, also: Collection[str] = ()) -> None:
         self.flow, self.budget = flow, budget
         variables = {name: flow.variables[name] for name in followed(flow, also)}
-        self.boxes = Boxes(variables, _written(flow, set(also)))
+        # The longer the story, the further a counter can run from the numbers that it is tested on.
+        margin = max(_WIDE // 2, len(flow.story.chapters))
+        self.boxes = Boxes(variables, _written(flow, set(also)), margin)
         self.formulas = Formulas(self.boxes, budget)
         self.cost = 1 + self.boxes.width // _BITS_PER_COST
         self.chapter_of = _chapters(flow)

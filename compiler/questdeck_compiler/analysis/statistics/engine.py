@@ -128,6 +128,8 @@ class _Engine:
                 if is_stale:
                     inquiry.tighten()
                 level, is_stale = attempts, False
+            if attempts == 1 and guard and self._has_dead_clause(step, guard):
+                question.is_impossible = True
             if question.is_open:
                 inquiry.attempt(question)
             if question.arrival:
@@ -141,6 +143,10 @@ class _Engine:
                 is_stale = is_stale or question.attempts > 0
             elif question.is_open:
                 heappush(queue, (question.attempts, rank, step, position))
+
+    def _has_dead_clause(self, step: int, guard: Guard) -> bool:
+        goals = ({step: self._boxes(step, self._course.guard(each))} for each in guard.clauses())
+        return any(self._inquiry.settle(goal, attempts=2).is_impossible for goal in goals)
 
     def _is_shown(self, step: int, position: int) -> bool:
         samples = self._samples

@@ -28,9 +28,9 @@ class _Attempt(NamedTuple):
 
 # A narrow search goes far, and a wide one is thorough.
 _ATTEMPTS = (
-    _Attempt(2, 2_000),
+    _Attempt(3, 2_000),
     _Attempt(6, 300),
-    _Attempt(2, 50),
+    _Attempt(3, 50),
     _Attempt(24, 100),
     _Attempt(8, 50, together=2),
     _Attempt(48, 50, together=2, alone=3),
@@ -44,7 +44,8 @@ ATTEMPTS = len(_ATTEMPTS)
 _SHARE_OF_JOINT = 15
 _MOST_PARTNERS = 4
 _MOST_FLAGS = 2
-_SHARE_OF_SAMPLES = 3
+_SHARE_OF_SAMPLES = 5
+_WORK_AFTER_ARRIVAL = 8_000
 
 
 class Question:
@@ -80,8 +81,11 @@ class Inquiry:
 
     def play_on(self, arrival: Arrival | None = None) -> None:
         """From the start, unless told where."""
-        start = arrival or Arrival(0, self.course.boxes.start, None)
-        self.samples.spread(*start, self.course.budget.left // _SHARE_OF_SAMPLES)
+        if arrival:
+            self.samples.spread(*arrival, _WORK_AFTER_ARRIVAL)
+        else:
+            work = self.course.budget.left // _SHARE_OF_SAMPLES
+            self.samples.spread(0, self.course.boxes.start, None, work)
 
     def tighten(self) -> None:
         """Work the bounds out again, without the exits that were closed since."""
