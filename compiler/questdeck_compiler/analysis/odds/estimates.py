@@ -29,6 +29,7 @@ _FEWEST_PLAYS, _MOST_PLAYS = 200, 10_000
 _SHARE = 16  # The plays for one figure get this part of the work,
 _SHARE_OF_ONE = 100  # and one play this part of theirs.
 _LEAST_FOR_ONE = 20_000
+_FOR_A_CHAPTER = 40
 _DECISION_COST = 10
 _VALUES_PER_STEP = 8
 # How many plays an option's record in all situations counts for, beside its record in this one.
@@ -46,9 +47,17 @@ class _Play(NamedTuple):
 
 
 def with_estimates(
-    table: Table, machine: Machine, begin: Callable[[State], object], seat: int, limits: Limits
+    table: Table,
+    machine: Machine,
+    begin: Callable[[State], object],
+    seat: int,
+    limits: Limits,
+    chapters: int = 0,
 ) -> Table:
-    player = _Player(machine, begin, seat, limits.work // _SHARE)
+    """A play may go on for longer in a story of many `chapters`."""
+    work = limits.work // _SHARE
+    longest = max(work // _SHARE_OF_ONE, _LEAST_FOR_ONE, chapters * _FOR_A_CHAPTER)
+    player = _Player(machine, begin, seat, work, longest)
     at_random = player.plays(None)
 
     def estimated(figure: Figure, ending: g.Ending, aim: int) -> Figure:
@@ -115,10 +124,10 @@ class _CountedDice(Chance):
 
 class _Player:
     def __init__(
-        self, machine: Machine, begin: Callable[[State], object], seat: int, work: int
+        self, machine: Machine, begin: Callable[[State], object], seat: int, work: int, longest: int
     ) -> None:
         self._machine, self._begin, self._seat, self._work = machine, begin, seat, work
-        self._longest = max(work // _SHARE_OF_ONE, _LEAST_FOR_ONE)
+        self._longest = longest
         self._seeds = count()
         self._spent = 0
 

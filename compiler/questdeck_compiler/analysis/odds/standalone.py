@@ -35,7 +35,9 @@ def _estimated(table: Table, story: g.Story, limits: Limits) -> Table:
     from questdeck_runtime.vm.machine import Machine
 
     machine = Machine(g.Graph(story.id, (g.Layer(story.id, "project", stories=(story,)),)))
-    return with_estimates(table, machine, lambda state: state.begin_game(story.id), 0, limits)
+    return with_estimates(
+        table, machine, lambda state: state.begin_game(story.id), 0, limits, len(story.chapters)
+    )
 
 
 class _StoryPlays:

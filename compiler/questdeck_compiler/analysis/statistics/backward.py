@@ -38,6 +38,7 @@ class Arrival(NamedTuple):
 
 class Backward:
     """Keeps `width` boxes at a step. Ignoring the variables with `ignored` bits, it can only prove.
+    `by_lap` gives each lap of a loop that much room, for a way round that looks worse at first.
 
     After `run`, `is_finished` says that no box was left, and `is_exhausted` that none was dropped
     either: no play reaches the goal.
@@ -50,11 +51,14 @@ class Backward:
         samples: Samples,
         joints: Sequence[Joint],
         width: int,
-        ignored: int = 0,
+        ignored: int,
+        by_lap: bool,
     ) -> None:
         self._course, self._boxes, self._bounds = course, course.boxes, bounds
         self._samples, self._joints, self._width, self._ignored = samples, joints, width, ignored
+        self._by_lap = by_lap
         self._kept: dict[int, list[int]] = {}
+        self._rivals: dict[int, tuple[int, list[int]]] = {}  # the last lap, and its boxes
         self._found: dict[int, list[tuple[int, int]]] = defaultdict(list)  # each with its time
         self._asked = 0  # the bits of the variables that the goal is about
         self._measures: dict[tuple[int, int, int], tuple[int, list[int]]] = {}
@@ -81,7 +85,7 @@ class Backward:
                 if arrival := self._played(Arrival(step, state, trail), time, goal):
                     return arrival
                 self._has_dropped |= step == 0
-            new = self._likeliest(step, new)
+            new = self._likeliest(step, new, agenda.lap if self._by_lap else 0)
             for source, position in course.entries[step] if new else ():
                 is_open = source in self._bounds and (source, position) not in course.closed
                 if is_open and (earlier := self._before(source, position, new)):
@@ -125,18 +129,20 @@ class Backward:
                 if inside := [state for state in plays if not state & outside]:
                     yield inside[0], plays[inside[0]]
 
-    def _likeliest(self, step: int, new: list[int]) -> list[int]:
+    def _likeliest(self, step: int, new: list[int], lap: int) -> list[int]:
         """Keep as many as there is room for, and give the new ones among them."""
         if not new:
             return new
-        within, kept = self._bounds[step], self._kept.get(step, [])
-        kept = [old for old in kept if all(old & within & ~box for box in new)] + new
+        within, (last, rivals) = self._bounds[step], self._rivals.get(step, (lap, []))
+        older = self._kept.get(step, [])[len(rivals) if last == lap else 0 :]
+        kept = [old for old in rivals if last == lap and all(old & within & ~box for box in new)]
+        kept += new
         if len(kept) > self._width:
             kept = self._ranked(step, kept)
             dropped, kept = set(kept[self._width :]), kept[: self._width]
             self._has_dropped |= not dropped.isdisjoint(new)
             new = [box for box in new if box not in dropped]
-        self._kept[step] = kept
+        self._rivals[step], self._kept[step] = (lap, kept), kept + older
         return new
 
     def _ranked(self, step: int, boxes: list[int]) -> list[int]:

@@ -250,6 +250,10 @@ class Agenda:
             lap = now[1] + (rank < now[2] - _SHORT_JUMP) if depth == now[0] else 0
             heappush(self._queue, (depth, lap, rank, step))
 
+    @property
+    def lap(self) -> int:
+        return self._now[1]
+
     def is_due(self, depth: int) -> bool:
         """Whether a step no deeper than this is waiting."""
         return bool(self._queue) and self._queue[0][0] <= depth

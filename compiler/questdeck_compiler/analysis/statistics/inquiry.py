@@ -24,6 +24,7 @@ class _Attempt(NamedTuple):
     share: int  # It may do this part of all the work.
     together: int = 0  # suspects that are followed together, besides each with its partner
     alone: int = 0  # If there are any, all variables but so many suspects are ignored.
+    by_lap: bool = False
 
 
 # A narrow search goes far, and a wide one is thorough.
@@ -35,6 +36,7 @@ _ATTEMPTS = (
     _Attempt(8, 50, together=2),
     _Attempt(48, 50, together=2, alone=3),
     _Attempt(6, 12),
+    _Attempt(6, 12, together=2, by_lap=True),
     _Attempt(32, 20, together=4),
     _Attempt(200, 20, together=4, alone=6),
     _Attempt(200, 8, together=5),
@@ -103,7 +105,7 @@ class Inquiry:
         return question
 
     def attempt(self, question: Question) -> None:
-        width, share, together, alone = _ATTEMPTS[question.attempts]
+        width, share, together, alone, by_lap = _ATTEMPTS[question.attempts]
         question.attempts += 1
         if width <= question.too_narrow and not together:
             return
@@ -116,7 +118,7 @@ class Inquiry:
         ]
         ignored = boxes.full & ~boxes.mask(suspects[:alone]) if alone else 0
         flags = [name for name in suspects[:_MOST_FLAGS] if boxes.fields[name].size == 2]
-        search = Backward(self.course, self.bounds, self.samples, joints, width, ignored)
+        search = Backward(self.course, self.bounds, self.samples, joints, width, ignored, by_lap)
         question.arrival = search.run(question.goal, self._work // share, flags)
         question.is_impossible = search.is_exhausted and question.is_whole
         if question.is_open and not alone:
