@@ -17,7 +17,7 @@ from questdeck_compiler.analysis.odds.standalone import story_odds
 from questdeck_compiler.analysis.queries.probes import Setting
 from questdeck_compiler.analysis.queries.why import why_chapter
 from questdeck_compiler.analysis.state_space import StateSpace
-from questdeck_compiler.analysis.statistics import samples
+from questdeck_compiler.analysis.statistics import boxes, samples
 from questdeck_compiler.analysis.statistics.arrival import on_arrival
 from questdeck_compiler.analysis.statistics.engine import explore_sides
 from questdeck_compiler.analysis.witnesses import Replayer
@@ -46,6 +46,19 @@ def test_small_stories_agree_with_a_full_listing(monkeypatch):
             assert story.planted.items() <= set(verdicts(listed)), seed
             compared += 1
     assert compared >= STORIES // 2
+
+
+def test_a_counter_with_too_few_bits_leaves_things_open_but_never_wrong(monkeypatch):
+    monkeypatch.setattr(boxes, "_MOST_VALUES", 3)
+    monkeypatch.setattr(samples, "_MOST", 1)
+    decided = 0
+    for seed in range(5 * STORIES):
+        story = RandomStory(seed)
+        truth, found = BruteForce(story), set(from_two_sides(story.text))
+        wanted = truth.faults().keys() | truth.warnings()
+        assert found == wanted or found - wanted == {("unknown", 1)}, story.text
+        decided += found == wanted
+    assert decided >= 4 * STORIES
 
 
 @pytest.mark.parametrize("seed", [2, 6])

@@ -205,16 +205,13 @@ class Backward:
         if guard is None:
             return boxes
         step, earlier = course.flow.steps[source], []
-        ways = [
-            boxes if at == position else self._kept.get(to, ()) for at, to in enumerate(step.exits)
-        ]
+        if type(step) is not Fork:
+            return [case for box in boxes for case in guard.cases(box, within, grain)]
+        others = [self._kept.get(to, ()) for to in step.exits if to != step.exits[position]]
         for box in boxes:
             # Where every exit of a fork will do, its conditions are beside the point.
             real = box & within
-            if type(step) is Fork and all(
-                way is boxes or to == step.exits[position] or any(real & b == real for b in way)
-                for way, to in zip(ways, step.exits, strict=True)
-            ):
+            if all(any(real & each == real for each in kept) for kept in others):
                 earlier.append(box)
             else:
                 earlier += guard.cases(box, within, grain)

@@ -29,9 +29,9 @@ class _Attempt(NamedTuple):
 
 # A narrow search goes far, and a wide one is thorough.
 _ATTEMPTS = (
-    _Attempt(3, 2_000),
-    _Attempt(6, 300),
-    _Attempt(3, 50),
+    _Attempt(2, 1_500),
+    _Attempt(3, 60),
+    _Attempt(8, 100),
     _Attempt(24, 100),
     _Attempt(8, 50, together=2),
     _Attempt(48, 50, together=2, alone=3),
