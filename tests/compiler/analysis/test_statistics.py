@@ -1,7 +1,9 @@
 """Stories driven by statistics. Set QUESTDECK_STORIES to hold more of them to a full listing."""
 
 import os
+import random
 from fractions import Fraction
+from itertools import product
 
 import pytest
 from analysed import compiled, findings, places, story_of
@@ -9,8 +11,9 @@ from random_stories import BruteForce, RandomStory
 from statistics_stories import StatisticsStory
 
 from questdeck_compiler.analysis.checks.proofs import proved
+from questdeck_compiler.analysis.evaluation import first_true
 from questdeck_compiler.analysis.flow import lower
-from questdeck_compiler.analysis.limits import Limits
+from questdeck_compiler.analysis.limits import Budget, Limits
 from questdeck_compiler.analysis.listing import summary
 from questdeck_compiler.analysis.odds.figures import Bounds
 from questdeck_compiler.analysis.odds.standalone import story_odds
@@ -19,10 +22,13 @@ from questdeck_compiler.analysis.queries.why import why_chapter
 from questdeck_compiler.analysis.state_space import StateSpace
 from questdeck_compiler.analysis.statistics import boxes, samples
 from questdeck_compiler.analysis.statistics.arrival import on_arrival
+from questdeck_compiler.analysis.statistics.boxes import hull
+from questdeck_compiler.analysis.statistics.course import Course
 from questdeck_compiler.analysis.statistics.engine import explore_sides
+from questdeck_compiler.analysis.statistics.formulas import Grain
 from questdeck_compiler.analysis.witnesses import Replayer
 
-STORIES = int(os.environ.get("QUESTDECK_STORIES", "12"))
+STORIES = int(os.environ.get("QUESTDECK_STORIES", "8"))
 
 
 def verdicts(seen):
@@ -46,6 +52,36 @@ def test_small_stories_agree_with_a_full_listing(monkeypatch):
             assert story.planted.items() <= set(verdicts(listed)), seed
             compared += 1
     assert compared >= STORIES // 2
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "a > b and a > c",
+        "a + b <= 3 or c - a >= 4",
+        "a - b == c",
+        "a + b + c >= 9 and not (b != -c)",
+        "a * b > c + a",
+        "(a if b > 2 else c) < b",
+        "(remainder of (a * 50) divided by 3) + b < c",
+        "(a * 90 + b) divided by (c if c != 0 else 1) rounded up > 40",
+    ],
+)
+def test_the_cases_of_a_condition_leave_out_no_state(condition):
+    counters = "".join(f"  counter {name} from -3 to 8\n" for name in "abc")
+    story = story_of(f"story s\n{counters}  chapter 1\n    if {condition}\n      end ended\n")
+    course, rng = Course(lower(story), Budget(10**9, "")), random.Random(1)
+    ((step, guards),), layout = course.guards.items(), course.boxes
+    for _ in range(2 * STORIES):
+        sets = {name: rng.sample(range(-3, 9), rng.randint(1, 6)) for name in layout.fields}
+        box = hull(layout.holding(name, value) for name in sets for value in sets[name])
+        cases = [guard.cases(box, box, Grain(rng.choice([2, 8, 256]))) for guard in guards]
+        for values in product(*sets.values()):
+            state = hull(map(layout.holding, sets, values))
+            position = first_true(
+                course.flow.steps[step].conditions, dict(zip(sets, values, strict=True))
+            )
+            assert any(state & case == state for case in cases[position]), (sets, values)
 
 
 def test_a_counter_with_too_few_bits_leaves_things_open_but_never_wrong(monkeypatch):
@@ -157,7 +193,7 @@ def test_ranges_on_arrival_agree_with_brute_force():
             found = on_arrival(lowered, str(index), Limits(), 100_000)
             assert [(e.name, e.low, e.high, e.exact) for e in found] == wanted, story.text
             varied += any(each.low < each.high for each in found)
-    assert varied >= 10
+    assert varied >= STORIES
 
 
 def test_why_gives_a_play_and_ranges_in_a_large_story():

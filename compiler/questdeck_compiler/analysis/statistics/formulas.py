@@ -75,7 +75,10 @@ class Formulas:
             return r.tested(r.added(left, right, -1), r.COMPARISONS[operator])
         if operator in ("and", "or"):
             return r.between(*map(min if operator == "and" else max, r.ends(left), r.ends(right)))
-        if (pairs := r.size(left) * r.size(right)) <= _MOST_PAIRS:
+        if operator != "*":  # A divisor is never 0, though its range may not show that.
+            right = r.common(right, r.COMPARISONS["!="]) or TRUE
+        is_bounded = r.FAR not in map(abs, (*r.ends(left), *r.ends(right)))
+        if is_bounded and (pairs := r.size(left) * r.size(right)) <= _MOST_PAIRS:
             self._budget.spend(pairs)
             results = {OPERATORS[operator](a, b) for a in r.each(left) for b in r.each(right)}
             return r.clamped(tuple((each, each) for each in results), r.ANYTHING)
@@ -142,10 +145,11 @@ class Formulas:
         low, high = r.ends(useful)
         is_floor = len(wanted) == 1 and wanted[0][1] == r.FAR
         is_ceiling = len(wanted) == 1 and wanted[0][0] == -r.FAR
-        if is_floor:
-            high = max(low, min(high, wanted[0][0] - lefts[0][0]))
-        elif is_ceiling:
-            low = min(high, max(low, wanted[0][1] - lefts[-1][1]))
+        # Past the first right side with which any left side will do, no more pieces are needed.
+        if is_floor and (ample := r.common(useful, r.between(wanted[0][0] - lefts[0][0], None))):
+            high = ample[0][0]
+        if is_ceiling and (ample := r.common(useful, r.between(None, wanted[0][1] - lefts[-1][1]))):
+            low = ample[-1][1]
         is_last = len(self._open(node, box)) == 2
         count = grain.pieces if is_last else isqrt(grain.pieces)
         inner, step = (
