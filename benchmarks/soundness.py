@@ -53,6 +53,8 @@ def judged(seed: int, modes: list[str]) -> Result:
         judge = Judge(random_game(seed))
     except TooBig:
         return Result(seed, Counter(["games skipped as too big"]), [], time.process_time() - began)
+    except ValueError as error:
+        return Result(seed, Counter(), [Disagreement("exact", "no game", str(error))], 0)
     codes = {code for code, _ in judge.expected.required}
     tally = Counter(["games judged", *(f"  with {code}" for code in codes)])
     tally["games with a fault that stops or traps play"] += bool(

@@ -405,6 +405,10 @@ class _Game(Statements):
             lines += under(f"chapter {label}", self.chapter(s._replace(chapter=index)))
         if self.has("scenes"):
             lines = _without_unused_scenes(lines)
+        if self.called and not any(f"called {self.called[0]}" in line for line in lines):
+            # The option was among lines that were made and then not chosen.
+            lines = [re.sub(r"chose way\d+", "visited a", line) for line in lines]
+            lines = [re.sub(r"choices of way\d+", "visits to a", line) for line in lines]
         self.has_scene = self.has_extras = False
         return ["use random", *under(f"story {name}", lines)]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Iterable
@@ -32,8 +33,10 @@ def _most_capacity() -> int:
     import resource
 
     cap, _ = resource.getrlimit(resource.RLIMIT_AS)
-    is_capped = cap != resource.RLIM_INFINITY
-    return min(cap // _BYTES_PER_NODE, _MOST_CAPACITY) if is_capped else _MOST_CAPACITY
+    if cap == resource.RLIM_INFINITY:
+        return _MOST_CAPACITY
+    gc.collect()  # The diagrams of earlier searches hold their address space until then.
+    return min(cap // _BYTES_PER_NODE, _MOST_CAPACITY)
 
 
 class Diagrams:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from typing import IO, NamedTuple
 
@@ -14,6 +15,7 @@ from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.text import abridged
 
 _MOST_NAMED = 10
+_COLUMN = re.compile("[A-Z]+")
 
 
 class Area(NamedTuple):
@@ -41,6 +43,10 @@ def read_layout(sheet: IO[bytes]) -> Layout:
             row = int(element.get("r", row + 1))
             if element.get("hidden") in ("1", "true"):
                 layout.hidden.add(row)
+            columns = [_COLUMN.match(cell.get("r", "")) for cell in element]
+            order = [(len(found[0]), found[0]) for found in columns if found]
+            if order != sorted(set(order)):  # openpyxl would drop cells without a word.
+                raise ValueError(f"The cells of row {row} are out of order.")
             element.clear()
         elif tag == "mergeCell":
             layout.merged.append(_area(element.get("ref", "A1")))
