@@ -137,6 +137,8 @@ READ_ALL = ["if bold + shy + kind + cruel + gold + streak > 300", "  end failed"
         ("bold >= 60 and shy >= 40", False),
         ("kind + cruel > 100", True),
         ("shy + cruel >= 129 and kind + cruel >= 101", True),
+        ("bold > kind and bold > cruel and bold <= 50", True),
+        ("bold > kind and bold > cruel and bold <= 51", False),
         ("kind > 55 and kind < cruel", True),
         ("streak >= 40 and kind >= 75", False),
         ("streak >= 40 and kind > 75", True),
@@ -183,7 +185,7 @@ def test_what_is_left_open_is_named_and_the_rest_is_still_proved():
 
 def test_ranges_on_arrival_agree_with_brute_force():
     varied = 0
-    for seed in range(5 * STORIES):
+    for seed in range(8 * STORIES):
         story = RandomStory(seed)
         truth, lowered = BruteForce(story), story_of(story.text)
         for index in range(len(story.chapters)):
@@ -193,7 +195,7 @@ def test_ranges_on_arrival_agree_with_brute_force():
             found = on_arrival(lowered, str(index), Limits(), 100_000)
             assert [(e.name, e.low, e.high, e.exact) for e in found] == wanted, story.text
             varied += any(each.low < each.high for each in found)
-    assert varied >= STORIES
+    assert varied >= 10
 
 
 def test_why_gives_a_play_and_ranges_in_a_large_story():

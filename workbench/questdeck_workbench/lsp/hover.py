@@ -24,7 +24,7 @@ from questdeck_workbench.lsp.workspace import View
 
 _MOST_LINES = 14  # of a declaration's fields
 _MOST_CHARACTERS = 400  # of its prose
-_WORK_ON_RANGES = 500_000  # Small, since the editor waits for the answer.
+_WORK_ON_RANGES = 1_000_000  # Small, since the editor waits for the answer.
 _LISTED = (s.Property, s.PrintedField, s.Says, s.Flags, s.Counter, s.Variable, s.ValueField, s.Zone)
 
 

@@ -49,7 +49,7 @@ def on_arrival(story: g.Story, label: str, limits: Limits, work: int) -> list[Ex
     ends = {name: [_End(inquiry, chapter, name, sign) for sign in (-1, 1)] for name in counters}
     inquiry.course.budget.left = min(inquiry.course.budget.left, work)
     with suppress(LimitReached):
-        inquiry.play_on()
+        inquiry.play_on(share=2)
         anything = {chapter: [inquiry.course.boxes.full]}
         if not inquiry.samples.plays[chapter] and inquiry.settle(anything).is_impossible:
             return []

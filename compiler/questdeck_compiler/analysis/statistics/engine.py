@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
@@ -11,8 +12,9 @@ from itertools import islice
 from questdeck_compiler.analysis import ranges as r
 from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.exploration import Exploration, Fault, Route, Trap
-from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Flow
+from questdeck_compiler.analysis.flow import Ask, Enter, FallOff, Flow, inputs_of
 from questdeck_compiler.analysis.limits import LimitReached, Limits
+from questdeck_compiler.analysis.statistics.boxes import each_bit
 from questdeck_compiler.analysis.statistics.course import Guard
 from questdeck_compiler.analysis.statistics.formulas import Grain
 from questdeck_compiler.analysis.statistics.inquiry import Inquiry, Question
@@ -128,8 +130,10 @@ class _Engine:
                 if is_stale:
                     inquiry.tighten()
                 level, is_stale = attempts, False
-            if attempts == 1 and guard and self._has_dead_clause(step, guard):
+            if attempts == 1 and guard and self._is_refuted_in_parts(step, guard):
                 question.is_impossible = True
+            if self._is_shown(step, position):
+                continue
             if question.is_open:
                 inquiry.attempt(question)
             if question.arrival:
@@ -144,9 +148,23 @@ class _Engine:
             elif question.is_open:
                 heappush(queue, (question.attempts, rank, step, position))
 
-    def _has_dead_clause(self, step: int, guard: Guard) -> bool:
-        goals = ({step: self._boxes(step, self._course.guard(each))} for each in guard.clauses())
-        return any(self._inquiry.settle(goal, attempts=2).is_impossible for goal in goals)
+    def _is_refuted_in_parts(self, step: int, guard: Guard) -> bool:
+        """Clause by clause, or for each value of a variable that several clauses compare."""
+        boxes, within, clauses = self._course.boxes, self._inquiry.bounds[step], [*guard.clauses()]
+        goals = [self._boxes(step, self._course.guard(each)) for each in clauses]
+        if any(self._inquiry.settle({step: each}, attempts=2).is_impossible for each in goals):
+            return True
+        reads = Counter(name for ((node, _),) in clauses for name in inputs_of([node]).reads)
+        for name, count in reads.most_common(1):
+            mask = boxes.fields[name].mask
+            if count > 1 and (within & mask).bit_count() <= _FINE.pieces:
+                slices = (boxes.full ^ mask | bit for bit in each_bit(within & mask))
+                cases = [case for each in slices for case in guard.cases(each, within)]
+                question = self._inquiry.settle({step: cases}, attempts=5)
+                if question.arrival:  # These boxes are exact, so they may show it as well.
+                    self._inquiry.play_on(question.arrival)
+                return question.is_impossible
+        return False
 
     def _is_shown(self, step: int, position: int) -> bool:
         samples = self._samples

@@ -81,12 +81,12 @@ class Inquiry:
         self._partners = partners(course)
         self._joints: dict[tuple[str, ...], Joint] = {}
 
-    def play_on(self, arrival: Arrival | None = None) -> None:
-        """From the start, unless told where."""
+    def play_on(self, arrival: Arrival | None = None, share: int = _SHARE_OF_SAMPLES) -> None:
+        """Briefly from an arrival; or from the start, with this part of the work that is left."""
         if arrival:
             self.samples.spread(*arrival, _WORK_AFTER_ARRIVAL)
         else:
-            work = self.course.budget.left // _SHARE_OF_SAMPLES
+            work = self.course.budget.left // share
             self.samples.spread(0, self.course.boxes.start, None, work)
 
     def tighten(self) -> None:
