@@ -7,6 +7,7 @@ from rulesets import compile_files
 
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.parts import Game
+from questdeck_compiler.analysis.play.guide import Guide, Index
 from questdeck_compiler.analysis.play.scripts import Table
 from questdeck_compiler.analysis.play.search import Search
 from questdeck_compiler.analysis.play.stretches import Style
@@ -274,3 +275,46 @@ def test_a_default_mission_that_does_not_exist():
     (found,) = errors(compile_files(files))
     assert (found.code, found.span[:2]) == ("setup-fails", ("r.quest", 2))
     assert found.suggestion == "Did you mean `dusk`?"
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "for each tale in every story where tale's age > 0 and (extras or not tale's extra)\n"
+        "    read tale's opening",
+        "read plain's opening\n  if extras\n    read bonus's opening",
+    ],
+    ids=["by a field", "by name"],
+)
+def test_a_story_is_searched_with_the_setting_that_brings_it_in(turn):
+    text = f"""\
+ruleset r
+setting extras: yes or no = no
+setting unrelated: yes or no = no
+extend kind story
+  age: number
+  extra: yes or no = no
+replace action take a turn
+  if unrelated
+    > Rain.
+  {turn}
+  end the game
+story plain
+  age: 1
+  chapter 1
+    end ended
+story bonus
+  age: 2
+  extra: yes
+  chapter 1
+    end completed
+"""
+    compilation = compile_files({"r.quest": text})
+    assert errors(compilation) == []
+    whole = Game(compilation.graph, compilation.own_layers)
+    chapters = {part.story.id: part for part in whole.parts if part.kind == "chapter"}
+    settings = {name: Guide(Index(whole), part, 0).settings for name, part in chapters.items()}
+    assert settings == {"plain": [], "bonus": ["extras"]}
+    search, table = Search(whole, whole.parts, 1, Style(0, 0, 0)), Table(None, 1)
+    search.pursue([chapters["bonus"]], [table], 120)
+    assert search.is_shown(chapters["bonus"], [table])

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from questdeck_compiler.analysis.blocks import block_owners
 from questdeck_compiler.analysis.parts import Game, Holder, Part
+from questdeck_compiler.analysis.play.story_settings import story_settings
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import children, walk
 
@@ -33,6 +34,7 @@ class Index:
         self.cards: dict[str, g.Card] = {}
         self.with_word: dict[object, list[str]] = defaultdict(list)  # cards
         self.settings: dict[str, str] = {}  # names, by id
+        self.story_settings = story_settings(game.graph)
         self.stored: dict[int, list[g.Expression]] = {}  # in a local, by the `id` of each use
         for layer in game.graph.content:
             self.cards = {card.id: card for card in layer.cards} | self.cards
@@ -137,7 +139,7 @@ class Guide:
         self.cards: list[str] = []  # that the target is on, or that its conditions name
         self.steps: dict[int, g.Node] = {}  # the story's chapters and jumps
         self.described: list[str] = []  # cards that have a word which its conditions test for
-        self.settings: list[str] = []  # that its own conditions read
+        self.settings: list[str] = []  # that its own conditions read, or that bring its story in
         self.goals: set[int] = set()  # the signs in what the story waits for
         self.near_fields: dict[str, float] = {}  # that the last conditions on the way read
         self.comparisons: dict[int, g.Binary] = {}  # of numbers, in the last conditions on the way
@@ -149,6 +151,7 @@ class Guide:
         self._count = 0
         if part.story is not None:
             self.things |= {f"story:{part.story.id}", *named_in(part.story.properties)}
+            self.settings += index.story_settings.get(part.story.id, ())
             self.steps = index.steps(part.story) if _in_chapter(part) else {}
         self._push(part.node, 0)
         # First the lines that lead to it; then those that change what these read, and so on.
