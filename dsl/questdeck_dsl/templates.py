@@ -69,7 +69,8 @@ def parse_template(text: str, span: Span, escapes: bool = False) -> syntax.Templ
             fix = "Use an `if` with several lines of prose."
             raise Fault(where, f"A text may hold {bad.limit} at most.", fix, "limit") from None
         message = f"This `{text[bad.position]}` has no partner on its line."
-        raise Fault(where, message, _SHOW_A_VALUE) from None
+        fix = f"Close braces on the line that opens them. {_SHOW_A_VALUE}"
+        raise Fault(where, message, fix) from None
 
 
 class _Reader:
