@@ -264,6 +264,7 @@ def test_an_ordinary_template_is_not_hindered():
 def test_a_story_with_millions_of_situations_is_checked_within_a_gigabyte():
     names = [f"f{n}" for n in range(30)]
     body = "".join(f'> Well?\noption "Yes"\n  set {name}\noption "No"\n' for name in names)
+    body += "".join(f"never {name} and not {name}\n" for name in names[:8])  # a search for each
     body += f"if {' and '.join(names)}\n  end completed\nend ended"
     Path("a.quest").write_text(story(body, "".join(f"flag {name}\n" for name in names)))
     done = subprocess.run(
