@@ -6,7 +6,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from sheets import cards, column, faults, project, workbook
+from sheets import cards, column, faults, project, with_sheet_xml, workbook
 
 from questdeck.publish.catalogue import open_catalogue
 from questdeck_site.faces import Faces
@@ -235,3 +235,9 @@ def test_merged_cells_and_hidden_rows(imported):
 def test_a_filter_loses_no_card(imported):
     found, said = imported("a.xlsx", laid_out([["Name"], ["Hoe"], ["Axe"]], (), [3], "A1:A3"))
     assert list(found) == ["axe", "hoe"] and "warning" not in said
+
+
+def test_cells_out_of_order_are_refused_and_not_dropped(write, refused):
+    data = workbook({"S": [["name", "cost", "text", "rare"], ["A", 1, "Go.", "no"]]})
+    write("a.xlsx", "").write_bytes(with_sheet_xml(data, 'r="D2"', 'r="B2"'))
+    assert "damaged" in refused("import a.xlsx --out -")

@@ -122,12 +122,6 @@ def test_a_fault_in_csv_names_its_cell(tmp_path, text, line, message):
     assert (code, file, at) == ("sheet", "a.csv", line) and said.startswith(message)
 
 
-def test_cells_out_of_order_are_refused_and_not_dropped(write, refused):
-    data = workbook({"S": [["name", "cost", "text", "rare"], ["A", 1, "Go.", "no"]]})
-    write("a.xlsx", "").write_bytes(with_sheet_xml(data, 'r="D2"', 'r="B2"'))
-    assert "damaged" in refused("import a.xlsx --out -")
-
-
 def test_a_formula_gives_its_stored_value(tmp_path):
     data = workbook({"S": [["name", "cost"], ["A", "=1+2"], ["B", '=""']]})
     data = with_sheet_xml(data, r"(1\+2</f>)<v ?/?>(</v>)?", r"\1<v>3</v>")
