@@ -18,9 +18,10 @@ import questdeck
 from questdeck_compiler.load import open_paths
 from questdeck_compiler.lower import library
 from questdeck_compiler.project import resources
-from questdeck_compiler.saves.packed_rules import ARCHIVE
+from questdeck_compiler.saves.packed_rules import ARCHIVE, original_graph
 from questdeck_compiler.saves.resume import resume_file
 from questdeck_runtime.session.playtest import FORMAT, Playtest, resume_playtest
+from questdeck_runtime.session.session import Session
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.table import Table
 
@@ -93,10 +94,21 @@ def table_with(record):
     return table
 
 
+def fields_added_since(record, session):
+    """Those that the bundled content of 0.1.0 did not have, each at its starting value."""
+    original = original_graph(open_paths([record["path"]]).project)
+    if original is None:
+        return {}
+    old, new = Session(original, session.setup).state.machine.world, session.state.machine.world
+    return {key: new.initial[slot] for key, slot in new.slots.items() if key not in old.slots}
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_it_opens_whole_on_this_release(case):
     record = unpack(case)
-    assert_whole(table_with(record).game, record)
+    session = table_with(record).game
+    record["position"]["view"] |= fields_added_since(record, session)
+    assert_whole(session, record)
 
 
 @pytest.mark.parametrize("case", PLAYTESTS)
