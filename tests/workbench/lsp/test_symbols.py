@@ -18,7 +18,7 @@ UNDECLARED = {
     *("you", "this", "it", "yes", "no", "nothing", "not", "a", "an", "the", "in", "play"),
     *("responds", "to", "thing", "text", "number", "copies", "ruling", "art", "source"),
     *("original", "mixed", "rulebook", "players", "seed", "mission", "default-mission"),
-    "first-seat",
+    *("first-seat", "sequence", "new", "line"),
 }
 
 
