@@ -34,9 +34,17 @@ def test_the_analysis_agrees_with_the_oracle(mode):
         assert not judge_by_seed(seed).disagreements(mode), f"seed {seed}"
 
 
-@pytest.mark.parametrize("seed", [519, 700, 1726])
-def test_a_story_that_the_game_may_never_read_is_not_accused(seed):
-    assert not Judge(random_game(seed)).disagreements("above")
+@pytest.mark.parametrize(
+    ("seed", "mode"),
+    [
+        *((seed, "above") for seed in (519, 700, 1726)),  # a story that may never be read
+        (181, "exact"),  # a card whose field is set, but that stays in the box
+        (449, "exact"),  # a claim that only another number in a setting could refute
+        (485, "exact"),  # a card in a move that fails
+    ],
+)
+def test_games_with_rare_features(seed, mode):
+    assert not Judge(random_game(seed)).disagreements(mode)
 
 
 def test_the_games_use_every_statement_expression_and_phrase():

@@ -31,12 +31,11 @@ def marked(graph):
     """The same game, with a mark in each block, and each claim tested where it applies."""
     layers = graph.content
     fields = [node for node in walk(layers) if isinstance(node, g.Field) and node.role == "state"]
-    return replace(graph, layers=_Marker(fields, graph.cards).rebuilt(layers))
+    return replace(graph, layers=_Marker(fields).rebuilt(layers))
 
 
 class _Marker:
-    def __init__(self, fields, cards):
-        self.cards = {card.id: card for card in reversed(cards)}
+    def __init__(self, fields):
         self.fields = {field.id: field for field in fields}
 
     def rebuilt(self, node, claims=()):
@@ -96,13 +95,8 @@ class _Marker:
             case g.Leave():
                 return [_mark(f"leave {node.name}", node.origin), node]
             case g.Assign(target=g.Variable(id=name) | g.Member(field=name)) if name in self.fields:
-                return [node, *self.stored(node, self.fields[name]), *self.named(node.target)]
+                return [node, *self.stored(node, self.fields[name])]
         return [node]
-
-    def named(self, target):
-        owner = getattr(target, "owner", None)
-        card = self.cards.get(owner.id) if isinstance(owner, g.Named) else None
-        return [_mark("card", card.origin)] if card else []
 
     def stored(self, node, field):
         if field.type.name == "flag":
@@ -153,7 +147,7 @@ class Recorder(Observer):
         self.marks.append(at("trigger", trigger.origin))
 
     def cards_moving(self, s, things, zone):
-        for thing in things:
+        for thing in () if None in things else things:  # With nothing among them, it fails.
             is_used = zone.in_play or zone.owner or s.v[thing.at] not in (None, zone)
             self.marks.append(at("card" if is_used else "laid out", thing.origin))
 

@@ -120,9 +120,9 @@ def identity(state, reads_clock=True):
 
 
 def failure_in_words(state):
-    """What stops a decision from being put to a player."""
+    """What stops a decision from being put to a player. With no option, nobody is asked."""
     try:
-        state.choices(), state.prompt
+        state.choices() and state.prompt
     except RuleError as error:
         return error
     return None

@@ -85,8 +85,6 @@ class Watcher(Observer):
         for node in walk(code) if game.graph.has_rules else ():
             if type(node) is g.Assign and not isinstance(node.target, g.Local):
                 name = node.target.id if isinstance(node.target, g.Variable) else node.target.field
-                if isinstance(node.target, g.Member) and isinstance(node.target.owner, g.Named):
-                    self._holding.add(id(node.target.owner))
                 if name in holders:
                     self._holding.add(id(node.value))
                 elif "" not in words.get(name, {""}):
@@ -186,7 +184,7 @@ class Watcher(Observer):
 
     def cards_moving(self, s: State, things: tuple[Thing, ...], zone: Zone) -> None:
         """Laying a card in a common pile, from the box, does not bring it into play."""
-        for thing in things:
+        for thing in things if all(things) else ():  # With nothing among them, the move fails.
             if zone.in_play or zone.owner or s.v[thing.at] not in (None, zone):
                 self.brought_in(s, thing)
 

@@ -139,7 +139,11 @@ def _from_below(story: g.Story, setting: Setting, above: Answer) -> Answer:
     if met:
         sighting, part = min(met, key=lambda pair: pair[0].rank)
         return Answer(above.flow, Evidence(sighting.script().witness(), {}, {}), part.node.origin)
-    return Answer(above.flow) if all(map(survey.is_exhausted, probes)) else above
+    if all(map(survey.is_exhausted, probes)):
+        return Answer(above.flow)
+    if witness and witness.assumes and all(map(survey.is_listed, probes)):
+        return Answer(above.flow, doubt="it may depend on a setting that is a number or a text")
+    return above
 
 
 def _from_above(story: g.Story, setting: Setting) -> Answer:
