@@ -112,6 +112,12 @@ def read_yaml(data: bytes) -> Any:
         return YAML(typ="safe", pure=True).load(data)
 
 
+def _from_yaml(data: bytes) -> Any:
+    if re.search(rb"\d_", data):
+        raise ValueError("The library drops the `_` from a number, and the import keeps the text.")
+    return read_yaml(data)
+
+
 def _from_json(data: bytes) -> Rows:
     def row(pairs: list[tuple[str, object]]) -> dict[str, object]:
         if len(dict(pairs)) < len(pairs):
@@ -235,7 +241,7 @@ _FORMATS = (
     _Format("csv", partial(_write_delimited, ","), partial(_read_delimited, ","), (_TITLED,)),
     _Format("tsv", partial(_write_delimited, "\t"), partial(_read_delimited, "\t")),
     _Format("xlsx", _write_workbook, _read_workbook),
-    _Format("yaml", _write_yaml, read_yaml, (_GROUPED,)),
+    _Format("yaml", _write_yaml, _from_yaml, (_GROUPED,)),
     _Format("json", lambda rows: json.dumps(rows, indent=1).encode(), _from_json, (_EXPORTED,)),
 )
 

@@ -15,6 +15,7 @@ from questdeck_compiler.lower.phrases import PhraseResolver
 from questdeck_compiler.lower.templates import TemplateReader
 from questdeck_compiler.lower.vocabulary import Match, Use
 from questdeck_dsl import syntax
+from questdeck_dsl.faults import Fault
 from questdeck_dsl.templates import template_of
 from questdeck_runtime.graph import nodes as g
 
@@ -171,7 +172,12 @@ def _string(context: Context, node: syntax.String) -> Typed:
         return Typed(g.Constant(node.text), types.TEXT)
     if context.story is not None:
         context.story.builds_texts = True
-    return Typed(text(context, template_of(node)), types.TEXT)
+    try:
+        template = template_of(node)
+    except Fault as fault:  # The parser cannot tell that this string is a value, and not a title.
+        found = fault.diagnostic
+        return context.fault(found.code, found.span, found.message, found.suggestion)
+    return Typed(text(context, template), types.TEXT)
 
 
 def _binary(context: Context, node: syntax.Binary, chance: bool) -> Typed:

@@ -178,3 +178,11 @@ def test_message(slip, snapshot):
     messages = told(NO_USE.get(slip) or f"use fair\n{SLIPS[slip]}")
     assert messages
     assert "\n".join(messages) == snapshot
+
+
+@pytest.mark.parametrize("text", ["Captain {name", "{name?}", "{}"])
+@pytest.mark.parametrize("heading", ["", "use r\n"])
+def test_faulty_braces_in_a_text_that_is_stored(heading, text):
+    story = f'story s\n  variable name: text\n  chapter 1\n    name = "{text}"\n    end ended\n'
+    (found,) = compile_files({"r.quest": "ruleset r\n", "s.quest": heading + story}).diagnostics
+    assert (found.code, found.span.line) == ("syntax", 4 + bool(heading))
