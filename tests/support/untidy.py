@@ -5,6 +5,7 @@ import re
 
 # Strings and comments are matched only so that they are left alone.
 _PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|#.*| ?(?:[-+=!]=|[=+*]) ?|, |: | - |[ ()]')
+_PROSE_OPENING = re.compile(r'(and|"[^"]*") >')
 _FREE_TEXT = re.compile(r"[^\s:]+:")
 
 
@@ -24,6 +25,8 @@ def untidy(text, seed, comments=True):
             continue
         if code[0] == ">":
             code = ">" + " " * rng.randint(0, 3) + code[1:].lstrip()
+        elif opening := _PROSE_OPENING.match(code):
+            code = opening[0] + " " * rng.randint(0, 2) + code[opening.end() :]
         elif code[0] != "#" and not _FREE_TEXT.match(code):
             code = _PIECE.sub(lambda found: _respaced(found[0], rng), code)
             if comments and rng.random() < 0.1:

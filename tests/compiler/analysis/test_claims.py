@@ -44,7 +44,7 @@ def ruled(head, chapter):
     lines = "".join(f"    {line}\n" for line in chapter.split("\n"))
     text = f"use heath\nstory tale\n  counter n from 0 to 3\n  {head}\n  chapter one\n{lines}"
     compilation = compile_files({"heath.quest": HEATH, "tale.quest": text})
-    found = check_compilation(compilation, Limits(listing=500, play=500))
+    found = check_compilation(compilation, Limits(listing=500, play=1_000))
     return [each for each in found if each.span.file == "tale.quest"]
 
 

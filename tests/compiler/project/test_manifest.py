@@ -97,7 +97,9 @@ KEYS = st.sampled_from([*Manifest.__struct_fields__, "other"])
 def test_the_reader_agrees_with_the_schema(document):
     schema = json.loads((schemas_folder() / "project.schema.json").read_bytes())
     valid = jsonschema.Draft202012Validator(schema).is_valid(document)
-    assert valid == (not read(json.dumps(document)).diagnostics)
+    faults = read(json.dumps(document)).diagnostics
+    # The schema is that of the latest version, and does not say which keys an older one lacks.
+    assert valid == all("needs version 2" in fault.message for fault in faults)
 
 
 PIECES = [*"\n\t :-?[]{},\"'|>#&*!%\\1a", "name: ", "exclude:", "!!int ", "<<", "\\ud800", "---"]
