@@ -34,6 +34,16 @@ def marked(graph):
     return replace(graph, layers=_Marker(fields).rebuilt(layers))
 
 
+def _among(body, claims):
+    """A statement that keeps count has the line of what it counts, and must stay before that."""
+    lines = list(body)
+    for claim in claims:
+        later = (n for n, line in enumerate(lines) if line.origin[1] > claim.origin[1])
+        places = (n for n in later if "/#" not in getattr(getattr(lines[n], "target", 0), "id", ""))
+        lines.insert(next(places, len(lines)), claim)
+    return lines
+
+
 class _Marker:
     def __init__(self, fields):
         self.fields = {field.id: field for field in fields}
@@ -61,7 +71,7 @@ class _Marker:
         here = [each for each in claims if each.within == owner.origin[1]]
         lines = [_mark("branch", owner.origin)] if is_written_branch(owner) else []
         lines += throughout
-        for line in sorted([*owner.body, *here], key=lambda n: n.origin[1]) if here else owner.body:
+        for line in _among(owner.body, here):
             if isinstance(line, g.Claim):
                 lines += tests([line])
             else:
