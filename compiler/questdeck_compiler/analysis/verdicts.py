@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from questdeck_compiler.analysis.blocks import block_owners
 from questdeck_compiler.analysis.checks.trap import LOOSEN_THE_GOAL
 from questdeck_compiler.analysis.parts import Part
 from questdeck_compiler.analysis.play.findings import Blame, faults, never_ending, never_met
 from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 
 # What each "never" denies.
 NEVERS = {
@@ -84,8 +86,18 @@ def _of_story(survey: Survey, story: g.Story, found: Sequence[Diagnostic]) -> It
     is_listed = part is not None and survey.is_listed(part)
     for each in found:
         is_wait = each.suggestion == LOOSEN_THE_GOAL and not (each.witness and each.witness.assumes)
+        if is_wait and part and survey.is_exhausted(part):
+            is_wait = any(f"`{goal}`" in each.message for goal in _goals_met_with(survey, story))
         if is_wait or not (is_listed and each.code in _STOPS):
             yield each
+
+
+def _goals_met_with(survey: Survey, story: g.Story) -> Iterator[str]:
+    """The wording of each goal in a block that some play has run."""
+    for part in survey.game.parts:
+        if part.story is story and survey.sighting(part):
+            lines = [line for line in getattr(part.node, "body", ()) if not any(block_owners(line))]
+            yield from (node.wording for node in walk(tuple(lines)) if type(node) is g.Deferred)
 
 
 def _is_moot(survey: Survey, parts: dict[tuple[str, g.Origin], Part], finding: Diagnostic) -> bool:

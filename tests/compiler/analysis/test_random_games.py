@@ -41,6 +41,8 @@ def test_the_analysis_agrees_with_the_oracle(mode):
         (181, "exact"),  # a card whose field is set, but that stays in the box
         (449, "exact"),  # a claim that only another number in a setting could refute
         (485, "exact"),  # a card in a move that fails
+        (1945, "above"),  # a witness through an option whose words fail
+        (2679, "exact"),  # a wait that only a story played alone gets to
     ],
 )
 def test_games_with_rare_features(seed, mode):

@@ -234,6 +234,8 @@ class _Attempt:
                 else:
                     progress.letters += (state.letter(index),)
                     state.apply(index)
+                if state.offered:  # Real play stops where a decision cannot be put into words.
+                    state.choices(), state.prompt
                 arrived = not progress.caught and self._is_stuck_there(state)
             except _Arrived:
                 arrived = True
