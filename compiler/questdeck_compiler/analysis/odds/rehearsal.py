@@ -41,11 +41,11 @@ _REHEARSE = "rehearse <story> with <thing> at level <number>"
 def characters(graph: g.Graph, story: g.Story, mission: str | None = None) -> dict[str, str]:
     """The title of each character who has odds in the story, by id."""
     cast = defined(_machine(graph, story, mission), "whoever may rehearse <story>", story)
-    return {who.key: who.title for who in cast if who is not None}
+    return {who.key: who.title for who in cast or () if who is not None}
 
 
 def top_level(graph: g.Graph, story: g.Story, mission: str | None = None) -> int:
-    return int(defined(_machine(graph, story, mission), "the top level"))
+    return int(defined(_machine(graph, story, mission), "the top level") or 0)
 
 
 def ruled_odds(
