@@ -5,6 +5,7 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.display import DISPLAY_PHRASES
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.outline import flatten
 from questdeck_runtime.graph.walk import walk
@@ -38,6 +39,8 @@ def _without_wording(layers: list[g.Layer]) -> tuple[g.Layer, ...]:
     run = {each.procedure for each in nodes if isinstance(each, g.Call) and id(each) not in in_says}
 
     def is_wording(each: g.Procedure) -> bool:
+        if each.id in DISPLAY_PHRASES:
+            return True
         if not each.pure or each.id in run:
             return False
         match each.body:

@@ -8,6 +8,7 @@ from typing import Any
 
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.display import CAPTION
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.vm.board import Board
 from questdeck_runtime.vm.chance import SEEDED, Chance
@@ -103,6 +104,16 @@ class Machine:
             return self.call(name, state, you, None, this)
         finally:
             state.memory, state.fuel = before
+
+    def replaces(self, phrase: str) -> bool:
+        """Whether the rules have their own version of one of the prelude's phrases."""
+        return len(self.edition.procedures.get(phrase, ())) > 1
+
+    def caption(self, state: Position, thing: Thing, you: Thing | None) -> Any:
+        """A text, which is empty unless the rules have a better name for it than its title."""
+        if not self.replaces(CAPTION):
+            return ""
+        return self.evaluate(state, g.Call(CAPTION, (g.Local(g.THIS),)), you=you, this=thing)
 
     def read(self, state: Position, thing: Thing | None, field_id: str) -> Any:
         """A field of a thing (None if it has no such field), or of the table."""

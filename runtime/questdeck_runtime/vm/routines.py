@@ -67,9 +67,10 @@ class OptionSite:
 
 
 class ChoiceSite:
-    def __init__(self, choice_id: str, origin: g.Origin) -> None:
-        self.id = choice_id
-        self.origin = origin
+    def __init__(self, node: g.Choice | g.Pick) -> None:
+        self.node = node
+        self.id = node.id
+        self.origin = node.origin
         self.options: list[OptionSite] = []
         self.describe = ""
         self.fixed = True  # whether letters are positions as written

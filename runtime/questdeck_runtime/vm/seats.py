@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.display import COVERED, MOMENT, STANDING
 from questdeck_runtime.vm.narration import Entry
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
@@ -42,12 +43,33 @@ def table_description(state: State, seat: int) -> list[str]:
 
 def table_paragraphs(state: State, seat: int) -> list[Entry]:
     """The ruleset's own account of the table. The game is not changed."""
-    machine, twin = state.machine, state.copy()
-    if not machine.world.players:
+    return _told(state, _DESCRIBE, seat, seat)
+
+
+def standing(state: State, seat: int, reader: int | None) -> list[Entry]:
+    """The short facts that the ruleset gives of a seat, as `reader` may read them."""
+    return _told(state, STANDING, seat, reader)
+
+
+def moment(state: State, seat: int) -> list[Entry]:
+    """The short facts that the ruleset keeps in a seat's sight."""
+    return _told(state, MOMENT, seat, seat)
+
+
+def is_covered(state: State, card: Thing) -> bool:
+    """Whether players must be shown the card without its rules text."""
+    question = g.Call(COVERED, (g.Local(g.THIS),))
+    return state.machine.replaces(COVERED) and state.machine.evaluate(state, question, this=card)
+
+
+def _told(state: State, phrase: str, seat: int, reader: int | None) -> list[Entry]:
+    machine = state.machine
+    if not machine.world.players or phrase not in machine.edition.procedures:
         return []
+    twin = state.copy()
     twin.log, twin.logging = None, True
-    routine = machine.program.actions[_DESCRIBE]
+    routine = machine.program.actions[phrase]
     twin.begin(routine, (machine.world.players[seat],))
     if twin.status == "waiting":
         raise RuleError("Describing the table must not ask anyone anything.", routine.origin)
-    return twin.read_log(seat)
+    return twin.read_log(reader)

@@ -30,6 +30,7 @@ from questdeck_runtime.vm.position import STEP_BUDGET, Position
 from questdeck_runtime.vm.routines import Block, ChoiceSite, Frame, Offer, OptionSite, Routine
 from questdeck_runtime.vm.size_limits import visited
 from questdeck_runtime.vm.things import Handle, Thing, Zone
+from questdeck_runtime.vm.visibility import EVERYONE, seen_by
 
 # Actions inside actions. Only one that calls itself comes near.
 DEEPEST = 1000
@@ -166,6 +167,10 @@ class State(Position):
         if not option.describe:
             return (option.text,)
         frame = self.frames[-1].copy()
+        if self.site and type(self.site.node) is g.Pick and isinstance(item, Thing):
+            caption = seen_by(self, item) == EVERYONE and self.machine.caption(self, item, frame[1])
+            if caption:
+                return put_in_words(self, (caption,))
         frame[option.slot] = item
         return self._words(option.describe, frame)
 

@@ -9,12 +9,13 @@ from typing import Any, Literal, NamedTuple
 from questdeck_compiler.analysis.parts import Game
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.display import MOMENT, STANDING
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.chance import SEEDED
 from questdeck_runtime.vm.failures import RECURS
 from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.position import RUNS_AWAY, STEP_BUDGET
-from questdeck_runtime.vm.seats import score, table_description, winners
+from questdeck_runtime.vm.seats import moment, score, standing, table_description, winners
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone
 
@@ -72,7 +73,7 @@ class Watcher(Observer):
         procedures = [each for layer in game.graph.content[1:] for each in layer.procedures]
         self._has_waits = any(each.id.startswith(_WAITS[0]) for each in procedures)
         self._has_way_alone = any(each.id == ALONE for each in procedures)
-        self._tools = {each.id for each in procedures} & {_SCORE, _DESCRIPTION}
+        self._tools = {each.id for each in procedures} & {_SCORE, _DESCRIPTION, STANDING, MOMENT}
 
     def _watch_stores(self, game: Game) -> None:
         layers = game.graph.content
@@ -145,9 +146,11 @@ class Watcher(Observer):
                     score(twin, seat)
                 except RuleError as error:
                     self._note("score", state, error)
-        if state.offered and _DESCRIPTION in self._tools:
+        if state.offered and self._tools != {_SCORE}:
             try:
                 table_description(twin, state.seat)
+                standing(twin, state.seat, state.seat)
+                moment(twin, state.seat)
             except RuleError as error:
                 self._note("description", state, error)
 

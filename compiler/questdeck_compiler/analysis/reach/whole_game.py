@@ -20,6 +20,7 @@ from questdeck_compiler.analysis.reach.runs import Runs
 from questdeck_compiler.analysis.reach.sites import Site, sites_of
 from questdeck_compiler.analysis.reach.statements import Statements
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.display import DISPLAY_PHRASES, MOMENT, STANDING
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 
@@ -100,11 +101,22 @@ class Reach:
         used = flow.handled, flow.visited, set(flow.notes.measured)
         for phrase in (_DESCRIPTION,) if self.alone else (_DESCRIPTION, _SCORE):
             self._call(phrase, atoms.things[PLAYER])
+        self._call_display()
         flow.handled, flow.visited, flow.notes.measured = used
 
-    def _call(self, phrase: str, *given: int) -> int:
+    def _call_display(self) -> None:
+        atoms = self.atoms
+        for phrase in (
+            each for each in DISPLAY_PHRASES if len(self.edition.procedures.get(each, ())) > 1
+        ):
+            if phrase in (STANDING, MOMENT):
+                self._call(phrase, atoms.things[PLAYER])
+            else:
+                self._call(phrase, atoms.all_things, you=NOTHING | atoms.actors)
+
+    def _call(self, phrase: str, *given: int, you: int = NOTHING) -> int:
         names = {f"#{place}": value for place, value in enumerate(given)}
-        return self.flow.run(g.Call(phrase, tuple(map(g.Local, names))), {g.YOU: NOTHING, **names})
+        return self.flow.run(g.Call(phrase, tuple(map(g.Local, names))), {g.YOU: you, **names})
 
     def _telling(self, runs: list[Runs]) -> Caps:
         """The caps that hold for every way to begin, and that leave out something."""

@@ -78,7 +78,7 @@ def write_pick(w: Writer, node: g.Pick) -> None:
 
 
 def _open(w: Writer, node: g.Choice | g.Pick) -> tuple[ChoiceSite, str]:
-    site, here = ChoiceSite(node.id, node.origin), w.block(node.id)
+    site, here = ChoiceSite(node), w.block(node.id)
     w.routine.choices.append(site)
     w.kept_apart.add(here)
     if node.prompt is not None:
