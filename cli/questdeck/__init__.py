@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from questdeck.api.check import check
     from questdeck.api.content import Content, load
-    from questdeck.api.game import Game, LogEntry, Option, Run
+    from questdeck.api.game import Game, LogEntry, Option, Question, Run
     from questdeck_compiler.diagnostics import ContentError, Diagnostic, Witness
     from questdeck_runtime.errors import PlayError, QuestdeckError
 
@@ -32,6 +32,7 @@ __all__ = [
     "Option",
     "PlayError",
     "QuestdeckError",
+    "Question",
     "Run",
     "Witness",
     "check",
@@ -48,6 +49,7 @@ _HOMES = {
     "Option": "questdeck.api.game",
     "PlayError": "questdeck_runtime.errors",
     "QuestdeckError": "questdeck_runtime.errors",
+    "Question": "questdeck.api.game",
     "Run": "questdeck.api.game",
     "Witness": "questdeck_compiler.diagnostics",
     "check": "questdeck.api.check",

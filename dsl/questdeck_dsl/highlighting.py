@@ -33,7 +33,7 @@ _STATEMENTS = (
 )
 _IN_EXPRESSIONS = (
     "and|or|not|if|else|where|for each|asking|once|called|visited|visits to|chose|choices of"
-    "|in sequence|in a cycle|only once|at random|new line"
+    "|in sequence|in a cycle|only once|at random|new line|in secret|all at once"
 )
 _LINE_END = (r"$", Text, "#pop")
 

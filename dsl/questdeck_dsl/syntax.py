@@ -470,6 +470,7 @@ class Weight(Line):
 class Choose(Line):
     words: Template | None
     by: Expression | None
+    secret: str | None
 
 
 class Check(Line):
@@ -501,6 +502,7 @@ class Pick(Line):
     binding: Binding
     words: Template | None
     by: Expression | None
+    secret: str | None
 
 
 class Repeat(Line):
@@ -509,6 +511,7 @@ class Repeat(Line):
 
 class ForEach(Line):
     binding: Binding
+    at_once: str | None
 
 
 class Stop(Line):

@@ -53,3 +53,9 @@ def test_the_example_game_is_the_one_that_its_page_builds():
     assert built == {file: file.read_text(encoding="utf-8") for file in shipped}
     assert questdeck.check("examples/rock-pools") == []
     assert CliRunner().invoke(cli, ["fmt", "--check", "examples/rock-pools"]).exit_code == 0
+
+
+@pytest.mark.parametrize("command", [["check", "--strict"], ["test"], ["fmt", "--check"]])
+def test_the_auction_is_sound(command):
+    result = CliRunner().invoke(cli, [*command, "examples/wreck-sale"])
+    assert result.exit_code == 0, result.output

@@ -16,6 +16,7 @@ from questdeck_runtime.session.session import Session
 from questdeck_runtime.vm import markup
 from questdeck_runtime.vm.seat_view import view
 from questdeck_runtime.vm.seats import winners
+from questdeck_runtime.vm.state import State
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -44,6 +45,19 @@ class Option(Struct, frozen=True, kw_only=True):
     id: str
     text: str
     runs: tuple[Run, ...] = ()
+
+
+def _options(state: State) -> tuple[Option, ...]:
+    offers = state.choices()
+    return tuple(Option(letter=o.letter, id=o.key, text=o.text, runs=_runs(o.runs)) for o in offers)
+
+
+class Question(Struct, frozen=True, kw_only=True):
+    """One seat's decision. The fields are as in `Game`."""
+
+    prompt: str
+    options: tuple[Option, ...]
+    prompt_runs: tuple[Run, ...] = ()
 
 
 class LogEntry(Struct, frozen=True, kw_only=True):
@@ -90,6 +104,11 @@ class Game:
         return self._session.state.seat if self.status == "waiting" else None
 
     @property
+    def waiting_for(self) -> tuple[int, ...]:
+        """The seats that can decide now. There are several where they choose all at once."""
+        return self._session.waiting_for
+
+    @property
     def winners(self) -> tuple[int, ...]:
         """The seats that won a `finished` game. There may be none."""
         return tuple(winners(self._session.state)) if self.status == "finished" else ()
@@ -118,10 +137,16 @@ class Game:
     @property
     def options(self) -> tuple[Option, ...]:
         """What is on offer, in the order written. Empty once the game is over."""
-        offers = self._session.state.choices()
-        return tuple(
-            Option(letter=o.letter, id=o.key, text=o.text, runs=_runs(o.runs)) for o in offers
-        )
+        return _options(self._session.state)
+
+    def question(self, seat: int) -> Question | None:
+        """What this seat is asked, or `None` if it is not one of `waiting_for`."""
+        with real_paths(self._files):
+            state = self._session.question(self._seat(seat))
+            if state is None:
+                return None
+            runs = _runs(state.prompt_runs)
+            return Question(prompt=state.prompt, options=_options(state), prompt_runs=runs)
 
     @property
     def notice(self) -> str:
@@ -157,13 +182,15 @@ class Game:
             raise PlayError(f"There is no seat {seat}: the seats are 0 to {players - 1}.")
         return seat
 
-    def choose(self, option: Option | str) -> None:
+    def choose(self, option: Option | str, *, seat: int | None = None) -> None:
         """Take an option, or the one with this letter or id, and run to the next decision.
 
-        Raises `PlayError`, and leaves the game as it was, if the option is not on offer.
+        `seat` may be any of `waiting_for`. Raises `PlayError`, and leaves the game as it was, if
+        the option is not on offer.
         """
+        wanted = option.id if isinstance(option, Option) else option
         with real_paths(self._files):
-            self._session.choose(option.id if isinstance(option, Option) else option)
+            self._session.choose(wanted, seat if seat is None else self._seat(seat))
 
     def undo(self) -> bool:
         """Take back the last choice, or designer's step at the table. False if there is none."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Literal, assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from questdeck_compiler.english.expressions import Phrasing, Value
 from questdeck_compiler.english.idioms import CardPhrasing, positive
@@ -93,6 +94,7 @@ def _pick(
     """Also what follows, and its phrasing. A test that something was picked is "if you can"."""
     who, what = _StepBuilder(phrasing, style).chooser(pick.by), phrasing.one_of(pick.source)
     said = words(who, " chooses ", what) if who else words("choose ", what)
+    said = words(said, " in secret") if pick.secret else said
     picked = g.Binary("!=", g.Local(pick.name), g.Constant(None))
     match rest:
         case (g.If(branches=(only,)),) if only.condition and positive(only.condition) == picked:
@@ -160,7 +162,7 @@ class _StepBuilder:
             case g.Choice():
                 heading = style.choice(statement.prompt, self.chooser(statement.by), phrasing)
                 options = tuple(self._option(*each) for each in enumerate(statement.options))
-                yield Step("choice", heading, steps=options)
+                yield self._marked(statement, Step("choice", heading, steps=options))
             case g.Goto():
                 yield self._goto(statement)
             case g.End():
@@ -171,14 +173,17 @@ class _StepBuilder:
             case g.Pick():
                 what = phrasing.the(statement.name), of(statement.source)
                 if who := self.chooser(statement.by):
-                    yield self._effect("{0} chooses {1} from {2}", who, *what)
+                    step = self._effect("{0} chooses {1} from {2}", who, *what)
                 else:
-                    yield self._effect("choose {0} from {1}", *what)
+                    step = self._effect("choose {0} from {1}", *what)
+                yield self._marked(statement, step)
             case g.Repeat():
                 yield from self.case(self._loop_heading(statement), statement.body)
             case g.ForEach():
                 name, among = style.local(statement.name, phrasing), of(statement.source)
-                yield from self.case(say(style.for_each, name, among), statement.body)
+                heading = say(style.for_each, name, among)
+                heading = say(style.at_once, heading) if statement.at_once else heading
+                yield from self.case(heading, statement.body)
             case g.As():
                 yield from self.case(say(style.as_, of(statement.who)), statement.body)
             case g.Phase():
@@ -204,6 +209,12 @@ class _StepBuilder:
         steps = self._block(body)
         if steps or not self._style.omits_empty_blocks:
             yield Step("case", heading, steps=steps or self._filler(self._style.empty_block))
+
+    def _marked(self, decision: g.Choice | g.Pick, step: Step) -> Step:
+        if not decision.secret:
+            return step
+        mark = self._phrasing.say(self._style.in_secret)
+        return replace(step, words=words(mark, " ", step.words) if step.words else mark)
 
     def _block(self, body: g.Block) -> tuple[Step, ...]:
         return block_steps(body, self._phrasing, self._style)

@@ -35,6 +35,7 @@ class Style:
     else_if = "otherwise, if {0}"
     else_ = "otherwise"
     for_each = "for each {0} among {1}"
+    at_once = "{0}, all at once"
     repeat = "repeat"
     repeat_times = "{0} times"
     repeat_while = "while {0}"
@@ -54,6 +55,7 @@ class Style:
     option_condition = "only if {0}"
     between_notes = "; "
     once = "only once"
+    in_secret = "In secret:"
     otherwise = "if there is nothing to choose"
     joins = ""  # before prose that goes on with the last paragraph
 
@@ -96,6 +98,7 @@ class BookStyle(Style):
     else_if = _("Otherwise, if {0}")
     else_ = _("Otherwise")
     for_each = _("For each {0} among {1}")
+    at_once = _("{0}, all at once")
     repeat = _("Repeat")
     repeat_times = _("{0} times")
     repeat_while = _("While {0}")
@@ -112,6 +115,7 @@ class BookStyle(Style):
     empty_option = _("Read on below.")
     option_condition = _("only if {0}")
     once = _("only once")
+    in_secret = _("In secret:")
     otherwise = _("If there is nothing to choose")
     joins = "…"
 

@@ -31,7 +31,7 @@ class ChoiceReader:
         context = self._context
         head = run[0] if isinstance(run[0], syntax.Choose) else None
         choice_id = context.numbered(f"{context.owner}/choice")
-        if head is not None and head.by is not None and context.core_only:
+        if head is not None and (head.by or head.secret) and context.core_only:
             phrase_advice.report_line_outside_core(context, head)
         prompt = self._text(head.words, choice_id, head) if head and head.words else None
         by = rule_statements.decider(context, head.by if head else None, run[0])
@@ -42,7 +42,8 @@ class ChoiceReader:
                 context.fault("syntax", head.span, "No option follows this `choose`.", fix)
             return []
         first = next(x for x in run if isinstance(x, syntax.Option | syntax.Command)).span
-        choice = g.Choice(first, choice_id, options, head is not None, prompt, by)
+        secret = head is not None and head.secret is not None
+        choice = g.Choice(first, choice_id, options, head is not None, prompt, by, secret)
         if not isinstance(run[-1], syntax.Otherwise):
             return [*self._before, choice]
         way_on = self._block(context, run[-1].body, f"{choice_id}/otherwise")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from questdeck_compiler import types
 from questdeck_compiler.lower import expressions, names
 from questdeck_compiler.lower.context import Context
@@ -25,7 +27,7 @@ def pick(context: Context, line: syntax.Pick) -> g.Pick:
     name = new_local(context, line.binding.name)
     context.locals = context.locals | {name: types.item_of(source.type)}
     pick_id = context.numbered(f"{context.owner}/pick:{name}")
-    return g.Pick(line.span, pick_id, name, source.value, prompt, by)
+    return g.Pick(line.span, pick_id, name, source.value, prompt, by, line.secret is not None)
 
 
 def decider(
@@ -38,6 +40,17 @@ def decider(
     if found.type.kind != "player":
         found = names.member(context, found, syntax.Name((who or line).span, "player"))
     return fitted(context, found, types.thing("player"), (who or line).span).value
+
+
+def asked_of_each(context: Context, line: syntax.ForEach) -> list[syntax.Line]:
+    """The block of a loop that is all at once. Each item decides, unless `by` names another."""
+    first, *rest = line.body or [line]
+    each = syntax.Name(line.binding.name.span, line.binding.name.text)
+    if isinstance(first, syntax.Option):
+        return [syntax.Choose(first.span, None, each, None, text=first.text), first, *rest]
+    if isinstance(first, syntax.Choose | syntax.Pick):
+        return [replace(first, by=first.by or each), *rest]
+    return line.body
 
 
 def rule_id(context: Context, name: syntax.Label) -> str | None:

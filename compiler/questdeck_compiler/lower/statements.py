@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import assert_never
 
+from msgspec.structs import replace
+
 from questdeck_compiler import types
 from questdeck_compiler.lower import (
     assignments,
@@ -259,10 +261,10 @@ def _stop_scene(context: Context, line: syntax.Stop) -> g.Statement | None:
 
 
 def _loop(context: Context, line: syntax.Repeat | syntax.ForEach, owner: str) -> g.Statement:
-    def body(**names: g.Type) -> g.Block:
+    def body(lines: Sequence[syntax.Line] = line.body, /, **names: g.Type) -> g.Block:
         context.loops += 1
         with context.nested(**names):
-            made = block(context, line.body, owner)
+            made = block(context, lines, owner)
         context.loops -= 1
         return made
 
@@ -272,7 +274,15 @@ def _loop(context: Context, line: syntax.Repeat | syntax.ForEach, owner: str) ->
     if isinstance(line, syntax.ForEach):
         source = expressions.each(context, line.binding, None, not context.pure)
         name = rule_statements.new_local(context, line.binding.name)
-        return g.ForEach(line.span, name, source.value, body(**{name: types.item_of(source.type)}))
+        lines = rule_statements.asked_of_each(context, line) if line.at_once else line.body
+        faults = context.report.faults
+        made = body(lines, **{name: types.item_of(source.type)})
+        loop = g.ForEach(line.span, name, source.value, made)
+        if line.at_once and loop.opening is None and made and context.report.faults == faults:
+            message = "A loop that is `all at once` must start with what each of them chooses."
+            fix = "Put a `choose`, `option` or `pick` first, in words that do not take turns."
+            context.fault("syntax", lines[0].span, message, fix)
+        return replace(loop, at_once=bool(line.at_once and loop.opening))
     times = condition = None
     if isinstance(line.repetition, syntax.LoopCount):
         times = expressions.lower(context, line.repetition.times, types.NUMBER, not context.pure)

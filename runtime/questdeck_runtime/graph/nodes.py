@@ -308,6 +308,7 @@ class Choice(Node, frozen=True):
     explicit: bool = False
     prompt: Text | None = None
     by: Expression | None = None
+    secret: bool = False  # whether only the seat that chooses learns the answer
 
 
 @typing.final
@@ -338,7 +339,10 @@ class Do(Node, frozen=True):
 
 
 class Pick(Node, frozen=True):
-    """A choice of one item. With one item nobody is asked; with none the result is nothing."""
+    """A choice of one item. With none the result is nothing.
+
+    With one item nobody is asked, unless it is `secret` or opens a loop that is `at_once`.
+    """
 
     origin: Origin
     id: str
@@ -346,6 +350,7 @@ class Pick(Node, frozen=True):
     source: Expression
     prompt: Text | None = None
     by: Expression | None = None
+    secret: bool = False
 
 
 class Repeat(Node, frozen=True):
@@ -358,10 +363,27 @@ class Repeat(Node, frozen=True):
 
 
 class ForEach(Node, frozen=True):
+    """If it is `at_once`, its `opening` is answered for every item before the first round runs.
+
+    An answer that is no longer on offer in its round is asked for again. So each play of such a
+    loop is also a play of the plain one.
+    """
+
     origin: Origin
     name: str
     source: Expression
     body: Block
+    at_once: bool = False
+
+    @property
+    def opening(self) -> Choice | Pick | None:
+        """The decision that its block starts with."""
+        match self.body[:1]:
+            case (If(branches=(Branch(form="otherwise"), Branch(body=(Choice() as first,)))),):
+                return first
+            case (Choice() | Pick() as only,):
+                return only
+        return None
 
 
 class Break(Node, frozen=True):

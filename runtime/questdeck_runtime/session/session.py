@@ -19,7 +19,7 @@ from questdeck_runtime.session.premises import Premises
 from questdeck_runtime.session.saves import FORMAT, Save, dump_save, load_save
 from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import Incompatible, capture, restore, same_position
-from questdeck_runtime.session.steps import ChoiceStep, JumpStep, RollStep, Step
+from questdeck_runtime.session.steps import ChoiceStep, JumpStep, RollStep, Step, question_of
 from questdeck_runtime.session.timeline import Record, Timeline
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.narration import read
@@ -93,21 +93,31 @@ class Session:
     def waits_for_bot(self) -> bool:
         return self.state.seat in self.setup.bots and self.status == "waiting"
 
+    @property
+    def waiting_for(self) -> tuple[int, ...]:
+        """The seats that can decide now: several where they choose all at once, in any order."""
+        return self.state.waiting_for
+
+    def question(self, seat: int) -> State | None:
+        """`state` with this seat's prompt and options on offer; None if it is not asked."""
+        return self.state.asking(seat)
+
     @cached_property
     def has_secrets(self) -> bool:
         return has_secrets(self.state.machine)
 
     # Steps
 
-    def choose(self, letter_or_key: str) -> None:
-        """Take an option, and play on to the next decision."""
-        self.choose_index(_index_of(self.state, letter_or_key))
+    def choose(self, letter_or_key: str, seat: int | None = None) -> None:
+        """Take an option, and play on to the next decision. `seat` is any of `waiting_for`."""
+        self.choose_index(_index_of(question_of(self.state, seat), letter_or_key), seat)
 
-    def choose_index(self, index: int) -> None:
-        state = self.state
+    def choose_index(self, index: int, seat: int | None = None) -> None:
+        state = question_of(self.state, seat)
         if not 0 <= index < len(state.offered):
             raise PlayError("That choice is not on offer.")
-        self.take(ChoiceStep(state.key(index), read(state.option_words(index), None)))
+        early = None if state is self.state else seat
+        self.take(ChoiceStep(state.key(index), read(state.answer_words(index), None), early))
 
     def play_bot(self) -> bool:
         """Make one decision, if it is a bot's."""

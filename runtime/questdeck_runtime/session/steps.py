@@ -26,6 +26,7 @@ class ChoiceStep(_Step, frozen=True, tag="choose"):
 
     key: str
     text: str = ""  # as an onlooker read it, to name the choice if an edit removes it
+    seat: int | None = None  # that answered, if it did so before a seat that was asked first
 
 
 class RollStep(_Step, frozen=True, tag="roll"):
@@ -56,6 +57,7 @@ def after(before: State, step: Step) -> tuple[State, Words]:
     state = before.copy()
     match step:
         case ChoiceStep():
+            state = question_of(state, step.seat)
             state.apply(_index(state, step))
             return state, ()
         case RollStep(rolls=rolls):
@@ -69,6 +71,14 @@ def after(before: State, step: Step) -> tuple[State, Words]:
         case JumpStep():
             return state, _jump(state, step)
     assert_never(step)
+
+
+def question_of(state: State, seat: int | None) -> State:
+    """The game with that seat's question on offer; for None, with whichever is."""
+    asked = state if seat is None else state.asking(seat)
+    if asked is None:
+        raise PlayError(f"Player {(seat or 0) + 1} has nothing to decide just now.")
+    return asked
 
 
 def allowed_values(world: World, field: g.Field) -> dict[str, object]:

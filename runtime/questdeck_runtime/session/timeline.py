@@ -56,7 +56,9 @@ class Timeline:
     def _play(self, step: Step) -> None:
         before = self.state
         self.state, description = after(before, step)
-        seat = before.seat if isinstance(step, ChoiceStep) else None
+        seat = None
+        if isinstance(step, ChoiceStep):
+            seat = before.seat if step.seat is None else step.seat
         self.records.append(Record(before.log[1] if before.log else 0, seat, description))
         now = self.position
         self._states[now] = self.state

@@ -17,7 +17,7 @@ _UNPLAYED_FIELDS = frozenset({
     "tests", "form", "weight", "once", "formatted",
 })  # fmt: skip
 # Counted only where they are used, so that reports stored before they existed stay current.
-_LATER_FIELDS = ("base", "removals")
+_LATER_FIELDS = ("base", "removals", "secret", "at_once")
 _UNPLAYED_PROPERTIES = ("art", "number", "ruling", "source")
 # These take their ids from wording or from the name of a folder.
 _UNPLAYED_IDS = (g.Layer, g.Option, g.Choice, g.Pick, g.Trigger, g.Deferred)

@@ -67,13 +67,27 @@ class OptionSite:
 
 
 class ChoiceSite:
-    def __init__(self, node: g.Choice | g.Pick) -> None:
+    def __init__(self, node: g.Choice | g.Pick, point: str) -> None:
         self.node = node
-        self.id = node.id
+        self.id = point
         self.origin = node.origin
+        self.secret = node.secret
+        self.gathering: Gathering | None = None  # if its answers are held until all are in
         self.options: list[OptionSite] = []
         self.describe = ""
         self.fixed = True  # whether letters are positions as written
+
+
+class Gathering(NamedTuple):
+    """Where a loop that is all at once keeps its answers. The numbers are slots of its frame."""
+
+    site: ChoiceSite
+    listing: str  # the function that gives the seat and the options of the item in `name`
+    name: int
+    left: int  # the items whose rounds are still to come
+    items: int
+    answers: int  # for each item: None, or the position of an option and that option's item
+    place: int  # in `items`, of the one being asked
 
 
 class Suspension:

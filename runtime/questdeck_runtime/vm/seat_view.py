@@ -30,6 +30,8 @@ def has_secrets(machine: Machine) -> bool:
     return any(
         (isinstance(node, g.Field) and node.visibility == "private")
         or (isinstance(node, g.Builtin) and node.name == "show")
+        or (isinstance(node, g.Choice | g.Pick) and node.secret)
+        or (isinstance(node, g.ForEach) and node.at_once)
         for layer in machine.edition.layers
         for node in walk(replace(layer, tests=()))
     )

@@ -17,6 +17,7 @@ from questdeck_runtime.vm.markup import Run
 from questdeck_runtime.vm.narration import (
     Entry,
     EntryKind,
+    Secret,
     Words,
     picture_in,
     plainly,
@@ -30,6 +31,7 @@ from questdeck_runtime.vm.position import STEP_BUDGET, Position
 from questdeck_runtime.vm.routines import Block, ChoiceSite, Frame, Offer, OptionSite, Routine
 from questdeck_runtime.vm.size_limits import visited
 from questdeck_runtime.vm.things import Handle, Thing, Zone
+from questdeck_runtime.vm.together import unanswered
 from questdeck_runtime.vm.visibility import EVERYONE, seen_by
 
 # Actions inside actions. Only one that calls itself comes near.
@@ -110,8 +112,8 @@ class State(Position):
         if not 0 <= index < len(self.offered):
             raise PlayError(f"There are {len(self.offered)} options on offer, not {index + 1}.")
         option, item = self.offered[index]
-        if self.logging:
-            self._record("choice", self.option_words(index), self.frames[-1][2])
+        if self.logging and self.site and not self.site.gathering:
+            self.log_choice(self.site, option, item)
         if option.slot:
             self.frames[-1][option.slot] = item
         self.decisions += 1
@@ -120,6 +122,30 @@ class State(Position):
         self.resume(self.machine.program.names[option.block])
         if v[slot] != turn:
             self.turn_began = self.decisions
+
+    @property
+    def waiting_for(self) -> tuple[int, ...]:
+        """The seats that can decide now, `seat` first. There are several if they choose at once."""
+        if self.status != "waiting" or self.site is None:
+            return ()
+        if self.site.gathering is None:
+            return (self.seat,)
+        questions = unanswered(self, self.frames[-1].copy(), self.site.gathering)
+        return tuple(dict.fromkeys((self.seat, *(seat for seat, _ in questions))))
+
+    def asking(self, seat: int) -> State | None:
+        """This game if the seat is asked, or a copy with its question on offer if it has one."""
+        if self.status != "waiting" or self.site is None:
+            return None
+        if seat == self.seat:
+            return self
+        if self.site.gathering is not None:
+            twin = self.copy()
+            for asked, offered in unanswered(twin, twin.frames[-1], self.site.gathering):
+                if asked == seat:
+                    twin.ask(self.site, seat, offered)
+                    return twin
+        return None
 
     def copy(self) -> State:
         twin = object.__new__(State)
@@ -163,7 +189,19 @@ class State(Position):
         return entries[::-1]
 
     def option_words(self, index: int) -> Words:
-        option, item = self.offered[index]
+        return self._option_words(*self.offered[index])
+
+    def answer_words(self, index: int) -> Words:
+        """The option as the others may hear of it when it is taken."""
+        words = self.option_words(index)
+        is_open = self.site is None or not (self.site.secret or self.site.gathering)
+        return words if is_open else self._in_secret(words)
+
+    def _in_secret(self, words: Words) -> Words:
+        _ = self.machine.edition.speech.fixed
+        return (Secret(1 << self.seat, read(words, self.seat), _("something in secret")),)
+
+    def _option_words(self, option: OptionSite, item: object) -> Words:
         if not option.describe:
             return (option.text,)
         frame = self.frames[-1].copy()
@@ -334,6 +372,10 @@ class State(Position):
                 self.log = (self.log, count, kind, said, why, chooser)
         elif words := without_first_space(words):
             self._record("prose", words, cause)
+
+    def log_choice(self, site: ChoiceSite, option: OptionSite, item: object) -> None:
+        words = self._option_words(option, item)
+        self._record("choice", self._in_secret(words) if site.secret else words, self.frames[-1][2])
 
     def _record(self, kind: EntryKind, words: Words, cause: Thing | str | None) -> None:
         count = self.log[1] + 1 if self.log else 1

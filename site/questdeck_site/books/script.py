@@ -176,7 +176,7 @@ class _Writer:
             options.append(
                 [letter(index), test, self._text(option.text), said, self.block(option.body)]
             )
-        unprompted = g.Choice(node.origin, node.id, (), by=node.by)
+        unprompted = g.Choice(node.origin, node.id, (), by=node.by, secret=node.secret)
         who = self._said(self._steps(unprompted)[0].words)
         return ["choice", self._text(node.prompt or g.Text("", ())), who, options]
 

@@ -24,4 +24,6 @@ def misshapen(node: g.Node) -> str | None:
             return "has a plural that lacks one of its forms"
         case g.Choice(options=options) if len({each.id for each in options}) < len(options):
             return "has two options with the same id"
+        case g.ForEach(at_once=True, opening=None):
+            return "has a loop that is all at once, but starts with no choice"
     return None

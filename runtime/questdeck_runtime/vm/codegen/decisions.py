@@ -8,29 +8,16 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.vm import together
 from questdeck_runtime.vm.codegen.expressions import expression, text_parts
 from questdeck_runtime.vm.codegen.writer import Writer
-from questdeck_runtime.vm.routines import ChoiceSite, OptionSite
+from questdeck_runtime.vm.routines import ChoiceSite, Gathering, OptionSite
 
 
 def write_choice(w: Writer, node: g.Choice, write_block: Callable[[g.Block], None]) -> None:
-    site, here = _open(w, node)
-    w.line("offered = []")
-    for position, option in enumerate(node.options):
-        w.origin = option.origin
-        made = OptionSite(option.id, position, w.slot(option.name) if option.source else 0)
-        if all(isinstance(part, str) for part in option.text.parts):
-            made.text = "".join(map(str, option.text.parts))
-        else:
-            made.describe = _describer(w, option.text)
-        site.options.append(made)
-        handle = w.program.constant(made)
-        if option.source is None:
-            test = f"if {expression(w, option.condition)}: " if option.condition else ""
-            w.line(f"{test}offered.append(({handle}, None))")
-            continue
-        site.fixed = False
-        _offer_each(w, option, option.source, handle)
+    site, here = _open(w, node, node.id)
+    w.continue_at(here)
+    _list_options(w, node, site)
     after = w.block()
     if w.routine.id.startswith("trigger:"):  # A card does what it can, and that may be nothing.
         w.jump(after, "not offered")
@@ -47,6 +34,25 @@ def write_choice(w: Writer, node: g.Choice, write_block: Callable[[g.Block], Non
     w.begin(after)
 
 
+def _list_options(w: Writer, node: g.Choice, site: ChoiceSite) -> None:
+    w.line("offered = []")
+    for position, option in enumerate(node.options):
+        w.origin = option.origin
+        made = OptionSite(option.id, position, w.slot(option.name) if option.source else 0)
+        if all(isinstance(part, str) for part in option.text.parts):
+            made.text = "".join(map(str, option.text.parts))
+        else:
+            made.describe = _describer(w, option.text)
+        site.options.append(made)
+        handle = w.program.constant(made)
+        if option.source is None:
+            test = f"if {expression(w, option.condition)}: " if option.condition else ""
+            w.line(f"{test}offered.append(({handle}, None))")
+            continue
+        site.fixed = False
+        _offer_each(w, option, option.source, handle)
+
+
 def _offer_each(w: Writer, option: g.Option, source: g.Expression, handle: str) -> None:
     gate = option.condition
     while isinstance(gate, g.Binary) and gate.operator == "and":
@@ -61,15 +67,15 @@ def _offer_each(w: Writer, option: g.Option, source: g.Expression, handle: str) 
 
 
 def write_pick(w: Writer, node: g.Pick) -> None:
-    site, here = _open(w, node)
-    site.fixed = False
-    made = OptionSite(node.id, 0, w.slot(node.name))
-    made.describe = _describer(w, g.Text("", (g.Builtin("in-words", (g.Local(node.name),)),)))
+    site, here = _open(w, node, node.id)
+    w.continue_at(here)
+    made = _pick_option(w, node, site)
     made.block = w.block()
     w.entered.add(made.block)
-    site.options.append(made)
     w.line(f"items = {expression(w, node.source)}")
-    with w.indented("if len(items) < 2:"):
+    # Passing a seat over would tell the others that it had only one.
+    fewest = 1 if node.secret or node.id in w.gatherings else 2
+    with w.indented(f"if len(items) < {fewest}:"):
         w.line(f"{w.local(node.name)} = first(items)")
         w.jump(made.block)
     w.line(f"offered = [({w.program.constant(made)}, item) for item in items]")
@@ -77,21 +83,66 @@ def write_pick(w: Writer, node: g.Pick) -> None:
     w.begin(made.block)
 
 
-def _open(w: Writer, node: g.Choice | g.Pick) -> tuple[ChoiceSite, str]:
-    site, here = ChoiceSite(node), w.block(node.id)
+def _pick_option(w: Writer, node: g.Pick, site: ChoiceSite) -> OptionSite:
+    made = OptionSite(node.id, 0, w.slot(node.name))
+    made.describe = _describer(w, g.Text("", (g.Builtin("in-words", (g.Local(node.name),)),)))
+    site.options.append(made)
+    site.fixed = False
+    return made
+
+
+def write_gathering(w: Writer, loop: g.ForEach, left: str) -> None:
+    """Ask for every round's answer. The local called `left` holds the loop's whole list."""
+    node, constant = loop.opening, w.program.constant
+    assert node is not None
+    site, here = _open(w, node, f"{node.id}/at-once")
+    own = (w.slot(f"#{w.numbered(purpose)}") for purpose in ("items", "answers", "place"))
+    gathering = Gathering(site, w.block(), w.slot(loop.name), w.slot(left), *own)
+    site.gathering = w.gatherings[node.id] = gathering
+    w.line(f"f[{gathering.items}] = {w.local(left)}")
+    w.line(f"f[{gathering.answers}] = (None,) * len({w.local(left)})")
+    w.jump(here)
+    w.origin = node.origin
+    w.begin(gathering.listing)
+    if isinstance(node, g.Choice):
+        _list_options(w, node, site)
+    else:
+        made = constant(_pick_option(w, node, site))
+        w.line(f"offered = [({made}, item) for item in {expression(w, node.source)}]")
+    w.origin = node.origin
+    w.line(f"return ({_seat(w, node)} if offered else 0), offered")
+    for option in site.options:
+        option.block = w.block()
+        w.begin(option.block)
+        item = f"f[{option.slot}]" if option.slot else "None"
+        w.line(f"{constant(together.hold)}(f, {constant(gathering)}, {constant(option)}, {item})")
+        w.jump(here)
+    w.begin(here)
+    w.line(f"f[0] = {here}")
+    w.line(f"if {constant(together.gather)}(s, f, {constant(gathering)}): return None")
+    w.origin = loop.origin
+
+
+def _open(w: Writer, node: g.Choice | g.Pick, point: str) -> tuple[ChoiceSite, str]:
+    site, here = ChoiceSite(node, point), w.block(point)
     w.routine.choices.append(site)
     w.kept_apart.add(here)
     if node.prompt is not None:
         site.describe = _describer(w, node.prompt)
-    w.continue_at(here)
     return site, here
 
 
 def _ask(w: Writer, node: g.Choice | g.Pick, site: ChoiceSite, here: str) -> None:
-    w.origin = node.origin
+    w.origin, constant = node.origin, w.program.constant
+    if gathering := w.gatherings.get(node.id):
+        w.line(f"block = {constant(together.held_option)}(s, f, {constant(gathering)}, offered)")
+        w.line("if block: return block")
     w.line(f"f[0] = {here}")
-    seat = f"{expression(w, node.by)}.seat + 0" if node.by else "0"
-    w.line(f"return s.ask({w.program.constant(site)}, {seat}, offered)")
+    w.line(f"return s.ask({constant(site)}, {_seat(w, node)}, offered)")
+
+
+def _seat(w: Writer, node: g.Choice | g.Pick) -> str:
+    return f"{expression(w, node.by)}.seat + 0" if node.by else "0"
 
 
 def _describer(w: Writer, text: g.Text) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.vm.codegen.decisions import write_choice, write_pick
+from questdeck_runtime.vm.codegen.decisions import write_choice, write_gathering, write_pick
 from questdeck_runtime.vm.codegen.expressions import (
     as_tuple,
     expression,
@@ -194,8 +194,10 @@ class Statements:
                 self._loop_body(node.body, "")
             return
         top, after = w.block(), w.block()
-        remaining = w.temporary("loop")
+        remaining = w.local(counter := f"#{w.numbered('loop')}")
         w.line(f"{remaining} = {left or None}")
+        if isinstance(node, g.ForEach) and node.at_once:
+            write_gathering(w, node, counter)
         w.loops.add(top)
         w.continue_at(top)
         if item:

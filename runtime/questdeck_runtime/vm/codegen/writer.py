@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.vm.codegen.fields import Fields
 from questdeck_runtime.vm.codegen.namespace import Namespace
-from questdeck_runtime.vm.routines import Routine
+from questdeck_runtime.vm.routines import Gathering, Routine
 
 Line = tuple[str, g.Origin]
 INDENT = "    "
@@ -37,6 +37,7 @@ class Writer:
         self.loops: set[str] = set()  # blocks that begin a round of a loop
         self.kept_apart: set[str] = set()  # blocks that are seldom run, so not worth copying
         self.entered: set[str] = set()  # blocks that are also run from outside the routine
+        self.gatherings: dict[str, Gathering] = {}  # by the id of the decision that they answer
 
     def line(self, code: str) -> None:
         self._lines.append((INDENT * self._depth + code, self.origin))
