@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
-from questdeck_compiler.analysis.blocks import is_implied
-from questdeck_compiler.analysis.flow import Ask, Flow, Fork
+from questdeck_compiler.analysis.flow import Ask, Flow, Fork, Step
 from questdeck_runtime.graph.nodes import Expression, Origin
 
 
@@ -60,19 +59,25 @@ class Exploration(Struct, frozen=True):
     reasons: Callable[[Expression], Sequence[str]] | None = None  # what the rules settle about it
     # A play that gets to a step and takes the exit at a position, for a story that stands alone.
     way: Callable[[int, int], Route] | None = None
-    # Exits, by step and position, that are in `taken` only because nothing ruled them out.
+    # Exits, by step and position, that are in `taken` only because nothing ruled them out. One
+    # that no finding depends on is not listed.
     open_exits: Sequence[tuple[int, int]] = ()
 
     def lines_run(self) -> set[Origin]:
         """Those of the options and branches that play takes, in any copy of their scene."""
-        found = set()
-        for index, taken in self.taken.items():
-            step = self.flow.steps[index]
-            if isinstance(step, Ask | Fork):
-                owners = step.choice.options if isinstance(step, Ask) else step.branches
-                found |= {x.origin for n in taken if (x := owners[n]) and not is_implied(x)}
-        return found
+        steps = self.flow.steps
+        return {
+            x for at, taken in self.taken.items() for n in taken if (x := line_of(steps[at], n))
+        }
 
     @property
     def complete(self) -> bool:
         return not self.limit
+
+
+def line_of(step: Step, position: int) -> Origin | None:
+    """That of the option or branch that an exit stands for, if the writer wrote one."""
+    if isinstance(step, Ask):
+        return step.choice.options[position].origin
+    branch = step.branches[position] if isinstance(step, Fork) else None
+    return branch.origin if branch and not branch.is_implied else None

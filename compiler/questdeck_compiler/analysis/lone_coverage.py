@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
-from questdeck_compiler.analysis.blocks import is_implied
+from questdeck_compiler.analysis.exploration import line_of
 from questdeck_compiler.analysis.explorer import explore
-from questdeck_compiler.analysis.flow import Ask, Enter, Fork, lower
+from questdeck_compiler.analysis.flow import Enter, lower
 from questdeck_compiler.analysis.limits import LimitReached, Limits
 from questdeck_compiler.analysis.parts import Part, Verdict, parts_of_story
 from questdeck_compiler.analysis.play.replay import LoadedDice
@@ -62,19 +63,18 @@ def lone_verdicts(story: g.Story, limits: Limits) -> Iterator[Verdict]:
 
     seen = explore(lower(story), limits)
     replayer = Replayer(seen.flow, replace(limits, replay=limits.replay * _MORE_STEPS))
-    exits: dict[g.Origin, tuple[int, int]] = {}  # that play takes, by the lines of their parts
+    exits = defaultdict[g.Origin, list[tuple[int, int]]](list)  # that play takes, by their lines
     for index, step in enumerate(seen.flow.steps):
         if isinstance(step, Enter) and index in seen.entered:
-            exits[step.chapter.origin] = index, 0
-        elif isinstance(step, Ask | Fork):
-            owners = step.choice.options if isinstance(step, Ask) else step.branches
-            taken = ((owners[n], n) for n in seen.taken.get(index, ()))
-            exits |= {x.origin: (index, n) for x, n in taken if x and not is_implied(x)}
+            exits[step.chapter.origin].append((index, 0))
+        for position in seen.taken.get(index, ()):
+            if line := line_of(step, position):
+                exits[line].append((index, position))
     for part in parts:
-        if part.node.origin in exits and id(part.node) not in shown and seen.way:
-            with suppress(LimitReached):
-                index, position = exits[part.node.origin]
-                credit(replayer.play_through(seen.way(index, position), position))
+        for index, position in exits.get(part.node.origin, ()):
+            if id(part.node) not in shown and seen.way:
+                with suppress(LimitReached):
+                    credit(replayer.play_through(seen.way(index, position), position))
     for part in parts:
         is_impossible = seen.complete and part.node.origin not in exits
         if part.kind == "ending" and id(part.node) not in shown:

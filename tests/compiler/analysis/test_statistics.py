@@ -178,9 +178,45 @@ def test_what_is_left_open_is_named_and_the_rest_is_still_proved():
             option "Stop"
             end ended
     """
-    unknown, dead = findings(text, states=100, set_work=100, search=100_000)
+    unknown, dead = findings(text, **SMALL)
     assert places([unknown, dead]) == [("unknown", 1), ("dead-option", 8)]
     assert 'can be offered "Win" (line 7).' in unknown.message
+
+
+SMALL = {"states": 100, "set_work": 100, "search": 100_000}
+TOLLS = """
+    story tolls
+      counter n from 0 to 1000000
+      scene cheer
+        if n == {}
+          {}
+      chapter 1
+        play cheer
+        goto 2
+      chapter 2
+        option "Count"
+          n += 1
+          goto 2
+        option "Stop" if n > 0
+        n = 1000000 - n
+        play cheer
+        end ended
+"""
+
+
+@pytest.mark.parametrize(
+    ("value", "line", "codes"),
+    [(0, "> Hurrah.", []), (1, "> Hurrah.", ["unknown"]), (0, "stop", [])],
+)
+def test_a_line_of_a_scene_need_be_shown_in_only_one_copy(value, line, codes):
+    found = findings(TOLLS.format(value, line), **SMALL)
+    assert [each.code for each in found] == codes
+
+
+def test_a_copy_of_a_scene_stays_open_if_an_unseen_line_lies_behind_it():
+    text = TOLLS.format("0\n          if n > 0\n            > Never.", "> Hurrah.")
+    (unknown,) = findings(text.replace("if n == 0", "if n == 0 or n == 7"), **SMALL)
+    assert "get into a block (line 5)" in unknown.message
 
 
 def test_ranges_on_arrival_agree_with_brute_force():

@@ -19,6 +19,7 @@ from questdeck_compiler.analysis.statistics.course import Guard
 from questdeck_compiler.analysis.statistics.formulas import Grain
 from questdeck_compiler.analysis.statistics.inquiry import Inquiry, Question
 from questdeck_compiler.analysis.statistics.samples import route
+from questdeck_compiler.analysis.statistics.stakes import Stakes
 from questdeck_compiler.analysis.statistics.traps import Traps
 
 _FINE = Grain(256)  # for the conditions of a goal
@@ -40,6 +41,7 @@ class _Engine:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry, self._course, self._samples = inquiry, inquiry.course, inquiry.samples
         self._never_empty: set[int] = set()
+        self._stakes = Stakes(self._course, self._samples)
 
     def explore(self) -> Exploration:
         course, samples, steps = self._course, self._samples, self._course.flow.steps
@@ -63,7 +65,8 @@ class _Engine:
         ]
         doubts += [Trap(step, _no_route, frozenset()) for step in traps.doubtful]
         exits = {s: [at for at, _, _ in course.exits(s)] for s in possible if s in course.guards}
-        untaken = [(s, at) for s in exits for at in exits[s] if (s, at) not in samples.taken]
+        untaken = [(s, at) for s in exits for at in exits[s] if not self._is_settled(s, at)]
+        untaken = [each for each in untaken if self._stakes.is_unshown(*each)] or untaken
         return Exploration(
             flow=course.flow,
             limit="",
@@ -119,7 +122,7 @@ class _Engine:
                 return
             attempts, rank, step, position = heappop(queue)
             is_stop = position == _NO_OPTION
-            if self._is_shown(step, position):
+            if self._is_settled(step, position):
                 continue
             guard = course.without_options(step) if is_stop else course.guards[step][position]
             if (step, position) not in questions:
@@ -165,6 +168,12 @@ class _Engine:
                     self._inquiry.play_on(question.arrival)
                 return question.is_impossible
         return False
+
+    def _is_settled(self, step: int, position: int) -> bool:
+        is_exit = position != _NO_OPTION
+        return self._is_shown(step, position) or (
+            is_exit and not self._stakes.matters(step, position)
+        )
 
     def _is_shown(self, step: int, position: int) -> bool:
         samples = self._samples
