@@ -133,7 +133,7 @@ class Watcher(Observer):
 
     def try_tools(self, state: State) -> None:
         """Work out the bots' score and the table's description, after the last move."""
-        if state.story is not None or state.paused_at or state.status == "stuck" or not self._tools:
+        if state.paused_at or state.status == "stuck" or not self._tools:
             return
         twin, chooser = state.copy(), self._chooser
         twin.draws = ()
