@@ -29,7 +29,7 @@ from questdeck_workbench.console.screen import Screen, print_file, print_json
     metavar="FILE",
     help="The file or folder to write to, or - for standard output.  [default: build/NAME.json]",
 )
-@collector_paused()
+@collector_paused(until_exit=True)
 def command(paths: tuple[str, ...], out: str | None) -> None:
     """Write a project as one JSON file, its graph.
 

@@ -36,7 +36,7 @@ from questdeck_compiler.gc_pause import collector_paused
     metavar="PERCENT",
     help="Fail if less than this share of the parts is decided. Implies --coverage.",
 )
-@collector_paused()
+@collector_paused(until_exit=True)
 def command(
     paths: tuple[str, ...],
     output_format: str,

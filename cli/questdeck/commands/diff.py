@@ -25,7 +25,7 @@ from questdeck_workbench.console.screen import Screen
     show_default=True,
     help="Whose odds to compare. With a ruleset, all may take minutes.",
 )
-@collector_paused()
+@collector_paused(until_exit=True)
 def command(old: str, new: str | None, project: str | None, odds: str) -> None:
     """Say which cards, chapters, endings, odds and rules changed.
 

@@ -23,7 +23,7 @@ _DIFF_STYLES: dict[str, Style] = {"+": "good", "-": "error", "@": "accent"}
 @paths_argument
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a file would change.")
 @click.option("--diff", is_flag=True, help="Like --check, and show the changes.")
-@collector_paused()
+@collector_paused(until_exit=True)
 def command(paths: tuple[str, ...], check: bool, diff: bool) -> None:
     """Tidy the indentation and spacing of .quest files.
 

@@ -25,7 +25,7 @@ _ENDINGS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".mmd": "mermaid", ".mer
     help="The format.  [default: by the ending of FILE, or else svg]",
 )
 @click.option("--out", "-o", metavar="FILE", help="Where to write.  [default: standard output]")
-@collector_paused()
+@collector_paused(until_exit=True)
 def command(paths: tuple[str, ...], story: str | None, to: str | None, out: str | None) -> None:
     """Draw a story's map, with its dead parts marked.
 

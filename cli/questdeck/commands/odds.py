@@ -35,7 +35,7 @@ _SURVEY_SHARE = 8  # Asked for every table of that many stories, each gets this 
     help="Go N times further than usual for exact odds.",
 )
 @format_option("A table, or JSON with every fraction in full.", "text", "json")
-@collector_paused()
+@collector_paused(until_exit=True)
 def command(
     paths: tuple[str, ...],
     story: str | None,

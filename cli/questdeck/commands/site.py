@@ -61,7 +61,7 @@ def command(
         Screen(sys.stdout).say(f"Open {Path(out, 'index.html').resolve().as_uri()}", "accent")
 
 
-@collector_paused()
+@collector_paused(until_exit=True)
 def _build(
     paths: Sequence[str], out: Path, language: str | None, spoilers: bool, odds: bool
 ) -> list[Path]:

@@ -18,7 +18,7 @@ _EXIT_CODES = {"reached": 0, "unreachable": 1, "unknown": 3}
 @click.option("--story", metavar="ID", help="The story that the chapter or ending is in.")
 @click.option("--mission", "--mode", metavar="ID", help="Which variant of the game.")
 @format_option("Sentences, or JSON.", "text", "json")
-@collector_paused()
+@collector_paused(until_exit=True)
 def command(
     path: str, target: str, story: str | None, mission: str | None, output_format: str
 ) -> None:

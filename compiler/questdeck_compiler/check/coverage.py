@@ -17,7 +17,7 @@ from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_compiler.cache import digests
 from questdeck_compiler.cache.plays import Plays
 from questdeck_compiler.cache.reuse import CheckReuse, GameResult
-from questdeck_compiler.check.game import GameCheck
+from questdeck_compiler.check.game import Above, GameCheck
 from questdeck_compiler.lower.compilation import Compilation
 from questdeck_runtime.graph import nodes as g
 
@@ -35,7 +35,7 @@ def covered(
     if compilation.failed or not compilation.graph.has_rules:
         verdicts += (Verdict(part, None, False) for part in in_game)
         return one_for_each_line(verdicts), None
-    check = GameCheck(compilation, limits, game)
+    check = GameCheck(compilation, limits, game, Above.of(compilation, game, limits))
     survey = check.survey
     impossible = {id(p) for p in in_game if not survey.sighting(p) and _is_impossible(survey, p)}
     targets = [

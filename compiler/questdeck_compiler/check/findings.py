@@ -39,15 +39,17 @@ def check_compilation(
     return sift(all_findings(compilation, limits), compilation).reported
 
 
-def game_result(compilation: Compilation, limits: Limits, reuse: CheckReuse) -> GameResult | None:
+def game_result(
+    compilation: Compilation, limits: Limits, reuse: CheckReuse, *, all_cores: bool = False
+) -> GameResult | None:
     """None if there is no game that can be played."""
     if compilation.failed or not compilation.graph.has_rules:
         return None
 
     def work() -> GameResult:
-        from questdeck_compiler.check.game import GameCheck
+        from questdeck_compiler.check.game import checked
 
-        return GameCheck(compilation, limits).result()
+        return checked(compilation, limits, all_cores=all_cores)
 
     return reuse.of_game(compilation, work)
 

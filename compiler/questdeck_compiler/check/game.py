@@ -2,44 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from questdeck_compiler.analysis.blame import blame
 from questdeck_compiler.analysis.checks.proofs import proved
 from questdeck_compiler.analysis.game.findings import game_faults
+from questdeck_compiler.analysis.game.ruled_out import is_never_read
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.analysis.parts import Game
+from questdeck_compiler.analysis.parts import Game, Variant
 from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_compiler.analysis.ruled.effects import Surroundings
 from questdeck_compiler.analysis.ruled.proofs import RuledProofs
 from questdeck_compiler.analysis.verdicts import NEVERS, reconciled
 from questdeck_compiler.cache.reuse import GameResult
+from questdeck_compiler.check.second_core import has_second_core, meanwhile
 from questdeck_compiler.lower.compilation import Compilation
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g
 
+# A game with fewer parts is played in less time than a second process saves.
+_MANY_PARTS = 300
+
+
+class Above(NamedTuple):
+    """What is proved without playing the game."""
+
+    of_game: Sequence[Diagnostic] = ()
+    of_stories: Sequence[tuple[g.Story, list[Diagnostic]]] = ()
+
+    @staticmethod
+    def of(compilation: Compilation, game: Game, limits: Limits) -> Above:
+        return Above(list(game_faults(compilation)), list(from_above(game, limits)))
+
+    @property
+    def findings(self) -> list[Diagnostic]:
+        return [*self.of_game, *(each for _, found in self.of_stories for each in found)]
+
 
 class GameCheck:
-    """For a project with rules and no errors."""
+    """For a project with rules and no errors.
 
-    def __init__(self, compilation: Compilation, limits: Limits, game: Game | None = None) -> None:
-        self._compilation, self._limits = compilation, limits
-        game = game or Game(compilation.graph, compilation.own_layers)
-        self._of_game = list(game_faults(compilation))
-        self._of_stories = list(from_above(game, limits))
-        above = [*self._of_game, *(each for _, found in self._of_stories for each in found)]
-        self.survey = Survey(game, limits, _accused(above))
+    Without `above`, it takes for granted that nothing is proved, nor any story ruled out.
+    """
+
+    def __init__(
+        self, compilation: Compilation, limits: Limits, game: Game, above: Above | None
+    ) -> None:
+        self._compilation, self._limits, self._above = compilation, limits, above or Above()
+        self.survey = Survey(game, limits, _accused(self._above.findings), is_hopeful=above is None)
 
     def result(self) -> GameResult:
         survey, in_own_files = self.survey, partial(blame, self._compilation)
-        of_stories = _hedged(survey, self._of_stories, self._limits)
-        found = reconciled(survey, self._of_game, of_stories, in_own_files)
+        of_stories = _hedged(survey, self._above.of_stories, self._limits)
+        found = reconciled(survey, self._above.of_game, of_stories, in_own_files)
         parts = [part for part in survey.game.parts if part.variants]
         decided = sum(bool(survey.sighting(part) or survey.is_exhausted(part)) for part in parts)
         return GameResult(tuple(found), decided, len(parts))
+
+
+def checked(compilation: Compilation, limits: Limits, *, all_cores: bool = False) -> GameResult:
+    """The proofs steer the play only if they find something, so it can start beside them."""
+    game = Game(compilation.graph, compilation.own_layers)
+
+    def hopefully() -> tuple[GameResult, list[Variant]]:
+        check = GameCheck(compilation, limits, game, None)
+        return check.result(), [v for v, each in check.survey.listings.items() if each.exhaustive]
+
+    if all_cores and len(game.parts) >= _MANY_PARTS and has_second_core():
+        with meanwhile(hopefully) as hoped:
+            above = Above.of(compilation, game, limits)
+            found = None if above.findings or _rules_a_story_out(game, ()) else hoped()
+        if found and not _rules_a_story_out(game, found[1]):
+            return found[0]
+    else:
+        above = Above.of(compilation, game, limits)
+    return GameCheck(compilation, limits, game, above).result()
+
+
+def _rules_a_story_out(game: Game, listed: Container[Variant]) -> bool:
+    """Whether the side from above proves one unread in all the variants that are not `listed`."""
+    left = ((s, [v for v in game.variants_of(s) if v not in listed]) for s in game.stories)
+    return any(vs and all(is_never_read(game.graph, v, s) for v in vs) for s, vs in left)
 
 
 def ruled_story_findings(story: g.Story, graph: g.Graph, limits: Limits) -> list[Diagnostic]:
@@ -66,7 +113,7 @@ def _proved(
 
 
 def _hedged(
-    survey: Survey, of_stories: list[tuple[g.Story, list[Diagnostic]]], limits: Limits
+    survey: Survey, of_stories: Sequence[tuple[g.Story, list[Diagnostic]]], limits: Limits
 ) -> Iterator[tuple[g.Story, list[Diagnostic]]]:
     """A story that no game reads is judged alone, where it may be let past a goal."""
     around = cache(lambda: Surroundings(survey.game.graph))

@@ -79,7 +79,7 @@ def check_paths(
         with ProcessPoolExecutor(min(len(projects), os.cpu_count() or 1), None, gc.disable) as pool:
             parts = list(pool.map(check, projects))
     else:
-        parts = [check(project) for project in projects]
+        parts = [check(project, all_cores=all_cores) for project in projects]
     total = Report()
     for part in parts:
         for name in Report.__struct_fields__:
@@ -88,7 +88,11 @@ def check_paths(
 
 
 def check_project(
-    project: Project, cache: Cache | None = None, coverage: Progress | None = None
+    project: Project,
+    cache: Cache | None = None,
+    coverage: Progress | None = None,
+    *,
+    all_cores: bool = False,
 ) -> Report:
     """The report is the same with any `cache`, or none. An editor keeps one `Cache()` for all."""
     from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
@@ -96,14 +100,15 @@ def check_project(
 
     limits = DEFAULT_LIMITS.times(project.effort)
     if cache is None:
-        return _report(project, limits, NO_CACHE, coverage)
+        return _report(project, limits, NO_CACHE, coverage, all_cores)
     from questdeck_compiler.cache.cached_reuse import CachedReuse
     from questdeck_compiler.check.findings import lone_findings
 
     with cache.results(project) as results:
         # Translations and coverage need the text of stories, which a summary lacks.
         check_story = None if coverage or _has_translations(project) else lone_findings
-        return _report(project, limits, CachedReuse(results, limits, check_story), coverage)
+        reuse = CachedReuse(results, limits, check_story)
+        return _report(project, limits, reuse, coverage, all_cores)
 
 
 def _has_translations(project: Project) -> bool:
@@ -111,7 +116,7 @@ def _has_translations(project: Project) -> bool:
 
 
 def _report(
-    project: Project, limits: Limits, reuse: CheckReuse, coverage: Progress | None
+    project: Project, limits: Limits, reuse: CheckReuse, coverage: Progress | None, all_cores: bool
 ) -> Report:
     from questdeck_compiler.check.findings import all_findings, game_result
     from questdeck_compiler.check.silencing import sift
@@ -128,7 +133,7 @@ def _report(
         verdicts, game = covered(compilation, limits, reuse, coverage)
         rows = list(_rows(verdicts, compilation, unnamed))
     else:
-        game = game_result(compilation, limits, reuse)
+        game = game_result(compilation, limits, reuse, all_cores=all_cores)
     parts, decided = (game.parts, game.decided) if game else (0, 0)
     if coverage:
         parts, decided = len(rows), sum(row.verdict != "undecided" for row in rows)

@@ -14,6 +14,8 @@ from questdeck_compiler.analysis.play.stretches import Style
 from questdeck_compiler.cache.reuse import NO_CACHE
 from questdeck_compiler.check.coverage import covered
 from questdeck_compiler.check.findings import check_compilation
+from questdeck_compiler.check.game import checked
+from questdeck_compiler.check.second_core import has_second_core
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
@@ -128,6 +130,45 @@ def test_a_score_that_fails(limits):
     score = "replace define score of <someone: player>: number = (top of tray)'s worth\n"
     (fault,) = errors(game('option "Rest"\noption "Stop"\n  end the game', score), limits)
     assert "A bot cannot work out its score here: `top of tray` is nothing" in fault.message
+
+
+def test_a_score_that_fails_only_in_a_story_played_alone():
+    score = "replace define score of <someone: player>: number = (top of tray)'s worth\n"
+    story = 'story s\n  chapter 1\n    option "Go"\n    option "Stay"\n    end ended\n'
+    (fault,) = errors(game("end the game", score, story), LISTED)
+    assert "A bot cannot work out its score here" in fault.message
+    assert fault.witness.story == "s"
+
+
+@pytest.mark.skipif(not has_second_core(), reason="needs Linux and two cores")
+@pytest.mark.parametrize(
+    ("turn", "story", "codes"),
+    [
+        ('option "Rest"\noption "Stop"\n  end the game', "", []),
+        (
+            'option "Rest"\noption "Buy" if coins > 0\noption "Stop"\n  end the game',
+            "",
+            ["dead-option"],
+        ),
+        (
+            'option "Rest"\noption "Stop"\n  end the game',
+            "story s\n  chapter 1\n    > Hm.\n",
+            ["dead-end"],
+        ),
+        (
+            'option "Rest"\noption "Stop"\n  end the game',
+            "story s\n  chapter 1\n    end ended\n",
+            [],
+        ),
+        ("coins += (top of tray)'s worth\nend the game", "", ["play-fails"]),
+    ],
+)
+def test_a_second_core_changes_no_result(turn, story, codes, monkeypatch):
+    monkeypatch.setattr("questdeck_compiler.check.game._MANY_PARTS", 0)
+    compilation = game(turn, story=story)
+    alone, shared = (checked(compilation, SEARCHED, all_cores=each) for each in (False, True))
+    assert shared == alone
+    assert [each.code for each in alone.findings if each.code != "unused-card"] == codes
 
 
 @both_ways

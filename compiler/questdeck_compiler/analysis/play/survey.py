@@ -30,7 +30,8 @@ _OPENING = 3  # times the usual work, to open the stories that have a finding
 class Survey:
     """Directed play makes for `targets`, or else for every part; and first for those `accused`.
 
-    Those are the lines about to be reported as never reached.
+    Those are the lines about to be reported as never reached. One that `is_hopeful` does not ask
+    the side from above whether the game reads a story.
     """
 
     def __init__(
@@ -39,8 +40,10 @@ class Survey:
         limits: Limits,
         accused: Container[g.Origin] = (),
         targets: Sequence[Part] = (),
+        *,
+        is_hopeful: bool = False,
     ) -> None:
-        self.game, self._limits = game, limits
+        self.game, self._limits, self._is_hopeful = game, limits, is_hopeful
         self.evidence = Evidence(game)
         self._budget = Budget(limits.listing, "")
         self._sizes = {variant: self._size(variant) for variant in game.variants}
@@ -78,7 +81,7 @@ class Survey:
     def _is_unread(self, story: g.Story) -> bool:
         return not self.is_read(story) and all(
             (variant in self.listings and self.listings[variant].exhaustive)
-            or is_never_read(self.game.graph, variant, story)
+            or (not self._is_hopeful and is_never_read(self.game.graph, variant, story))
             for variant in self.game.variants_of(story)
         )
 
