@@ -64,3 +64,14 @@ def first_true(conditions: tuple[g.Expression, ...], values: Values) -> int:
         if evaluate(condition, values):
             return position
     return len(conditions)
+
+
+def conjuncts(condition: g.Expression | None) -> list[g.Expression]:
+    found, pending = [], [condition] if condition else []
+    while pending:
+        part = pending.pop()
+        if type(part) is g.Binary and part.operator == "and":
+            pending += (part.right, part.left)
+        else:
+            found.append(part)
+    return found

@@ -13,6 +13,7 @@ from questdeck_compiler.analysis.lone_coverage import lone_verdicts
 from questdeck_compiler.analysis.parts import Game, Part, Verdict, one_for_each_line
 from questdeck_compiler.analysis.play.campaign import Campaign
 from questdeck_compiler.analysis.play.evidence import Evidence
+from questdeck_compiler.analysis.play.jobs import Batch, replays, started
 from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_compiler.cache import digests
 from questdeck_compiler.cache.plays import Plays
@@ -35,14 +36,19 @@ def covered(
     if compilation.failed or not compilation.graph.has_rules:
         verdicts += (Verdict(part, None, False) for part in in_game)
         return one_for_each_line(verdicts), None
+    earlier = reuse.earlier_plays()
+    replayed = started(game, replays(earlier.scripts))  # Other cores need not wait for the proofs.
     check = GameCheck(compilation, limits, game, Above.of(compilation, game, limits))
     survey = check.survey
     impossible = {id(p) for p in in_game if not survey.sighting(p) and _is_impossible(survey, p)}
     targets = [
         part for part in in_game if id(part) not in impossible and not survey.is_listed(part)
     ]
-    if targets and limits.play:
-        _play_on(Campaign(survey, limits, progress), targets, reuse)
+    if not (targets and limits.play):
+        list(replayed.results)  # Or joblib warns that they were never asked for.
+    else:
+        campaign = Campaign(survey, limits, progress)
+        reuse.keep_plays(_played_on(campaign, targets, earlier, replayed))
         # More is known of a story once the game has been seen to read it.
         left = (part for part in targets if part.story and not survey.sighting(part))
         impossible |= {id(part) for part in left if _is_impossible(survey, part)}
@@ -53,16 +59,16 @@ def covered(
     return one_for_each_line(verdicts), check.result()
 
 
-def _play_on(campaign: Campaign, targets: list[Part], reuse: CheckReuse) -> None:
+def _played_on(campaign: Campaign, targets: list[Part], earlier: Plays, replayed: Batch) -> Plays:
     """Earlier plays only add to what is shown: if a part is still not, the whole search runs.
 
     It is not run again for a part that it has failed on, until its story or the rules change.
     """
-    survey, earlier = campaign.survey, reuse.earlier_plays()
+    survey = campaign.survey
     names = _names(survey.game)
     cold = Evidence(survey.game)
     cold.add(survey.evidence)
-    campaign.replay(earlier.scripts)
+    campaign.add(replayed)
     hopeful = [part for part in targets if names[id(part)] not in earlier.given_up]
     if earlier.scripts:
         campaign.search(hopeful, is_mending=True)
@@ -71,7 +77,7 @@ def _play_on(campaign: Campaign, targets: list[Part], reuse: CheckReuse) -> None
         campaign.search(targets)
         survey.evidence.add(warm)
     given_up = frozenset(names[id(part)] for part in targets if not survey.sighting(part))
-    reuse.keep_plays(Plays(campaign.scripts(), given_up))
+    return Plays(campaign.scripts(), given_up)
 
 
 def _names(game: Game) -> dict[int, str]:

@@ -14,6 +14,7 @@ from questdeck_compiler.project.discovery import bundled_names
 from questdeck_dsl import blocks
 from questdeck_dsl import syntax as s
 from questdeck_dsl.diagnostics import Span
+from questdeck_dsl.templates import LINE_BREAK, MANNERS
 from questdeck_runtime.graph import nodes as g
 from questdeck_workbench.lsp import candidates as offers
 from questdeck_workbench.lsp.candidates import Candidate, Kind
@@ -27,10 +28,7 @@ _LETTER = r"""[^\s"#{}():,<>=+*'’|]"""
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _OWNER = re.compile(rf"(?:(?:your |its )?{_LETTER}+['’]s +)+$|\b(?:your|its) +$")
 _TYPE_WORDS = ("number", "text", "yes or no", "one of", "list of", "optional")
-_IN_BRACES = (
-    "if", "in sequence:", "in a cycle:", "only once:", "at random:", "new line", "italic:", "bold:",
-    "icon:",
-)  # fmt: skip
+_IN_BRACES = ("if", *(f"{each}:" for each in MANNERS), LINE_BREAK, "italic:", "bold:", "icon:")
 _QUESTIONS: dict[str, Sort] = {
     "visited": "chapter",
     "visits to": "chapter",

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from questdeck_compiler.analysis.evaluation import conjuncts
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.edition import Edition
@@ -131,17 +132,6 @@ def number(node: g.Expression) -> int | None:
         inner = number(node.operand)
         return inner and -inner
     return node.value if type(node) is g.Constant and type(node.value) is int else None
-
-
-def conjuncts(condition: g.Expression | None) -> list[g.Expression]:
-    found, pending = [], [condition] if condition else []
-    while pending:
-        part = pending.pop()
-        if type(part) is g.Binary and part.operator == "and":
-            pending += (part.right, part.left)
-        else:
-            found.append(part)
-    return found
 
 
 def _subtracts(value: g.Expression) -> bool:

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.parts import Game, Part
-from questdeck_compiler.analysis.play.jobs import Hunt, Job, done
+from questdeck_compiler.analysis.play.jobs import Batch, Hunt, Job, started
 from questdeck_compiler.analysis.play.scripts import Script, Table
 from questdeck_compiler.analysis.play.stretches import Style
 from questdeck_compiler.analysis.play.survey import Survey
@@ -26,8 +26,7 @@ _MENDING = ((2, 4), (2, 12))  # after an edit, with the plays that are left to g
 _ROUNDS_UNSTACKED = 2
 _PARTS_PER_UNIT = 1_400  # A move takes longer in a larger game, which so gets fewer.
 _STACKING = 0.5
-_WORTH_SHARING = 10_000  # moves; with fewer, starting processes would take longer
-_MOST_PER_TARGET = 20  # in one round, likewise
+_MOST_PER_TARGET = 20  # in one round, in multiples of `Limits.play`
 _EARLIER_MOVES = 8_000  # of plays already known, that a job goes on from
 _STYLES = (
     Style(0.1, 0.05, 3),
@@ -47,18 +46,14 @@ class Campaign:
         self._progress = progress
         self._size = len(Game(survey.game.graph, survey.game.graph.layers).parts)
 
-    def replay(self, scripts: Sequence[Script]) -> None:
-        ordered = sorted(scripts, key=lambda each: (str(each[:3]), each.moves))
-        half = len(ordered) // 2
-        self._run([Job(each) for each in (ordered[:half], ordered[half:]) if each])
-
     def search(self, targets: Sequence[Part], *, is_mending: bool = False) -> None:
         for number, (most, work) in enumerate(_MENDING if is_mending else _ROUNDS):
             if targets := [part for part in targets if not self.survey.sighting(part)]:
                 moves = min(work, _MOST_PER_TARGET * len(targets)) * self._limits.play
                 moves = moves * _PARTS_PER_UNIT // (_PARTS_PER_UNIT + self._size)
                 stacking = _STACKING if is_mending or number >= _ROUNDS_UNSTACKED else 0
-                self._run(self._jobs(self._shares(targets, most), moves, number, stacking))
+                jobs = self._jobs(self._shares(targets, most), moves, number, stacking)
+                self.add(started(self._game, jobs))
 
     def scripts(self) -> list[Script]:
         """All that would have to be played again to know as much."""
@@ -118,18 +113,11 @@ class Campaign:
                 moves += len(script.moves)
         return scripts
 
-    def _run(self, jobs: list[Job]) -> None:
-        from joblib import Parallel, delayed
-
-        game, graph = self._game, self._game.graph
-        own = [n for n, layer in enumerate(graph.layers) if any(layer is x for x in game.own)]
-        is_worth_sharing = len(jobs) > 1 and sum(job.size for job in jobs) > _WORTH_SHARING
-        parallel = Parallel(-1 if is_worth_sharing else 1, return_as="generator", batch_size=1)
-        results = parallel(delayed(done)(graph, own, job) for job in jobs)
-        for count, result in enumerate(results, 1):
-            self.survey.evidence.add(result.evidence(game))
+    def add(self, batch: Batch) -> None:
+        for count, result in enumerate(batch.results, 1):
+            self.survey.evidence.add(result.evidence(self._game))
             if self._progress:
-                self._progress(count, len(jobs))
+                self._progress(count, batch.size)
 
 
 def _gap(places: list[int], place: int) -> int:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from operator import ge, gt, le, lt
 from random import Random
 from typing import Any, NamedTuple
 
+from questdeck_compiler.analysis.evaluation import OPERATORS
 from questdeck_compiler.analysis.play.archive import Cell, blurred
 from questdeck_compiler.analysis.play.policy import pick
 from questdeck_compiler.analysis.play.scripts import Script, Trail
@@ -14,7 +14,6 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.things import Thing
 
-_ORDERINGS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _KEPT = 60  # positions before the comparison
 
 
@@ -62,7 +61,7 @@ class Contests:
             subjects = (latest.get(each) for each in self._subjects[node])
             key = node, *(blurred(each) for each in subjects if isinstance(each, Thing))
             if type(left) is int and type(right) is int and key not in self._turned:
-                outcome, gap = _ORDERINGS[comparison.operator](left, right), abs(left - right)
+                outcome, gap = OPERATORS[comparison.operator](left, right), abs(left - right)
                 record = self._records.get(key)
                 if record and record.outcome != outcome:
                     self._turned.add(key)

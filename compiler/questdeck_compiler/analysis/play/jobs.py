@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from questdeck_compiler.analysis.parts import Game
@@ -14,6 +14,8 @@ from questdeck_compiler.analysis.play.stretches import Style
 from questdeck_compiler.analysis.play.watcher import Mishap
 from questdeck_compiler.gc_pause import collector_paused
 from questdeck_runtime.graph import nodes as g
+
+_WORTH_SHARING = 10_000  # moves; with fewer, starting processes would take longer
 
 
 class Hunt(NamedTuple):
@@ -60,6 +62,29 @@ class Result(NamedTuple):
         for mishap, script in self.mishaps:
             evidence.add_mishap(mishap, _sighting(script))
         return evidence
+
+
+class Batch(NamedTuple):
+    results: Iterator[Result]
+    size: int
+
+
+def started(game: Game, jobs: list[Job]) -> Batch:
+    """If they are worth sharing out, they run from now on, and not only once they are asked for."""
+    if not jobs:
+        return Batch(iter(()), 0)
+    from joblib import Parallel, delayed
+
+    own = [n for n, layer in enumerate(game.graph.layers) if any(layer is x for x in game.own)]
+    is_worth_sharing = len(jobs) > 1 and sum(job.size for job in jobs) > _WORTH_SHARING
+    parallel = Parallel(-1 if is_worth_sharing else 1, return_as="generator", batch_size=1)
+    return Batch(parallel(delayed(done)(game.graph, own, job) for job in jobs), len(jobs))
+
+
+def replays(scripts: Sequence[Script]) -> list[Job]:
+    ordered = sorted(scripts, key=lambda each: (str(each[:3]), each.moves))
+    half = len(ordered) // 2
+    return [Job(each) for each in (ordered[:half], ordered[half:]) if each]
 
 
 def _sighting(script: Script) -> Sighting:

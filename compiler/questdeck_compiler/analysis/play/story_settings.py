@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from questdeck_compiler.analysis.evaluation import conjuncts
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 
@@ -36,14 +37,8 @@ def _tests(root: object) -> Iterator[tuple[g.Expression, g.Node]]:
     """Each condition, with the part of the rules that it decides."""
     for node in walk(root):
         if type(node) is g.Each and node.condition:
-            yield from ((each, each) for each in _conjuncts(node.condition))
+            yield from ((each, each) for each in conjuncts(node.condition))
         elif type(node) is g.If:
             yield from ((each.condition, node) for each in node.branches if each.condition)
         elif type(node) is g.Option and node.condition:
             yield node.condition, node
-
-
-def _conjuncts(condition: g.Expression) -> list[g.Expression]:
-    if type(condition) is g.Binary and condition.operator == "and":
-        return [*_conjuncts(condition.left), *_conjuncts(condition.right)]
-    return [condition]
