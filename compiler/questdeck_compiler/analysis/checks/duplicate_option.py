@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from questdeck_compiler.analysis.economy.ledger import conjuncts
 from questdeck_compiler.analysis.evaluation import conjuncts
 from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_runtime.graph import nodes as g

@@ -67,7 +67,7 @@ class Contests:
                     self._turned.add(key)
                     del self._records[key]
                 elif not record or (gap, -min(len(path), _KEPT)) <= (record.gap, -len(record.path)):
-                    self._records[key] = _Record(outcome, gap, path[-_KEPT:], end)
+                    self._records[key] = _Record(bool(outcome), gap, path[-_KEPT:], end)
 
     def to_retrace(self) -> Script | None:
         """A near miss that began in mid-play, so that its earlier positions are not known yet."""
