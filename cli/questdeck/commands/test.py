@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +12,11 @@ from questdeck.options import format_option, paths_argument
 from questdeck_compiler.gc_pause import collector_paused
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.console.screen import Screen, print_json
+
+if TYPE_CHECKING:
+    from questdeck_compiler.testing.mutation import Mutation
+    from questdeck_compiler.testing.suite import Suite
+    from questdeck_runtime.testing.runner import Case
 
 GAMES = 20
 
@@ -33,6 +39,13 @@ GAMES = 20
     metavar="N",
     help=f"How many games bots play for --coverage.  [default: {GAMES}]",
 )
+@click.option("--mutate", is_flag=True, help="Break the rules, and list what no test notices.")
+@click.option(
+    "--min-caught",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Fail if the tests catch less than this share of the breaks. Implies --mutate.",
+)
 def command(
     paths: tuple[str, ...],
     wanted: str,
@@ -40,11 +53,13 @@ def command(
     output_format: str,
     coverage: bool,
     games: int | None,
+    mutate: bool,
+    min_caught: float | None,
 ) -> None:
     """Run the `test` blocks of a game.
 
     Each PATH is a file or a folder; the default is the current folder. Naming one file of a
-    project runs that file's tests.
+    project runs that file's tests; with --mutate, all tests run and only that file is broken.
 
     Exits with 0 when all pass, 1 when one fails or the content has errors, and 2 when it could
     not run or found no test.
@@ -60,31 +75,47 @@ def command(
 
     if games is not None and not coverage:
         raise click.UsageError("--games needs --coverage.")
-    if coverage and output_format == "junit":
-        raise click.UsageError("JUnit XML cannot hold --coverage. Write it with --junit FILE.")
+    mutate = mutate or min_caught is not None
+    if (coverage or mutate) and output_format == "junit":
+        option = "--coverage" if coverage else "--mutate"
+        raise click.UsageError(f"JUnit XML cannot hold {option}. Write it with --junit FILE.")
     if junit_file is not None and junit_file.lower().endswith((".quest", ".yaml")):
         raise QuestdeckError(f"--junit would write over {junit_file}. Name a file like tests.xml.")
     with collector_paused():
         suites = [Suite(project) for project in find_projects(paths)]
-    results = [suite.run(case) for suite in suites for case in suite.chosen(wanted)]
+    chosen = [(suite, suite.chosen(wanted, in_any_file=mutate)) for suite in suites]
+    results = [suite.run(case) for suite, cases in chosen for case in cases]
     if not results and not coverage:
         raise _no_tests(wanted)
     count = GAMES if games is None else games
     coverages = [measure(suite, count) for suite in suites if coverage]
     failed = sum(result.failure is not None for result in results)
+    mutations = _mutations(chosen) if mutate and not failed else []
     if output_format == "json":
         report = {"passed": len(results) - failed, "failed": failed, "tests": results}
-        print_json(to_builtins(report | ({"coverage": coverages} if coverage else {})))
+        report |= {"coverage": coverages} if coverage else {}
+        print_json(to_builtins(report | ({"mutation": mutations} if mutate else {})))
     elif output_format == "junit":
         sys.stdout.write(junit.document(results).decode())
     else:
-        text.show(Screen(sys.stdout), results, coverages)
+        text.show(Screen(sys.stdout), results, coverages, mutations)
     if junit_file is not None:
         write_output(junit_file, junit.document(results))
     if not results:
         raise _no_tests(wanted)
-    if failed or any(each.broken_games for each in coverages):
+    is_weak = any(100 * each.caught < (min_caught or 0) * each.breaks for each in mutations)
+    if is_weak:
+        Screen(sys.stderr).say(f"The tests catch less than {min_caught:g}% of the breaks.", "error")
+    if failed or is_weak or any(each.broken_games for each in coverages):
         sys.exit(HAS_FAULTS)
+
+
+def _mutations(chosen: list[tuple[Suite, list[Case]]]) -> list[Mutation]:
+    from questdeck_compiler.testing.mutation import mutate
+    from questdeck_workbench.console.progress import progress
+
+    with progress("Trying breaks") as report:
+        return [mutate(s, cases, report) for s, cases in chosen if s.compilation.graph.has_rules]
 
 
 def _no_tests(wanted: str) -> QuestdeckError:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from questdeck_runtime.text import counted
@@ -10,6 +11,7 @@ from questdeck_workbench.console.screen import Screen, Style
 
 if TYPE_CHECKING:
     from questdeck_compiler.testing.coverage import Coverage, Tally
+    from questdeck_compiler.testing.mutation import Mutation
     from questdeck_compiler.testing.suite import Problem, Result
 
 _MOST_OPTIONS = 30
@@ -29,12 +31,19 @@ def explained(problem: Problem) -> Iterator[str]:
         yield from (f"  {line}" for line in problem.log)
 
 
-def show(screen: Screen, results: Sequence[Result], coverages: Sequence[Coverage]) -> None:
+def show(
+    screen: Screen,
+    results: Sequence[Result],
+    coverages: Sequence[Coverage],
+    mutations: Sequence[Mutation],
+) -> None:
     for result in results:
         if result.failure:
             _show_problem(screen, f'{result.file}:{result.line}: "{result.title}"', result.failure)
     for coverage in coverages:
         _show_coverage(screen, coverage)
+    for mutation in mutations:
+        _show_mutation(screen, mutation)
     failed = sum(result.failure is not None for result in results)
     if failed:
         screen.say(f"{counted(failed, 'test')} failed, {len(results) - failed:,} passed.", "error")
@@ -70,3 +79,19 @@ def _show_tally(screen: Screen, heading: str, tally: Tally) -> None:
     for item in tally.missing:
         title = f' "{item.title}"' if item.title not in ("", item.id) else ""
         screen.say(f"  {item.file}:{item.line}: {item.id}{title}")
+
+
+def _show_mutation(screen: Screen, mutation: Mutation) -> None:
+    if mutation.survivors:
+        screen.say(f"Breaks of {mutation.project} that no test notices", "strong")
+    for _, group in groupby(mutation.survivors, lambda each: (each.file, each.line)):
+        first, *_ = survivors = list(group)
+        screen.say(f"  {first.file}:{first.line}: {first.source_line}")
+        if not any(each.run for each in survivors):
+            screen.say("    no test runs this line")
+            continue
+        for each in survivors:
+            screen.say(f"    {each.change}" + " (no test gets this far)" * (not each.run))
+    share = f" ({1000 * mutation.caught // mutation.breaks / 10:g}%)" if mutation.breaks else ""
+    caught = f"The tests catch {mutation.caught:,} of {counted(mutation.breaks, 'break')}{share}."
+    screen.say(caught, "warning" if mutation.survivors else "good")

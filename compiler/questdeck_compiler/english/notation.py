@@ -39,11 +39,10 @@ def signature_notation(signature: g.Signature) -> str:
 
 
 class Notation:
-    """For the labels of a story's map, where a card's wording would be too long."""
+    """For a label or a message, where a card's wording would be too long."""
 
-    def __init__(self, graph: g.Graph, story: g.Story) -> None:
-        self._edition = Edition(graph, graph.home_of(story) or None)
-        self._phrasing = Phrasing(self._edition)
+    def __init__(self, edition: Edition) -> None:
+        self._edition, self._phrasing = edition, Phrasing(edition)
 
     def text(self, text: g.Text) -> str:
         """As it is written, unless it has markup or alternatives."""
@@ -66,6 +65,8 @@ class Notation:
                 return self._phrase(node, 0)
             case g.Unary("-", operand):
                 return f"-{self.of(operand, _TIGHTEST)}"
+            case g.Unary(_, g.Binary("==", left, right)):
+                return self.of(g.Binary("!=", left, right), inside)
             case g.Unary(_, operand):
                 own = _PRECEDENCE["not"]
                 text = f"not {self.of(operand, own)}"

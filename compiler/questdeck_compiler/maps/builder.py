@@ -13,6 +13,7 @@ from questdeck_compiler.maps.model import Edge, Node, StoryMap
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import written_condition
+from questdeck_runtime.graph.edition import Edition
 
 _FAULTS = {"dead-end": "DEAD END", "trap": "TRAP", "no-option": "NO OPTION ON OFFER"}
 _DEAD = {"dead-option": "DEAD OPTION", "dead-branch": "DEAD BRANCH"}
@@ -40,7 +41,7 @@ def story_map(story: g.Story, graph: g.Graph, findings: Iterable[Diagnostic] = (
 class _Builder:
     def __init__(self, story: g.Story, graph: g.Graph, findings: Iterable[Diagnostic]) -> None:
         self._story = story
-        self._notation = Notation(graph, story)
+        self._notation = Notation(Edition(graph, graph.home_of(story) or None))
         self._codes: dict[tuple[str, int], set[str]] = defaultdict(set)
         for finding in findings:
             self._codes[finding.span[:2]].add(finding.code)

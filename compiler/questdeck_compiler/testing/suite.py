@@ -51,13 +51,13 @@ class Suite:
         self.cases = cases_of(compilation.own_layers)
         self.runner = Runner(compilation.graph)
 
-    def chosen(self, text: str = "") -> list[Case]:
+    def chosen(self, text: str = "", *, in_any_file: bool = False) -> list[Case]:
         """The tests in the named files whose title holds `text`, or that cover the rule `text`."""
         wanted = text.casefold()
         return [
             case
             for case in self.cases
-            if case.test.origin[0] in self.project.selected
+            if (in_any_file or case.test.origin[0] in self.project.selected)
             and (wanted in case.test.title.casefold() or text in case.test.covers)
         ]
 

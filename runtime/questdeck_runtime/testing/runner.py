@@ -15,6 +15,7 @@ from questdeck_runtime.testing.touches import EXPECTED, Touches, watch_table
 from questdeck_runtime.vm.failures import FOUND_NOTHING
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.narration import Entry, plainly
+from questdeck_runtime.vm.position import STEP_BUDGET
 from questdeck_runtime.vm.state import State
 
 # Several times what a whole game asks.
@@ -40,6 +41,17 @@ class Case(NamedTuple):
     test: g.Test
 
 
+class Terms(NamedTuple):
+    """The most that a test may take, and the values that some variables start with."""
+
+    steps: int = STEP_BUDGET
+    decisions: int = MOST_DECISIONS
+    values: tuple[tuple[str, Any], ...] = ()
+
+
+USUAL_TERMS = Terms()
+
+
 class Failure(Struct, frozen=True):
     message: str
     origin: g.Origin
@@ -59,24 +71,29 @@ def cases_of(layers: Iterable[g.Layer]) -> list[Case]:
 class Runner:
     """Tests at the same table share a machine. `touched` collects all that they ran."""
 
-    def __init__(self, graph: g.Graph) -> None:
-        self.graph = graph
-        self.touched: set[str] = set()
+    def __init__(self, graph: g.Graph, observer: Touches | None = None) -> None:
+        self.graph, self._observer = graph, observer or Touches()
+        self.touched = self._observer.touched
+        self.decisions = 0  # of the last test that passed
         self._machines: dict[object, Machine] = {}
 
-    def run(self, case: Case) -> Failure | None:
+    def run(self, case: Case, terms: Terms = USUAL_TERMS) -> Failure | None:
         try:
             stated = _stated(case)
             state = State(self._table(case, stated), stated.get("seed", 0), (), True)
         except RuleError as error:
             return Failure(error.message, error.origin or case.test.origin)
+        state.step_budget = terms.steps
+        for name, value in terms.values:
+            state.v[state.machine.world.slots[name]] = value
         try:
-            self._play(state, case.test)
+            self._play(state, case.test, terms.decisions)
         except (RuleError, PlayError) as error:
             failure = failure_of(state, error, case.test.origin)
             if FOUND_NOTHING in failure.message and not _takes_a_seat(case.test):
                 return replace(failure, message=f"{failure.message} {_NOBODY}")
             return failure
+        self.decisions = state.decisions
         return None
 
     def machine(
@@ -90,7 +107,7 @@ class Runner:
                 players=players,
                 settings=settings,
                 tests=tests,
-                observer=Touches(self.touched),
+                observer=self._observer,
             )
         return self._machines[key]
 
@@ -114,15 +131,15 @@ class Runner:
                 raise RuleError(str(error), lines[count - 1].origin if count else None) from None
         raise RuleError(problem)
 
-    def _play(self, state: State, test: g.Test) -> None:
+    def _play(self, state: State, test: g.Test, most: int) -> None:
         self.touched.discard(EXPECTED)
         state.begin_test(test.body, test.id)
         demanded = False
         while state.status == "waiting":
             watch_table(state, self.touched)
-            if state.decisions >= MOST_DECISIONS:
+            if state.decisions >= most:
                 raise PlayError(
-                    f"This test is still being asked after {MOST_DECISIONS:,} decisions. "
+                    f"This test is still being asked after {most:,} decisions. "
                     "Let `otherwise choose` name an option that moves play on."
                 )
             texts = [offer.text for offer in state.choices()]

@@ -23,29 +23,29 @@ def behaviour_marks(behaviour: g.Behaviour) -> set[str]:
 class Touches(Observer):
     """A card is touched when it comes into play, or lies or is turned face up."""
 
-    def __init__(self, touched: set[str]) -> None:
-        self._touched = touched
+    def __init__(self) -> None:
+        self.touched: set[str] = set()
 
     def routine_began(self, s: State, routine: Routine) -> None:
-        self._touched.add(routine.id)
+        self.touched.add(routine.id)
         if routine.rule:
             self.rule_cited(s, routine.rule)
 
     def rule_cited(self, s: State, rule: str) -> None:
-        self._touched.add(f"rule:{rule}")
+        self.touched.add(f"rule:{rule}")
 
     def modifier_applied(self, s: State, modifier: g.Modifier) -> None:
-        self._touched.add(modifier_mark(modifier))
+        self.touched.add(modifier_mark(modifier))
 
     def expectation_reached(self, s: State, node: g.Expect) -> None:
-        self._touched.add(EXPECTED)
+        self.touched.add(EXPECTED)
 
     def cards_moving(self, s: State, things: tuple[Thing, ...], zone: Zone) -> None:
         if zone.in_play or zone.field.visibility == "public":
-            _mark(things, self._touched)
+            _mark(things, self.touched)
 
     def cards_turning_up(self, s: State, things: tuple[Thing, ...]) -> None:
-        _mark(things, self._touched)
+        _mark(things, self.touched)
 
 
 def watch_table(state: State, touched: set[str]) -> None:

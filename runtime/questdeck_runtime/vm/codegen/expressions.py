@@ -183,6 +183,12 @@ def whole_expression(w: Writer, node: g.Expression) -> str:
 def _builtin(w: Writer, node: g.Builtin) -> str:
     if "zone_read" in w.program.events and (reported := _reported_read(w, node)):
         return reported
+    if (
+        node.name == "either"
+        and w.routine.suspends
+        and w.program.suspension.within(node.arguments[1:])
+    ):
+        return _either_waiting(w, *node.arguments)
     arguments = in_order(w, node.arguments)
     if node.name == "read":
         w.line(f"entry, story = s.machine.program.opening({arguments[0]})")
@@ -197,6 +203,18 @@ def _builtin(w: Writer, node: g.Builtin) -> str:
         return _TAKING[node.name].format(*arguments)
     _report_cards(w, node, arguments)
     return shortcut(w, node, arguments) or BUILTINS[node.name].code.format(*arguments, you=w.you)
+
+
+def _either_waiting(w: Writer, test: g.Expression, one: g.Expression, other: g.Expression) -> str:
+    """Only the value that is chosen may ask anything."""
+    result, otherwise, after = w.temporary("held"), w.block(), w.block()
+    w.jump(otherwise, f"not {expression(w, test)}")
+    w.line(f"{result} = {expression(w, one)}")
+    w.jump(after)
+    w.continue_at(otherwise)
+    w.line(f"{result} = {expression(w, other)}")
+    w.continue_at(after)
+    return result
 
 
 def _reported_read(w: Writer, node: g.Builtin) -> str:
