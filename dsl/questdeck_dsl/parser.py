@@ -147,7 +147,8 @@ class _Parser:
     def _parse_row(self, row: Row, block: Block) -> syntax.Line:
         line: syntax.Line
         if row.text[0] == ">":
-            line = syntax.Prose(row.span, _prose_words(row, 1), text=row.text)
+            words, run_on = _prose_words(row, 1)
+            line = syntax.Prose(row.span, words, run_on=run_on, text=row.text)
         elif row.text[0] in 'Aa"“„”' and (opening := _PROSE_OPENING.match(row.text)):
             line = _opened_prose(row, opening)
         else:
@@ -204,21 +205,26 @@ class _Parser:
         return line
 
 
-def _prose_words(row: Row, start: int) -> syntax.Template:
-    words = row.text[start:].lstrip()
+def _prose_words(row: Row, start: int) -> tuple[syntax.Template, str | None]:
+    """Also its `run_on`."""
+    words, run_on = row.text[start:].lstrip(), None
     file, number, _, end = row.span
-    return parse_template(words, as_span((file, number, end - len(words), end)))
+    column = end - len(words)
+    if words.endswith("{and}") and (before := words.removesuffix("{and}")):
+        words = before.rstrip()
+        run_on = " " * (words != before)
+    return parse_template(words, as_span((file, number, column, column + len(words)))), run_on
 
 
 def _opened_prose(row: Row, opening: re.Match[str]) -> syntax.Prose:
-    words, speaker = _prose_words(row, opening.end()), None
+    (words, run_on), speaker = _prose_words(row, opening.end()), None
     if not words.source:
         raise Fault(row.span, "No words follow this `>`.", "Write them on the same line.")
     if opening[1]:
         first = row.span.column + 1
         name = opening[1][1:-1]
         speaker = parse_template(name, row.span._replace(column=first, end=first + len(name)), True)
-    return syntax.Prose(row.span, words, speaker, speaker is None, text=row.text)
+    return syntax.Prose(row.span, words, speaker, speaker is None, run_on, text=row.text)
 
 
 def _usual_form(keyword: str, block: Block) -> str:

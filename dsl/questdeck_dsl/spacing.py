@@ -21,7 +21,8 @@ def spaced_line(line: s.Line) -> str:
     """The line without its indentation or comment."""
     if isinstance(line, s.Prose):
         opening = f'"{line.speaker.source}" ' if line.speaker else "and " if line.joins else ""
-        return f"{opening}> {line.words.source}".rstrip()
+        ending = "" if line.run_on is None else line.run_on + "{and}"
+        return f"{opening}> {line.words.source}{ending}".rstrip()
     if isinstance(line, s.Broken):
         return line.text
     if isinstance(line, s.Property) and _is_free_text(line):

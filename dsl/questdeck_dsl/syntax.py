@@ -232,11 +232,15 @@ class Broken(Line):
 
 
 class Prose(Line):
-    """`"Wendy" > …` has a `speaker`, and `and > …` `joins` the paragraph that was shown last."""
+    """`"Wendy" > …` has a `speaker`, and `and > …` `joins` the paragraph that was shown last.
+
+    A line that ends in `{and}` has a `run_on`: the space before that, if there is one.
+    """
 
     words: Template
     speaker: Template | None = None
     joins: bool = False
+    run_on: str | None = None
 
 
 class Use(Line):

@@ -34,9 +34,13 @@ story sums
     option "Sulk" once if chose rolling
       mood = very-cross
       name = "{name} the {mood}"
+      > You sulk, {and}
+      > {if n == 12345: never}
+      if n > 0
+        and > {""}
     play asking with name, mood
     > {if n == 12345: never}
-    and > !
+    and > !{and}
     goto 1
 """
 FERRY = """

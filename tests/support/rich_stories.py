@@ -56,7 +56,9 @@ class RichStory(RandomStory):
 
     def _prose(self, depth):
         start = self._rng.choice(["", "", "", "and ", '"{name}" '])
-        self._write(depth, f"{start}> It is {self._words()}.")
+        words = self._words()
+        ending = ["", "", "", " {and}", "{and}"][len(words) % 5]
+        self._write(depth, f"{start}> It is {words}.{ending}")
 
     def _words(self, nested=False):
         rng = self._rng

@@ -141,7 +141,9 @@ class _StepBuilder:
         match statement:
             case g.Prose():
                 for said in style.prose(statement.text, phrasing):
-                    yield Step("prose", words(style.joins, said) if statement.joins else said)
+                    said = words(style.joins, said) if statement.joins else said
+                    ending = "" if statement.run_on is None else style.runs_on
+                    yield Step("prose", words(said, ending) if ending else said)
             case g.Assign():
                 yield self._assignment(statement)
             case g.If(branches=(g.Branch(form="otherwise") as way_on, beside)):

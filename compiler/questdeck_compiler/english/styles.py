@@ -58,6 +58,7 @@ class Style:
     in_secret = "In secret:"
     otherwise = "if there is nothing to choose"
     joins = ""  # before prose that goes on with the last paragraph
+    runs_on = ""  # after prose that the next paragraph goes on with
 
     def chapter(self, label: str) -> str:
         return label
@@ -117,7 +118,7 @@ class BookStyle(Style):
     once = _("only once")
     in_secret = _("In secret:")
     otherwise = _("If there is nothing to choose")
-    joins = "…"
+    joins = runs_on = "…"
 
     def __init__(self, numbers: Mapping[str, str]) -> None:
         self._numbers = numbers
@@ -171,7 +172,7 @@ class DiffStyle(Style):
     between_notes = ", "
     once = "once"
     otherwise = "If no option is on offer"
-    joins = "and "
+    joins, runs_on = "and ", " {and}"
 
     def local(self, name: str, phrasing: Phrasing) -> str:
         return name

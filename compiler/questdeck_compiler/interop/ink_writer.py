@@ -22,8 +22,10 @@ from questdeck_compiler.interop.exported_story import (
 )
 from questdeck_compiler.interop.infix import Infix, Names
 from questdeck_compiler.interop.story_core import core_statement
+from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.texts import icon_words
+from questdeck_runtime.graph.texts import ends_run_on, icon_words
+from questdeck_runtime.graph.walk import walk
 
 _LARGEST = 2**31 - 1
 _RESERVED = re.findall(
@@ -56,6 +58,12 @@ class InkSource:
     def __init__(self, story: g.Story, die: str = "RANDOM(1, {})", *, bare: bool = False) -> None:
         self._story, self._bare, self._variables = story, bare, Variables(story)
         self._variables.require_within(_LARGEST, "ink")
+        prose = [node for node in walk(story.chapters) if type(node) is g.Prose]
+        if any(each.run_on is not None for each in prose) and any(map(ends_run_on, prose)):
+            raise QuestdeckError(
+                f'The story `{story.id}` takes back an `{{and}}` with `and > {{""}}`, and ink '
+                "cannot take back glue. Write the `{and}` only where more words follow."
+            )
         self._names = names = Names("_", _RESERVED)
         self._ending = "" if bare else names.fresh("ending")
         variables = {field.id: names.fresh(variable_name(field)) for field in story.variables}
@@ -87,7 +95,8 @@ class InkSource:
             match node:
                 case g.Prose():
                     words = self._words(node.text, opens=not node.joins)
-                    yield f"<>{words}" if node.joins else words
+                    ending = "" if node.run_on is None else f"{node.run_on}<>"
+                    yield "<>" * node.joins + words + ending
                 case g.Goto():
                     yield f"-> {self._knots[node.chapter]}"
                 case g.End():

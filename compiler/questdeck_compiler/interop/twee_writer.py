@@ -52,7 +52,9 @@ class TweeSource:
         }
         self._value = Infix(variables, "random(1, {})", RANKS, _OPERATORS, self._special)
         # A paragraph that may be added to cannot be closed, nor have a space let in after it.
-        self._joins = any(type(node) is g.Prose and node.joins for node in walk(story.chapters))
+        prose = [node for node in walk(story.chapters) if type(node) is g.Prose]
+        self._runs_on = any(each.run_on is not None for each in prose)
+        self._joins = self._runs_on or any(each.joins for each in prose)
         self._names = Names(".")
         self._chapters = {c.label: self._names.fresh(f"Chapter {c.label}") for c in story.chapters}
         self._chapter = ""
@@ -73,6 +75,7 @@ class TweeSource:
         ]
         title = re.sub("^::", r"\\::", story.title or story.id)
         written = [f":: StoryTitle\n{title}\n", f":: StoryData\n{json.dumps(data, indent=2)}\n"]
+        written += [":: Run-on [stylesheet]\n.run-on + p { display: none; }\n"] * self._runs_on
         for index, (header, lines) in enumerate([("StoryInit", starts), *self._passages()]):
             row, column = divmod(index, _MAP_COLUMNS)
             place = f'{{"position":"{(column + 1) * _MAP_STEP},{(row + 1) * _MAP_STEP}"}}'
@@ -111,6 +114,10 @@ class TweeSource:
                 case g.Prose() if self._joins:
                     words = self._words(node.text)
                     yield re.sub("^ ", "&#32;", words) if node.joins else f"<p></p>{words}"
+                    if node.run_on is not None:
+                        yield "&#32;" * len(node.run_on) + '<span class="run-on"></span>'
+                    elif self._runs_on and node.joins:
+                        yield "<span></span>"
                 case g.Prose():
                     yield f"<p>{self._words(node.text)}</p>"
                 case g.Assign():

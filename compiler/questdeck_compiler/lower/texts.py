@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
+from typing import Any
 
 from questdeck_compiler.lower import counts, expressions
 from questdeck_compiler.lower.context import Context
@@ -29,6 +30,9 @@ def paragraphs(context: Context, lines: Sequence[syntax.Line], owner: str) -> It
         if prose[0].joins:
             message, fix = "`and >` goes on with a paragraph told in play.", "Write just `>` here."
             context.fault("syntax", prose[0].span, message, fix)
+        if prose[-1].run_on is not None:
+            message = "`{and}` leads into the next paragraph told in play."
+            context.fault("syntax", prose[-1].span, message, "Leave it out here.")
         words = expressions.text(context, *_templates(prose))
         yield g.Prose(prose[0].span, context.numbered(f"{owner}/text"), words)
 
@@ -42,9 +46,9 @@ def narration(context: Context, lines: Sequence[syntax.Line], owner: str) -> lis
             showings, counting = counts.showings(context, key, first.span)
             made += counting
         words = expressions.text(context, *templates, showings=showings)
-        made.append(
-            g.Prose(first.span, key, following(words) if first.joins else words, first.joins)
-        )
+        words = following(words) if first.joins else words
+        run_on: Any = prose[-1].run_on
+        made.append(g.Prose(first.span, key, words, first.joins, run_on))
     return made
 
 
@@ -55,7 +59,7 @@ def _paragraphs(lines: Sequence[syntax.Line]) -> list[list[syntax.Prose]]:
     for line in lines:
         if type(line) is not syntax.Prose or not line.words.source:
             is_open = False
-        elif is_open and not (line.speaker or line.joins):
+        elif is_open and found[-1][-1].run_on is None and not (line.speaker or line.joins):
             found[-1].append(line)
         else:
             found.append([line])

@@ -228,12 +228,16 @@ Placeholder = Expression | Plural | Alternatives | Styled | Icon | LineBreak
 
 @typing.final
 class Prose(Node, frozen=True):
-    """One paragraph. If it `joins`, it is more of the last one, and starts with any space due."""
+    """One paragraph. If it `joins`, it is more of the last one, and starts with any space due.
+
+    With a `run_on`, the next paragraph is more of this one, and that is what comes between them.
+    """
 
     origin: Origin
     id: str
     text: Text
     joins: bool = False
+    run_on: typing.Literal["", " "] | None = None
 
 
 @typing.final

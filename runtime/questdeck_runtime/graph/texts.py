@@ -50,6 +50,11 @@ def following(text: g.Text) -> g.Text:
     return replace(text, parts=(" ", *text.parts))
 
 
+def ends_run_on(prose: g.Prose) -> bool:
+    """`and > {""}` adds nothing, and so uses up an `{and}`."""
+    return prose.joins and prose.run_on is None and prose.text.parts == (g.Constant(""),)
+
+
 def values_in(text: g.Text) -> Iterator[g.Expression]:
     """All that it works out, in order."""
     for part in text.parts:

@@ -74,6 +74,7 @@ class State(Position):
         self.turn_began = 0  # how many decisions had been made by then
         self.logging = logging
         self.log: Log = None
+        self.run_on: str | None = None  # of the last paragraph
         self.log_limit = LONGEST_LOG
         self.result: Any = None
 
@@ -353,13 +354,18 @@ class State(Position):
 
     def say(self, kind: EntryKind, parts: tuple[Any, ...], cause: Thing | str | None) -> None:
         has_room = not self.log or self.log[1] < self.log_limit
-        if has_room and (words := put_in_words(self, parts)):
+        if self.run_on is not None and kind == "prose":
+            self.say_more(parts, cause)
+        elif has_room and (words := put_in_words(self, parts)):
             self._record(kind, words, cause)
             self.log_limit -= (len(words) + sum(map(len, words))) // _LOGGED_LINE
 
     def say_more(self, parts: tuple[Any, ...], cause: Thing | str | None) -> None:
         """Add to the last paragraph, unless a choice or a chapter's title has come since."""
         words, log = put_in_words(self, parts), self.log
+        if self.run_on is not None and (first := read(words, None)[:1]):
+            words = words if first == " " else (self.run_on, *words)
+            self.run_on = None
         between: list[Any] = []
         while log and log[2] != "prose" and len(between) < _FURTHEST_JOIN:
             if log[2] == "choice" or log[3][0] in self.machine.chapter_titles:

@@ -17,7 +17,7 @@ from questdeck_compiler.english.styles import BookStyle
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import is_roll, written_condition
 from questdeck_runtime.graph.edition import Edition
-from questdeck_runtime.graph.texts import varies
+from questdeck_runtime.graph.texts import ends_run_on, varies
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.letters import letter
 from questdeck_site.books.kept import Kept, key_of
@@ -38,7 +38,12 @@ def script_of(story: g.Story, edition: Edition, html: Callable[[Words], str]) ->
             if field.id in writer.kept.keys
         ],
         "chapters": [
-            [c.label, chapter_name(numbers[c.label], c.title, speech), writer.block(c.body)]
+            [
+                c.label,
+                chapter_name(numbers[c.label], c.title, speech),
+                writer.block(c.body),
+                bool(c.title),
+            ]
             for c in story.chapters
         ],
         "spoken": [[each, said] for each in sorted(texts) if (said := speech.value(each)) != each],
@@ -117,7 +122,7 @@ class _Writer:
     def _statement(self, node: g.Statement) -> Iterator[Code]:
         match node:
             case g.Prose():
-                yield ["prose", self._text(node.text), node.joins]
+                yield ["prose", self._text(node.text), node.joins, node.run_on, ends_run_on(node)]
             case g.Assign(target=g.Variable() | g.Local() as target) if self.kept.settles(target):
                 yield ["assign", key_of(target), node.operator, self.value(node.value)]
             case g.Assign() | g.Do() | g.Pick() | g.Announce() | g.Cite() | g.Expect():

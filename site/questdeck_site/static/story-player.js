@@ -190,11 +190,17 @@ function questdeckPlay(script, luck, answers) {
       ask("turn", [{ words: [words] }]);
       leave("goto", label);
     },
-    prose(node, joins) {
+    prose(node, joins, runOn = null, endsRunOn = false) {
       const words = value(node);
-      const last = joins && log.findLast(({ sort }) => ["prose", "choice", "chapter"].includes(sort));
-      if (last?.sort === "prose") last.words = [...last.words, ...words];
-      else if (trimmed(words).length) record("prose", words);
+      const latest = () => log.findLast(({ sort, hasTitle }) => hasTitle || ["prose", "choice"].includes(sort));
+      let last = latest();
+      const hasWords = trimmed(words).length > 0;
+      if (last?.sort === "prose" && (joins || last.runOn != null)) {
+        const gap = hasWords && last.runOn && !/^ /.test(words.find((each) => each !== "")) ? [last.runOn] : [];
+        last.words = [...last.words, ...gap, ...words];
+        if (hasWords || endsRunOn) last.runOn = null;
+      } else if (hasWords) record("prose", words);
+      if (runOn !== null && (last = latest())) last.runOn = last.runOn || runOn;
     },
     assign(key, operator, node) {
       let result = value(node);
@@ -237,8 +243,8 @@ function questdeckPlay(script, luck, answers) {
     const { sort, detail } = next;
     try {
       if (sort !== "goto") ask(sort, []);
-      const [title, body] = chapters.get(detail);
-      record("chapter", [title], { label: detail });
+      const [title, body, hasTitle] = chapters.get(detail);
+      record("chapter", [title], { label: detail, hasTitle });
       phases.length = 0;
       block(body);
       leave("stuck");

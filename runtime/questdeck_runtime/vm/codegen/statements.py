@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.texts import ends_run_on
 from questdeck_runtime.vm.codegen.decisions import write_choice, write_gathering, write_pick
 from questdeck_runtime.vm.codegen.expressions import (
     as_tuple,
@@ -58,10 +59,13 @@ class Statements:
     def _statement(self, node: g.Statement) -> None:
         w, constant = self.w, self.w.program.constant
         match node:
-            case g.Prose(joins=True):
-                w.line(f"if s.logging: s.say_more({text_parts(w, node.text)}, {w.cause})")
             case g.Prose():
-                w.line(f"if s.logging: s.say('prose', {text_parts(w, node.text)}, {w.cause})")
+                say = "say_more(" if node.joins else "say('prose', "
+                w.line(f"if s.logging: s.{say}{text_parts(w, node.text)}, {w.cause})")
+                if ends_run_on(node):
+                    w.line("s.run_on = None")
+                if node.run_on is not None:
+                    w.line(f"if s.logging: s.run_on = s.run_on or {constant(node.run_on)}")
             case g.Assign():
                 self._assign(node)
             case g.Do():
