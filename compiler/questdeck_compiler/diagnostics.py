@@ -22,6 +22,7 @@ class Witness(Struct, frozen=True, kw_only=True, omit_defaults=True):
     about for that play to go wrong, and `mission` is the one that the story belongs to, if any.
     With no `story`, start the whole game for so many `players`, with `seed`. `settings` has each
     name and value to set, and `draws` fixes random picks and shuffles where no seed would do.
+    `file` is the one to play, if that is not the fault's own: an ink file that includes it.
     """
 
     story: str
@@ -33,6 +34,7 @@ class Witness(Struct, frozen=True, kw_only=True, omit_defaults=True):
     seed: int | None = None
     settings: tuple[tuple[str, str], ...] = ()
     draws: tuple[int, ...] = ()
+    file: str = ""
 
 
 class Diagnostic(Struct, frozen=True, kw_only=True):

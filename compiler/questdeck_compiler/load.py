@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from questdeck_compiler.diagnostics import ContentError, Diagnostic, locate
+from questdeck_compiler.interop.readers import story_reader
 from questdeck_dsl.spelling import did_you_mean
 from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.graph.nodes import Graph, Story
@@ -110,7 +111,7 @@ def names_a_graph(paths: Sequence[str]) -> bool:
 
 
 def open_paths(paths: Sequence[str], cache: Cache | None = None) -> Opened:
-    """Open one project, some loose files, or a graph that `build` wrote."""
+    """Open one project, loose files, a story in ink or Twine, or a graph that `build` wrote."""
     if names_a_graph(paths):
         return _open_built(paths[0])
     return _open_sources(paths, cache)
@@ -138,7 +139,12 @@ def _open_sources(paths: Sequence[str], cache: Cache | None) -> Opened:
     from questdeck_compiler.lower.compilation import compile_project
     from questdeck_compiler.project.discovery import find_projects
 
-    project, *others = find_projects(paths)
+    if len(paths) == 1 and story_reader(paths[0]):
+        from questdeck_compiler.interop.foreign import ForeignStory
+
+        project, others, cache = ForeignStory(paths[0]).project(), list["Project"](), None
+    else:
+        project, *others = find_projects(paths)
     if others:
         folders = ", ".join(str(each.root) for each in (project, *others))
         raise QuestdeckError(

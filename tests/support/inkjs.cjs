@@ -2,7 +2,7 @@
 const fs = require("node:fs");
 
 const [library, job, file, argument] = process.argv.slice(2);
-const { Compiler } = require(library);
+const { Compiler, CompilerOptions, JsonFileHandler } = require(library);
 const text = fs.readFileSync(file, "utf8");
 let story = job === "replay" ? null : new Compiler(text).Compile();
 
@@ -13,8 +13,8 @@ function readOn() {
 }
 
 // All that a reader sees in each scripted play of a story, and the variables asked for at the end.
-function replay({ source, scripts, variables = [] }) {
-  const compiler = new Compiler(source);
+function replay({ source, scripts, variables = [], files = {} }) {
+  const compiler = new Compiler(source, new CompilerOptions(null, [], false, null, new JsonFileHandler(files)));
   try {
     story = compiler.Compile();
   } catch (error) {
@@ -22,6 +22,7 @@ function replay({ source, scripts, variables = [] }) {
   }
   let rolls, ranOut;
   story.BindExternalFunction("roll", () => rolls.shift(), false);
+  story.allowExternalFunctionFallbacks = true;
   story.onError = () => (ranOut = true);
   const plays = scripts.map((script) => {
     story.ResetState();

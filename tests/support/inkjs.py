@@ -1,5 +1,6 @@
 """Real inkjs, for the tests of exported ink and for the benchmarks. npm installs it once."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -31,13 +32,23 @@ def driver():
     return "node", Path(__file__).with_suffix(".cjs"), library
 
 
-def pages_of(state, rng, most=None):
+def replay(stories):
+    """For each story, its `faults` and `plays`, as `replay` in inkjs.cjs gives them."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "stories.json")
+        file.write_text(json.dumps(stories))
+        command = [*driver(), "replay", file]
+        done = subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=300)
+    return json.loads(done.stdout)
+
+
+def pages_of(state, rng, most=None, kinds=("chapter", "prose")):
     """Plays at random. Gives the choices, and the lines and options as the driver lists them."""
     choices, pages, seen = [], [], 0
     while True:
         entries = state.read_log(start=seen)
         seen += len(entries)
-        lines = [each.text for each in entries if each.kind in ("chapter", "prose")]
+        lines = [each.text for each in entries if each.kind in kinds]
         pages.append([lines, [offer.text for offer in state.choices()]])
         if not state.offered or len(choices) == most:
             return choices, pages

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from questdeck.api.paths import Paths, path_list
-from questdeck_compiler.check.report import check_paths
 from questdeck_compiler.diagnostics import Diagnostic
+from questdeck_compiler.interop.foreign import check_files
 
 
 def check(paths: Paths) -> list[Diagnostic]:
@@ -12,4 +12,4 @@ def check(paths: Paths) -> list[Diagnostic]:
 
     Raises `QuestdeckError` only when nothing could be checked, as when a path does not exist.
     """
-    return check_paths(path_list(paths)).diagnostics
+    return check_files(path_list(paths)).diagnostics

@@ -12,8 +12,8 @@ from questdeck.errors import HAS_FAULTS
 from questdeck.options import format_option, paths_argument
 from questdeck.output import check as check_formats
 from questdeck_compiler.analysis.limits import MOST_EFFORT
-from questdeck_compiler.check.report import check_paths
 from questdeck_compiler.gc_pause import collector_paused
+from questdeck_compiler.interop.foreign import check_files
 
 
 @click.command("check")
@@ -50,13 +50,14 @@ def command(
 
     Each PATH is a file or a folder; the default is the current folder. Naming one file of a
     project reports that file's faults, and any error elsewhere that stops the project loading.
+    A story in ink or Twine is checked as it is, at its own lines.
 
     Exits with 0 when there are no errors, 1 when there are, and 2 when it could not run.
     """
     from questdeck_compiler.cache.store import users_cache
 
     cache = None if no_cache else users_cache()
-    check = partial(check_paths, paths, all_cores=True, effort=effort, cache=cache)
+    check = partial(check_files, paths, all_cores=True, effort=effort, cache=cache)
     if coverage or min_decided is not None:
         from questdeck_workbench.console.progress import progress
 

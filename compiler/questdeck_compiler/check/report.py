@@ -50,6 +50,10 @@ class Report(Struct):
     coverage: list[Covered] = []
     has_coverage: int = 0  # projects for which it was asked
 
+    def add(self, other: Report) -> None:
+        for name in self.__struct_fields__:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
     def count(self, severity: str) -> int:
         return sum(diagnostic.severity == severity for diagnostic in self.diagnostics)
 
@@ -82,8 +86,7 @@ def check_paths(
         parts = [check(project, all_cores=all_cores) for project in projects]
     total = Report()
     for part in parts:
-        for name in Report.__struct_fields__:
-            setattr(total, name, getattr(total, name) + getattr(part, name))
+        total.add(part)
     return total
 
 

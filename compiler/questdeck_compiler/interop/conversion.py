@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from msgspec import Struct
 
-from questdeck_dsl.diagnostics import Diagnostic
+from questdeck_dsl.diagnostics import Diagnostic, Span
 from questdeck_dsl.source import SourceFile
+
+
+class Origin(NamedTuple):
+    """Where a line of the new text comes from."""
+
+    at: Span
+    is_added: bool = False  # It stands for nothing that the writer could change.
 
 
 class Conversion(Struct, frozen=True):
@@ -19,3 +29,6 @@ class Conversion(Struct, frozen=True):
         SourceFile, ...
     ] = ()  # the other sheets of a workbook, or files of a folder
     files: dict[str, str] = {}  # to write in place of `text`, if a folder was asked for
+    origins: tuple[Origin, ...] = ()  # of a story, one for each line of its `text`
+    # A finding about that text, in the other tool's words; or none, if it means nothing there.
+    retold: Callable[[Diagnostic], Diagnostic | None] = lambda fault: fault

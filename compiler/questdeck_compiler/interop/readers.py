@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from questdeck_compiler.interop.request import Request
@@ -28,6 +29,12 @@ def _twine(request: Request) -> Conversion:
     return convert_twine(request.file)
 
 
+def _ink(request: Request) -> Conversion:
+    from questdeck_compiler.interop.ink.reader import convert_ink
+
+    return convert_ink(request.file)
+
+
 CARDS = Reader(
     _cards, ("kind", "use", "id", "title", "kind_column", "rules", "flavour", "off_face")
 )
@@ -35,4 +42,11 @@ READERS: dict[str, Reader] = {
     **dict.fromkeys((".csv", ".tsv", ".yaml", ".yml", ".json"), CARDS),
     ".xlsx": Reader(_cards, (*CARDS.options, "sheet")),
     **dict.fromkeys((".twee", ".tw", ".html", ".htm"), Reader(_twine)),
+    ".ink": Reader(_ink),
 }
+
+
+def story_reader(path: str) -> Reader | None:
+    """For a file that holds a story in another tool's format."""
+    reader = READERS.get(Path(path).suffix.lower())
+    return reader if reader and not reader.options and Path(path).is_file() else None

@@ -11,8 +11,8 @@ from functools import partial
 from typing import TypeVar
 
 from questdeck_compiler.cache.store import Cache, users_cache
-from questdeck_compiler.check.report import check_paths
 from questdeck_compiler.diagnostics import Diagnostic
+from questdeck_compiler.interop.foreign import check_files
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.table.content import Content
 from questdeck_workbench.table.messages import Setup
@@ -97,7 +97,7 @@ class Worker:
     def _findings(self, content: Content, cache: Cache) -> Sequence[Diagnostic]:
         try:
             if content.opened.root is not None:
-                return check_paths(self._paths, cache=cache).diagnostics
+                return check_files(self._paths, cache=cache).diagnostics
         except QuestdeckError:
             pass  # The files have become unreadable, which the reload reports.
         except Exception as error:

@@ -13,7 +13,7 @@ def replay_command(diagnostic: Diagnostic) -> str:
 
 
 def play_command(path: str, witness: Witness) -> str:
-    words = ["questdeck play", shell_path(path)]
+    words = ["questdeck play", shell_path(witness.file or path)]
     if witness.story:
         words += ["--story", shell_word(witness.story)]
     if witness.players is not None:

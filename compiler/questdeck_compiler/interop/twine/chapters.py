@@ -13,9 +13,10 @@ from functools import reduce
 
 from msgspec import structs
 
+from questdeck_compiler.interop.quest_text import plain
 from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine.choices import Offer, any_of, guessed, indented, options
-from questdeck_compiler.interop.twine.drafts import Draft, plain
+from questdeck_compiler.interop.twine.drafts import Draft
 from questdeck_compiler.interop.twine.guesses import Guess
 from questdeck_compiler.interop.twine.prose import Paragraphs, inline, literal
 from questdeck_compiler.interop.twine.variables import GIVEN, names_in, negated, unclamped

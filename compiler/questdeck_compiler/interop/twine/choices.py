@@ -7,7 +7,8 @@ from functools import reduce
 
 from msgspec import Struct
 
-from questdeck_compiler.interop.twine.drafts import Draft, quoted
+from questdeck_compiler.interop.quest_text import quoted
+from questdeck_compiler.interop.twine.drafts import Draft
 from questdeck_compiler.interop.twine.guesses import Guess
 from questdeck_compiler.interop.twine.prose import literal
 from questdeck_runtime.graph import nodes as g

@@ -7,42 +7,18 @@ import unicodedata
 from collections.abc import Iterator
 
 from questdeck_compiler.interop.infix import RANKS, Infix, Names
+from questdeck_compiler.interop.quest_text import KEYWORDS, RESERVED, name_from, plain, quoted
 from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine.pages import TwineStory
 from questdeck_compiler.interop.twine.variables import GIVEN, Variables
-from questdeck_dsl.tokens import MOST_DIGITS
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.text import slug
-
-_RESERVED = ("and", "or", "not", "if", "true", "false")
-_KEYWORDS = re.findall(
-    r"\w+",
-    """story chapter flag counter set clear elif else option choose check success failure goto end
-    kind use always never chance""",
-)
-
-
-def plain(text: str) -> str:
-    """On one line, and without the characters that no editor shows."""
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ufeff]", " ", text).split())
-
-
-def quoted(text: str) -> str:
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", plain(text)) + '"'
-
-
-def name_from(text: str, otherwise: str) -> str:
-    """A slug that the language cannot mistake for a keyword, a number or dice."""
-    name = slug(text, longest=60) or otherwise
-    is_numeral = re.match(rf"\d*d\d+\b|\d{{{MOST_DIGITS + 1}}}", name)
-    return f"{otherwise}-{name}" if name in _RESERVED or is_numeral else name
 
 
 class Draft:
     def __init__(self, book: TwineStory, variables: Variables) -> None:
         self.book, self.variables = book, variables
         self.remarks: dict[p.Place, str] = {}
-        self._labels, self._names = Names("-"), Names("-", (*_RESERVED, *_KEYWORDS))
+        self._labels, self._names = Names("-"), Names("-", (*RESERVED, *KEYWORDS))
         self.labels = {name: self.new_label(name) for name in book.pages}
         self.missing: dict[str, p.Place] = {}
         self.names: dict[str, str] = {}

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from questdeck_compiler.interop.quest_text import plain
 from questdeck_compiler.interop.twine import pieces as p
-from questdeck_compiler.interop.twine.drafts import Draft, plain
+from questdeck_compiler.interop.twine.drafts import Draft
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 

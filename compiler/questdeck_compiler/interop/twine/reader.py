@@ -6,11 +6,12 @@ import html
 from collections.abc import Iterator
 from pathlib import Path
 
-from questdeck_compiler.interop.conversion import Conversion
+from questdeck_compiler.interop.conversion import Conversion, Origin
 from questdeck_compiler.interop.infix import Names
+from questdeck_compiler.interop.quest_text import name_from, plain, quoted
 from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine.archives import read_html, read_twee
-from questdeck_compiler.interop.twine.drafts import Draft, name_from, plain, quoted
+from questdeck_compiler.interop.twine.drafts import Draft
 from questdeck_compiler.interop.twine.pages import TwineStory
 from questdeck_compiler.interop.twine.stories import story
 from questdeck_compiler.project.text_files import read_file
@@ -31,6 +32,7 @@ def convert(source: SourceFile) -> Conversion:
     read = read_html if file.suffix.lower() in (".html", ".htm") else read_twee
     ids, texts, chapters = Names("-"), [], 0
     found: list[Diagnostic] = []
+    origins: list[Origin] = []
     for archive in read(source):
         book = TwineStory(archive)
         if book.start not in book.pages:
@@ -43,6 +45,7 @@ def convert(source: SourceFile) -> Conversion:
             book, f"story {ids.fresh(name_from(title, 'story'))} {quoted(title)}"
         )
         texts.append("\n".join(written) + "\n")
+        origins += _origins([*written, ""], draft, source.name, lines)
         chapters += sum(line.startswith("  chapter ") for line in written)
         for at, message, advice in _remarks(draft):
             span = _span(at, source.name, lines)
@@ -55,7 +58,26 @@ def convert(source: SourceFile) -> Conversion:
         )
     stories = "a story" if len(texts) == 1 else f"{len(texts)} stories"
     summary = f"{stories} of {counted(chapters, 'chapter')}"
-    return Conversion(text, summary, source, tuple(sorted(found, key=lambda each: each.span)))
+    found.sort(key=lambda each: each.span)
+    return Conversion(text, summary, source, tuple(found), origins=tuple(origins))
+
+
+def _origins(written: list[str], draft: Draft, file: str, lines: list[str]) -> Iterator[Origin]:
+    """A line comes from its passage, and an option from the link that has its words."""
+    passages = {draft.labels[name]: page.passage for name, page in draft.book.pages.items()}
+    passage = None
+    for line in written:
+        if line.startswith("  chapter "):
+            passage = passages.get(line.split()[1])
+        if passage is None:
+            yield Origin(Span(file, 1, 1, 2), is_added=True)
+            continue
+        words = line.split('"')[1] if line.lstrip().startswith('option "') else ""
+        start = passage.text.find(words) if words else -1
+        at = p.Place(
+            passage, max(start, 0), start + len(words) if start >= 0 else len(passage.text)
+        )
+        yield Origin(_span(at, file, lines))
 
 
 def _remarks(draft: Draft) -> Iterator[tuple[p.Place, str, str]]:

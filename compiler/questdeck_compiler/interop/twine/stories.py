@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from questdeck_compiler.check.findings import all_findings
+from questdeck_compiler.interop.quest_text import quoted
 from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine.chapters import Chapter
 from questdeck_compiler.interop.twine.choices import Offer, indented, options
-from questdeck_compiler.interop.twine.drafts import Draft, quoted
+from questdeck_compiler.interop.twine.drafts import Draft
 from questdeck_compiler.interop.twine.pages import TwineStory
 from questdeck_compiler.interop.twine.prose import literal
 from questdeck_compiler.interop.twine.variables import Variables
