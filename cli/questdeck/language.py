@@ -7,13 +7,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from questdeck_compiler.cache.store import Cache
 from questdeck_compiler.diagnostics import ContentError, locate
 from questdeck_compiler.i18n import files
 from questdeck_compiler.i18n.findings import file_findings
 from questdeck_compiler.i18n.languages import LANGUAGE_CODE, language_tag, same_language
+from questdeck_compiler.i18n.opened import translated
 from questdeck_compiler.i18n.original import Original
 from questdeck_compiler.load import Opened, open_paths
 from questdeck_dsl.source import SourceFile
@@ -41,10 +40,7 @@ def open_in_language(paths: Sequence[str], language: str, cache: Cache | None = 
         screen = Screen(sys.stderr)
         note = f"Some texts are not translated. `questdeck check` lists them for {po.source.name}."
         screen.line(screen.paint("note:", "warning"), " ", screen.paint(note))
-    graph, title, description = original.translated(po, language_tag(file.stem))
-    by_id = {story.id: story for story in graph.stories}
-    stories = tuple(by_id[story.id] for story in opened.stories)
-    return replace(opened, graph=graph, stories=stories, title=title, description=description)
+    return translated(opened, original, po, language_tag(file.stem))
 
 
 def translations_root(opened: Opened, language: str) -> Path:

@@ -1,5 +1,6 @@
 """A real Chromium, sites built by the real command, and a server that holds them in sub-paths."""
 
+import contextlib
 import functools
 import os
 import shutil
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 from click.testing import CliRunner
 from playwright.sync_api import sync_playwright
+from served import serving
 
 from questdeck.main import cli
 
@@ -22,6 +24,7 @@ FLAGS = [
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+PREFERENCES = {"network.dns.disabled": True}
 
 
 class Published(NamedTuple):
@@ -36,6 +39,13 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 @pytest.fixture(scope="session")
 def browser():
+    """Chromium, or the stock Firefox that `QUESTDECK_FIREFOX` names."""
+    if firefox := os.environ.get("QUESTDECK_FIREFOX"):
+        with sync_playwright() as playwright:
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=firefox, firefox_user_prefs=PREFERENCES
+            )
+        return
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if not program:
         required = os.environ.get("CI", "").lower() not in ("", "0", "false")
@@ -63,6 +73,20 @@ def publish(tmp_path_factory):
     yield build
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture(scope="module")
+def _servers():
+    """Outlives each test's pages, which would report a server that went away."""
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def host(_servers):
+    """`host(path, **options)` serves a playtest table."""
+    _servers.close()
+    return lambda path, **options: _servers.enter_context(serving(path, **options))
 
 
 @pytest.fixture

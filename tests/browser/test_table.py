@@ -1,177 +1,38 @@
 """The page of `questdeck serve`, against the real server."""
 
-import contextlib
-import queue
 import re
-import subprocess
-import sys
-import threading
 
 import pytest
-from accessibility import violations
 from marked_up import STORY, write_project
 from playwright.sync_api import expect
-
-from questdeck_workbench.table.messages import Setup
-from questdeck_workbench.table.server import Server, listen
-from questdeck_workbench.table.worker import Worker
-
-PATIENCE = 30_000  # ms, for what waits on the watcher, the checker or a bot
-PHONE = {"viewport": {"width": 360, "height": 720}, "color_scheme": "dark"}
-DESK = {"viewport": {"width": 1280, "height": 800}, "color_scheme": "light"}
-
-FERRY = """\
-story ferry "The Ferry"
-  counter coins from 0 to 5 = 1
-  flag soaked
-
-  chapter bank "The Bank"
-    > The river is high.
-    option "Ring the bell"
-      goto deck
-    option "Buy the boat" if coins >= 4
-      end completed
-    option "Beg"
-      coins += 1
-      goto bank
-
-  chapter deck "On Deck"
-    > The ferryman nods.
-    option "Jump for the shore"
-      check d100 >= 100
-        success
-          > You land dry.
-          end completed
-        failure
-          set soaked
-          end failed
-    option "Go below"
-      goto hold
-
-  chapter hold "The Hold"
-    > It is dark.
-    option "Sleep"
-      end ended
-"""
-
-MARKET = """\
-ruleset market "Market"
-  players: 2 to 3
-
-kind ware
-
-extend kind player
-  private zone hand of ware
-
-hidden zone stock of ware
-zone stall of ware
-
-rule M-1 "Setup"
-  > Everyone is dealt two wares.
-  replace action set up the game
-    shuffle every ware into stock
-    for each someone in players
-      move top 2 of stock to someone's hand
-
-rule M-2 "A turn"
-  > Lay one ware on the stall.
-  replace action take a turn
-    pick sold from your hand asking "Sell which ware?"
-    move sold to stall
-    > {you} sells {sold}.
-
-rule M-3 "The end"
-  replace action finish the turn
-    if count of stall >= 4
-      end the game
-"""
-WARES = ["Amber", "Brass", "Cloves", "Damask", "Ebony", "Flax", "Ginger", "Hemp"]
-MARKET += "".join(f'\nware {name.lower()} "{name}"\n' for name in WARES)
-
-
-@contextlib.contextmanager
-def serving_in_thread(path):
-    """Starts at once, where the command must first import everything."""
-    addresses = queue.Queue()
-    server = Server(Worker([str(path)], Setup(seed=1)), "127.0.0.1", addresses.put)
-    with listen("127.0.0.1", 0) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        try:
-            yield addresses.get(timeout=PATIENCE / 1000)
-        finally:
-            server.should_exit = True
-            thread.join()
-
-
-@contextlib.contextmanager
-def serving(path, port=0):
-    """By the command, which can be killed even while it is checking a whole game."""
-    command = [sys.executable, "-m", "questdeck", "serve", str(path), "--seed=1", f"--port={port}"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
-        finally:
-            server.kill()
-
-
-@pytest.fixture(scope="module")
-def servers():
-    """Outlives each test's pages, which would report a server that went away."""
-    with contextlib.ExitStack() as stack:
-        yield stack
+from served import serving
+from table_pages import (
+    DESK,
+    FERRY,
+    MARKET,
+    PATIENCE,
+    PHONE,
+    WARES,
+    assert_accessible,
+    choose,
+    new_game,
+    offers,
+    press,
+    settled,
+    wares_in_sight,
+)
 
 
 @pytest.fixture
-def sit(servers, visit, tmp_path):
+def sit(host, visit, tmp_path):
     """`sit(source)` serves it as `game.quest`. `sit(bundled=name)` serves a bundled game."""
 
     def open_table(source="", bundled=None, **device):
         (tmp_path / "game.quest").write_text(source, encoding="utf-8")
-        server = serving(bundled) if bundled else serving_in_thread(tmp_path / "game.quest")
-        url = servers.enter_context(server)
-        return settled(visit(url, **DESK | device))
+        served = host(bundled or tmp_path / "game.quest", checked=not bundled)
+        return settled(visit(served.url, **DESK | device))
 
-    servers.close()
     return open_table
-
-
-def settled(page):
-    page.wait_for_selector("body[aria-busy=false]")
-    return page
-
-
-def press(page, name, within="body"):
-    page.locator(within).get_by_role("button", name=name, exact=True).click()
-    settled(page)
-
-
-def choose(page, *texts):
-    for text in texts:
-        press(page, text, "#decision")
-
-
-def offers(page):
-    return page.locator("#decision .offer > span:first-of-type")
-
-
-def new_game(page, *seats):
-    press(page, "New game")
-    page.get_by_label("Players").select_option(str(len(seats)))
-    for number, seat in enumerate(seats, 1):
-        page.get_by_role("dialog").get_by_label(f"Player {number}").select_option(seat)
-    page.get_by_label("Seed").fill("1")
-    press(page, "Start")
-
-
-def wares_in_sight(page):
-    """Anywhere in the document, shown or not."""
-    return {name for name in WARES if name in page.content()}
-
-
-def assert_accessible(page):
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert violations(page) == []
 
 
 def test_a_story_is_played_undone_and_rewound(sit):
@@ -255,6 +116,7 @@ def test_the_designer_sets_a_variable_jumps_forces_a_roll_and_saves(sit):
 
     press(page, "New game")
     press(page, "Start")
+    press(page, "Leave it")
     expect(page.locator("#progress")).to_contain_text("Coins 1")
     page.locator("#file").set_input_files(download.value.path())
     expect(page.locator("#progress")).to_contain_text("Coins 4")
@@ -276,7 +138,7 @@ def test_the_game_goes_on_through_edits(sit, tmp_path):
     expect(page.locator(".finding.error mark")).to_have_text("hole")
     expect(offers(page)).to_have_text(["Sleep"])
 
-    file.write_text(FERRY.replace("Go below", "Climb down"))
+    file.write_text(FERRY.replace('"Go below"', '"Climb down"\n      coins += 1'))
     expect(page.get_by_role("status")).to_contain_text("Go below", timeout=PATIENCE)
     expect(page.locator("#broken")).to_be_empty()
     choose(page, "Climb down")
@@ -305,14 +167,14 @@ def test_a_refusal_is_shown_and_a_server_that_comes_back_is_found(browser, tmp_p
     file = tmp_path / "game.quest"
     file.write_text(FERRY)
     with browser.new_page() as page:
-        with serving(file) as url:
-            page.goto(url)
+        with serving(file) as served:
+            page.goto(served.url)
             settled(page).locator("#file").set_input_files(file)
             expect(page.locator("#notice .error")).to_be_visible()
             expect(offers(page)).to_have_count(2)
         expect(page.locator("#offline")).to_be_visible()
         file.write_text(FERRY.replace("The Ferry", "The Raft"))
-        with serving(file, port=url.rstrip("/").rpartition(":")[2]):
+        with serving(file, port=served.port):
             expect(page.locator("#progress")).to_contain_text("The Raft", timeout=PATIENCE)
             expect(page.locator("#offline")).to_be_hidden()
 
@@ -384,7 +246,6 @@ def test_a_full_turn_of_a_bundled_game(sit, game, seats, device):
     page = sit(bundled=game, **device)
     new_game(page, *seats)
     places = page.locator("#board .target[data-choices]")
-    piece = page.locator(f'#board .qd-place:has(.token[data-seat="{seats.index("person")}"])')
     moves = []
     for _ in range(60):
         expect(offers(page).first).to_be_visible(timeout=PATIENCE)
@@ -394,6 +255,8 @@ def test_a_full_turn_of_a_bundled_game(sit, game, seats, device):
             key = places.first.evaluate("(each) => each.closest('.qd-place').dataset.key")
             places.first.click()
             settled(page)
+            colour = page.locator(".seat").first.get_attribute("data-seat")
+            piece = page.locator(f'#board .qd-place:has(.figure[data-seat="{colour}"])')
             moves.append(piece.count() > 0 and piece.get_attribute("data-key") == key)
         else:
             (offers(page).last if len(moves) >= 3 else offers(page).first).click()

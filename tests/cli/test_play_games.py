@@ -226,3 +226,82 @@ def test_inside_a_project_no_path_is_needed(run, played, write, walk, monkeypatc
     assert "Name a file or folder" in run("play", status=2).stderr
     write("questdeck.yaml", "")
     assert played("")["status"] == "waiting"
+
+
+FEAST = """\
+ruleset feast
+  players: 2 to 3
+kind dish
+dish fig "Fig"
+dish nut "Nut"
+dish yam "Yam"
+zone larder of dish
+zone plate of dish
+setting courses: number = 1
+require courses < 3
+  says "Nobody eats {courses} courses."
+replace action take a turn
+  move every dish to larder
+  repeat
+    choose "Serve anything?"
+    option "Serve {food}" for each food in larder
+      pick guest from players asking "Who gets {food}?"
+      move food to plate
+    option "Serve no more"
+      stop repeating
+  > The plate holds {plate}.
+  for each guest in players - you
+    repeat 2 times
+      choose "Complain?" by guest
+      option "Grumble"
+        set game-over
+      option "Keep quiet"
+  if turn-number == 5
+    end the game
+replace action describe <someone: player> at a glance
+  > Dishes {count of plate}
+"""
+
+
+def test_several_cards_are_taken_at_once_with_their_questions_between(write, run):
+    write("feast.quest", FEAST)
+    said = run("play feast.quest --players 2", "A A\nC, A D\nB\nA\n").stdout
+    assert "cannot be taken together" in said
+    assert (
+        said.index("Who gets Yam?")
+        < said.index("Who gets Fig?")
+        < said.index("Serve no more\n  The")
+    )
+    assert "The plate holds Yam and Fig." in said
+    assert "| Player 2: Dishes 0" in said
+
+
+@pytest.mark.parametrize(("order", "asked"), [("pass", 2), ("pass always", 1)])
+def test_a_player_passes_until_something_concerns_them(write, run, order, asked):
+    write("feast.quest", FEAST)
+    answers = ["pass", "D", order, "D", *["B"] * (asked - 1) * 2, "D"]
+    said = run("play feast.quest --players 2 --bots 1 --seed 1", "\n".join(answers)).stdout
+    assert "There is nothing to pass on." in said
+    assert said.count("Player 1 chose: Keep quiet") == 4
+    assert said.count("Complain?\n  A)") == 2 * asked - 1
+
+
+def test_a_bots_bare_answer_has_its_question_and_a_bad_setting_a_note(write, run):
+    write(
+        "feast.quest",
+        FEAST.replace('    option "Serve no more"', '    option "Serve no more" if any plate'),
+    )
+    result = run("play feast.quest --players 2 --bots 2 --seed 1 --set courses=5")
+    assert "Who gets …?\nPlayer 1 chose: Player" in result.stdout
+    assert "note: Nobody eats 5 courses." in result.stderr
+
+
+def test_people_who_choose_at_once_go_in_any_order(run):
+    def played(answers):
+        run("play examples/wreck-sale --players 3 --seed 1 --save sale.json", answers)
+        saved = json.loads(Path("sale.json").read_bytes())
+        return [step.get("seat") for step in saved["steps"]], saved["snapshot"]["values"]
+
+    seats, values = played("3\nB\n\n2\nA\n\n\nB\n")
+    assert seats == [2, 1, None]
+    assert played("\nB\n\n\nA\n\n\nB\n") == ([None] * 3, values)

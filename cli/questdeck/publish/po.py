@@ -18,7 +18,7 @@ from questdeck_runtime.atomic import refuse_linked_folder, write_output
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.text import counted
 
-# `_("…")` or `gettext("…")`, in Python or a template.
+# `_("…")` or `gettext("…")`, in Python, a script or a template.
 _MARKED = re.compile(r"""(?:\b_|\bgettext|\.fixed)\(\s*(?:"([^"\\\n]+)"|'([^'\\\n]+)')\s*[,)]""")
 
 
@@ -84,17 +84,17 @@ def _interface() -> Iterator[Message]:
     """Questdeck's own words, wherever its source marks them."""
     import questdeck_runtime
     import questdeck_site
+    import questdeck_workbench
     from questdeck_compiler import english
     from questdeck_site.search_index import COMMON_FIELDS
-    from questdeck_workbench import terminal
 
     for packages, note in (
         ((questdeck_runtime,), "Shown in play."),
-        ((terminal,), "Shown in play."),
+        ((questdeck_workbench,), "Shown in play."),
         ((questdeck_site, english), "Shown on the site or in print."),
     ):
         every_file = (file for each in packages for file in Path(each.__path__[0]).rglob("*"))
-        sources = (file for file in every_file if file.suffix in (".py", ".html", ".svg"))
+        sources = (file for file in every_file if file.suffix in (".py", ".html", ".svg", ".js"))
         marked = (_MARKED.findall(file.read_text(encoding="utf-8")) for file in sources)
         for words in sorted({"".join(groups) for found in marked for groups in found}):
             yield interface_message(words, note)

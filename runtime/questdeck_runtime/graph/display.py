@@ -2,9 +2,10 @@
 
 STANDING = "describe <player> at a glance"
 MOMENT = "describe the moment to <player>"
+NOTES = "describe <thing> in brief"
 CAPTION = "the caption of <thing>"
 COVERED = "<thing> keeps its outcomes covered"
-DISPLAY_PHRASES = (STANDING, MOMENT, CAPTION, COVERED)
+DISPLAY_PHRASES = (STANDING, MOMENT, NOTES, CAPTION, COVERED)
 # Tools ask for these, and no rule of a game depends on them.
 TOOL_PHRASES = (
     *DISPLAY_PHRASES, "describe the table to <player>", "score of <player>", "try <story> alone",

@@ -160,6 +160,12 @@ class Session:
         except QuestdeckError as error:
             self._obstacle = error
 
+    def at(self, position: int) -> Session:
+        """A copy of this game as it was at an earlier step."""
+        twin = Session(self.graph, self.setup, self._timeline.copy())
+        twin.go_to(position)
+        return twin
+
     def why_stopped(self, explain: Callable[[QuestdeckError], str] = str) -> str:
         """Empty, unless the last replay stopped short."""
         if self._obstacle is None:
@@ -192,10 +198,12 @@ class Session:
         self._timeline.steps = list(steps)
         self.go_to(position)
 
-    def replayed_on(self, graph: Graph, setup: Setup) -> Session:
+    def replayed_on(
+        self, graph: Graph, setup: Setup, renamed: Callable[[Step], Step] = lambda step: step
+    ) -> Session:
         """The same steps on other content, where they may stop short or lead somewhere else."""
         session = Session(graph, setup)
-        session.replay(self.steps, self._target)
+        session.replay(list(map(renamed, self.steps)), self._target)
         return session
 
     def moved_to(self, graph: Graph) -> Session:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from typing import NamedTuple
 
-from questdeck_runtime.session.steps import ChoiceStep, Step, after
+from questdeck_runtime.errors import RuleError
+from questdeck_runtime.session.steps import ChoiceStep, Step, after, question_of
 from questdeck_runtime.vm.narration import Words
+from questdeck_runtime.vm.routines import ChoiceSite
 from questdeck_runtime.vm.state import State
 
 
@@ -16,6 +19,8 @@ class Record(NamedTuple):
     log_length: int = 0  # before the step
     seat: int | None = None  # that chose; None for a designer's step
     description: Words = ()  # of a designer's step
+    site: ChoiceSite | None = None  # of a choice
+    question: Words = ()  # as the seat that chose was asked it
 
 
 class Timeline:
@@ -38,6 +43,11 @@ class Timeline:
         """How many steps have been played."""
         return len(self.records)
 
+    def copy(self) -> Timeline:
+        twin = copy(self)
+        twin.steps, twin.records, twin._states = [*self.steps], [*self.records], {**self._states}
+        return twin
+
     def append(self, step: Step) -> None:
         """Play a step, in place of any that lay ahead. If it fails, nothing has changed."""
         self._play(step)
@@ -56,10 +66,12 @@ class Timeline:
     def _play(self, step: Step) -> None:
         before = self.state
         self.state, description = after(before, step)
-        seat = None
+        length = before.log[1] if before.log else 0
         if isinstance(step, ChoiceStep):
-            seat = before.seat if step.seat is None else step.seat
-        self.records.append(Record(before.log[1] if before.log else 0, seat, description))
+            asked = question_of(before, step.seat)
+            self.records.append(Record(length, asked.seat, (), asked.site, _question(asked)))
+        else:
+            self.records.append(Record(length, None, description))
         now = self.position
         self._states[now] = self.state
         # A state lasts in proportion to the largest power of two that divides its position.
@@ -68,3 +80,10 @@ class Timeline:
             for at, state in self._states.items()
             if at == self.earliest or now - at < 4 * (at & -at)
         }
+
+
+def _question(asked: State) -> Words:
+    try:
+        return asked.prompt_words()
+    except RuleError:  # A bot or a script never reads it, and must still be able to go on.
+        return ()

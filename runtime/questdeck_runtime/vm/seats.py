@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.display import COVERED, MOMENT, STANDING
+from questdeck_runtime.graph.display import COVERED, MOMENT, NOTES, STANDING
 from questdeck_runtime.vm.narration import Entry
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
@@ -56,20 +56,24 @@ def moment(state: State, seat: int) -> list[Entry]:
     return _told(state, MOMENT, seat, seat)
 
 
+def notes_on(state: State, card: Thing, reader: int | None) -> list[Entry]:
+    return _told(state, NOTES, card, reader)
+
+
 def is_covered(state: State, card: Thing) -> bool:
     """Whether players must be shown the card without its rules text."""
     question = g.Call(COVERED, (g.Local(g.THIS),))
     return state.machine.replaces(COVERED) and state.machine.evaluate(state, question, this=card)
 
 
-def _told(state: State, phrase: str, seat: int, reader: int | None) -> list[Entry]:
+def _told(state: State, phrase: str, about: int | Thing, reader: int | None) -> list[Entry]:
     machine = state.machine
     if not machine.world.players or phrase not in machine.edition.procedures:
         return []
     twin = state.copy()
     twin.log, twin.logging = None, True
     routine = machine.program.actions[phrase]
-    twin.begin(routine, (machine.world.players[seat],))
+    twin.begin(routine, (machine.world.players[about] if isinstance(about, int) else about,))
     if twin.status == "waiting":
         raise RuleError("Describing the table must not ask anyone anything.", routine.origin)
     return twin.read_log(reader)

@@ -163,13 +163,13 @@ class State(Position):
 
     @property
     def prompt(self) -> str:
-        return read(self._prompt_words(), self.seat)
+        return read(self.prompt_words(), self.seat)
 
     @property
     def prompt_runs(self) -> tuple[Run, ...]:
-        return read_runs(self._prompt_words(), self.seat)
+        return read_runs(self.prompt_words(), self.seat)
 
-    def _prompt_words(self) -> Words:
+    def prompt_words(self) -> Words:
         if self.site is None or not self.site.describe:
             return ()
         return self._words(self.site.describe, self.frames[-1])

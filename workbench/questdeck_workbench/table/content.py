@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS
 from questdeck_compiler.analysis.queries.claims import false_claims
 from questdeck_compiler.analysis.queries.probes import Setting
 from questdeck_compiler.check.findings import story_findings
 from questdeck_compiler.diagnostics import ContentError, Diagnostic
+from questdeck_compiler.i18n import files
+from questdeck_compiler.i18n.languages import language_tag
+from questdeck_compiler.i18n.opened import translated
+from questdeck_compiler.i18n.original import Original
 from questdeck_compiler.load import Opened
 from questdeck_compiler.maps.builder import story_map
 from questdeck_compiler.maps.svg import to_svg
 from questdeck_dsl import diagnostics as dsl
 from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.session.setup import Premise
 from questdeck_runtime.vm.markup import Run
 from questdeck_site.catalogue import Catalogue
@@ -29,8 +37,9 @@ from questdeck_workbench.table import messages as m
 
 
 class Content:
-    def __init__(self, opened: Opened) -> None:
-        self.opened = opened
+    def __init__(self, opened: Opened, sign: Callable[[str], str] | None = None) -> None:
+        """`sign` makes the addresses of pictures unguessable, for a table with invitations."""
+        self.opened, self._sign = opened, sign
         self.graph = opened.graph
         self.catalogue = Catalogue(
             opened.graph,
@@ -38,9 +47,40 @@ class Content:
             description=opened.description,
             root=opened.root,
             bases=opened.bases,
+            language=opened.graph.translation.language if opened.graph.translation else "en",
         )
         self.art: dict[str, Picture] = {}  # of the faces and texts sent so far
         self._names = {path: name for name, path in opened.files.items()}
+        self._translations: dict[str, Content] = {}
+
+    @cached_property
+    def languages(self) -> dict[str, Path]:
+        root = self.opened.root
+        found = files.translation_files(root) if root and not self.opened.errors else {}
+        return {language_tag(code): file for code, file in found.items()}
+
+    def in_language(self, language: str) -> Content:
+        """Itself, if it has no such translation, or one that `check` has an error for."""
+        opened, file = self.opened, self.languages.get(language)
+        if file is not None and opened.root is not None and language not in self._translations:
+            self._translations[language] = self
+            with suppress(QuestdeckError, files.BrokenFile):
+                po = files.parse(files.read_in_project(file, opened.root, str(file)), language)
+                original = Original(opened.graph, opened.title, opened.description)
+                twin = Content(translated(opened, original, po, language), self._sign)
+                twin.art, self._translations[language] = self.art, twin
+        return self._translations.get(language, self)
+
+    @cached_property
+    def origins(self) -> dict[tuple[m.Subject, str, str], g.Origin]:
+        """Of all that a note can be about, by its sort, id and file."""
+        sorts: dict[type, m.Subject] = {g.Card: "card", g.Chapter: "chapter"}
+        nodes = [*walk(self.graph.content)][::-1]  # A card comes before what extends it.
+        return {
+            (sorts.get(type(node), "moment"), node.id, node.origin[0]): node.origin
+            for node in nodes
+            if isinstance(node, g.Card | g.Chapter | g.Choice | g.Pick)
+        }
 
     def story_to_play(self, wanted: str | None, *, at_table: bool) -> g.Story | None:
         """As `play` decides, but with several stories and none named, the first without errors."""
@@ -63,10 +103,14 @@ class Content:
             return f"{self.opened.files.get(name, name)}:{line}: {error.message}"
         return str(error)
 
-    def faces(self, ids: Iterable[str], backs: Iterable[str], mission: str) -> m.Faces:
+    def faces(
+        self, ids: Iterable[str], backs: Iterable[str], mission: str, covered: Container[str] = ()
+    ) -> m.Faces:
         cards = {}
         for card in ids:
             if entry := self.catalogue.find(card, mission):
+                if card in covered:
+                    entry = replace(entry, lines=(), ruling_words=())
                 printed = [f"{value.label}: {value.text}" for value in entry.values]
                 text = "\n".join(filter(None, [*printed, entry.text, *entry.flavour]))
                 cards[card] = m.Face(entry.title, entry.kind, text, self._faces.front(entry).svg)
@@ -156,5 +200,6 @@ class Content:
         return found
 
     def _publish(self, picture: Picture) -> str:
-        self.art[picture.name] = picture
-        return f"/art/{picture.name}"
+        name = self._sign(picture.name) if self._sign else picture.name
+        self.art[name] = picture
+        return f"art/{name}" if self._sign else f"/art/{name}"  # The first stays under the link.

@@ -1,4 +1,4 @@
-"""Keeps other web sites away from the table, which a browser on this machine could reach."""
+"""Keeps other web sites away from the table and, with invitations, whoever has no link."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ import socket
 
 import msgspec
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from questdeck_workbench.table.access import OPEN, PREFIX, Invitations
 from questdeck_workbench.table.messages import Problem
 
 _HOST = re.compile(r"(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d{1,5})?")
@@ -66,8 +67,9 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, listening: str) -> None:
+    def __init__(self, app: ASGIApp, listening: str, invitations: Invitations | None) -> None:
         self._app = app
+        self._invitations = invitations
         self._listening = listening
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -76,13 +78,26 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
+        scope = self._admitted(scope)
         await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
+
+    def _admitted(self, scope: Scope) -> Scope:
+        """With its `access`, if it has any, and with the link taken off the front of its path."""
+        if self._invitations is None:
+            return {**scope, "access": OPEN}
+        token, slash, rest = scope["path"].removeprefix(PREFIX).partition("/")
+        access = self._invitations.holder(token) if scope["path"].startswith(PREFIX) else None
+        return {**scope, "access": access, "path": slash + rest, "link": f"{PREFIX}{token}/"}
 
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
         if not is_own_host(host, self._listening):
             return problem(403, "This table has another address. Use the one that `serve` printed.")
+        if scope["access"] is None:
+            return problem(403, "This table is by invitation. Ask its host for your link.")
+        if not scope["path"]:  # A chat program may drop the last slash, which the page needs.
+            return RedirectResponse(scope["link"])
         is_link = scope["method"] == "GET" and scope["path"] == "/"
         is_foreign = headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
         own = f"http://{host}"

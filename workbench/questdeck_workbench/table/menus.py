@@ -10,19 +10,28 @@ from questdeck_runtime.bots import BOTS
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.vm.world import World
+from questdeck_workbench.settings import read_alone
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.content import Content
 from questdeck_workbench.table.seat_view import variable
 
 
-def describe(content: Content, played: Content, mission: str) -> m.Project:
+def describe(content: Content, played: Content, mission: str, language: str = "") -> m.Project:
     """New games are of `content`. The rules are those of the game in play, on `played`."""
+    languages, original = list(played.languages), played
+    content, played = content.in_language(language), played.in_language(language)
+    terms = played.graph.translation.terms if played.graph.translation else ()
     graph, catalogue = content.graph, content.catalogue
     titles = {layer.id: layer.title or layer.id for layer in graph.missions}
     is_known = any(layer.id == mission for layer in played.graph.missions)
     edition = played.catalogue.edition(mission if is_known else "")
     if graph.default_mission is None:
         titles = {"": catalogue.title} | titles
+    homes = {story.id: content.mission_of(story) for story in graph.stories}
+    alone = {
+        home: list(_settings(content, home or graph.default_mission or "", alone=True))
+        for home in set(homes.values())
+    }
     return m.Project(
         title=catalogue.title,
         description=catalogue.description,
@@ -31,9 +40,10 @@ def describe(content: Content, played: Content, mission: str) -> m.Project:
             m.Story(
                 story.id,
                 story.title or story.id,
-                content.mission_of(story),
+                homes[story.id],
                 story.stands_alone,
                 [m.Named(chapter.label, chapter.title) for chapter in story.chapters],
+                [] if story.stands_alone else alone[homes[story.id]],
             )
             for story in graph.stories
         ],
@@ -44,6 +54,10 @@ def describe(content: Content, played: Content, mission: str) -> m.Project:
         default_mission=graph.default_mission or "",
         bots=list(BOTS),
         rules=[_rule(rule, edition, played) for rule in edition.rules.values()],
+        languages=languages,
+        language="" if played is original else language,
+        words={term.source: term.text for term in terms if term.sort == "fixed"},
+        names={term.source: term.text for term in terms if term.sort == "name"},
     )
 
 
@@ -53,9 +67,12 @@ def _rule(rule: g.Rule, edition: Edition, content: Content) -> m.Rule:
     return m.Rule(rule.id, rule.title, list(map(plain, paragraphs)), runs)
 
 
-def _settings(content: Content, mission: str) -> Iterator[m.Variable]:
+def _settings(content: Content, mission: str, *, alone: bool = False) -> Iterator[m.Variable]:
     edition = content.catalogue.edition(mission)
     fields = [field for field in edition.fields.values() if field.role == "setting"]
+    if fields and alone:
+        read = read_alone(edition)
+        fields = [field for field in fields if field.id in read]
     if fields and not content.opened.errors:
         world = World(edition, edition.players[0], {})
         for field in fields:

@@ -8,6 +8,8 @@
     GET  /api/board                Picture
     GET  /api/map?story=ID         Picture; a chapter is a link to `#chapter=LABEL`
     GET  /api/save                 a save to download
+    GET  /api/notes                Notes
+    GET  /api/links                list of Link
     GET  /api/events               server-sent events, each a Pulse; the first comes at once
 
     POST /api/new       Setup          POST /api/roll      Roll
@@ -15,11 +17,18 @@
     POST /api/undo      {}             POST /api/jump      Jump
     POST /api/rewind    Rewind         POST /api/witness   PlayWitness
     POST /api/bots      Bots           POST /api/load      a saved file, as it is
+    POST /api/pass      Pass           POST /api/open      Shelved: a note's game, or one put aside
+    POST /api/note      NewNote        POST /api/remove    Shelved
 
 A POST is `application/json`, and is answered with the Table. A refusal is a Problem, with a status
 from 400 up. `?seat=` says who a Table or a Variable is for: a seat, `none` for an onlooker,
 or `all`. Without it, that is the only person, or else whoever decides if the game has no secrets,
-or else an onlooker. Only the fields called `svg` are markup. No inline script may run.
+or else an onlooker. `?language=` picks a translation.
+
+With `--invite`, every address starts with the `/join/TOKEN` of a link. A seat's link is always for
+that seat, and the watchers' for an onlooker; `routes.py` has the routes that they may use.
+
+Only the fields called `svg` are markup. No inline script may run.
 
 The page's own files are under /static/, the site's under /site/ and /theme/, and the fonts of the
 cards come with /fonts.css.
@@ -37,6 +46,8 @@ from questdeck_site.faces import Icon
 
 PERSON = "person"
 Count = Annotated[int, Meta(ge=0)]
+Role = Literal["open", "designer", "seat", "watcher"]  # "open" is anyone, without `--invite`
+Subject = Literal["card", "chapter", "moment"]
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):
@@ -55,9 +66,43 @@ class Setup(Request, frozen=True):
     draws: tuple[int, ...] = ()  # what the first random picks and shuffles take
 
 
+class Picked(Request, frozen=True):
+    index: Count  # of a Choice that has `copies`
+    then: Count | None = None  # in its `then`
+
+
 class Choose(Request, frozen=True):
     index: Count  # of a Choice
     step: Count | None = None  # `Table.step`; if play has moved on since, the answer is 409
+    ticket: str | None = (
+        None  # `Table.ticket`: the same, but other seats' answers do not outdate it
+    )
+    before: tuple[
+        Picked, ...
+    ] = ()  # cards to take first; `index` is then `Table.finish`, or a card
+    then: Count | None = None  # as in Picked
+
+
+class Pass(Request, frozen=True):
+    """Pass now and until something concerns this seat: once, or in every round."""
+
+    until: Literal["concerned", "always", "off"]
+    ticket: str | None = None
+
+
+class NewNote(Request, frozen=True):
+    """About a card, or a chapter, or else a moment."""
+
+    text: Annotated[str, Meta(max_length=2000)]
+    card: str = ""  # its `Card.id`
+    chapter: str = ""  # the `text` of its Line
+    story: str = ""  # the `cause` of that Line
+    step: Count | None = None  # if not the present one
+    game: Count | None = None  # `Table.game`; if another has begun since, the answer is 409
+
+
+class Shelved(Request, frozen=True):
+    number: Annotated[int, Meta(ge=0, le=2**53)]  # of a Note or a PutAside
 
 
 class Rewind(Request, frozen=True):
@@ -97,6 +142,7 @@ class Pulse(Struct, frozen=True):
     table: int
     content: int  # the project, and its faces, board and maps
     report: int
+    notes: int = 0
 
 
 class Run(Struct):
@@ -131,6 +177,7 @@ class Story(Struct):
     mission: str  # that it belongs to, if any
     stands_alone: bool
     chapters: list[Named]
+    settings: list[Variable] = []  # those that are read when it is played alone
 
 
 class Mission(Struct):
@@ -157,6 +204,10 @@ class Project(Struct):
     default_mission: str
     bots: list[str]
     rules: list[Rule]  # of the game in play
+    languages: list[str] = []  # that it is translated into
+    language: str = ""  # of this answer; empty for the original
+    words: dict[str, str] = {}  # the page's own, in that language
+    names: dict[str, str] = {}  # of kinds and variables, in that language
 
 
 class Card(Struct):
@@ -179,6 +230,7 @@ class Zone(Struct):
     place: str  # the id of the place that has it, if one does
     visibility: str  # public, private or hidden
     cards: list[Card]  # the top one first
+    label: str = ""  # on the board, of the top card if that is face up
 
 
 class Piece(Struct):
@@ -188,6 +240,13 @@ class Piece(Struct):
     title: str
     seat: int | None
     card: Card | None  # None for a variable of the table that holds a place
+    label: str = ""  # a few letters, which nothing with another title has
+    owner: int | None = None  # the seat whose colour it has
+
+
+class Fact(Struct):
+    text: str
+    runs: list[Run] = []
 
 
 class Seat(Struct):
@@ -197,6 +256,8 @@ class Seat(Struct):
     winner: bool
     character: Card | None
     counters: list[Variable]  # the numbers, words and flags of the player and the character
+    glance: list[Fact] = []  # in place of `counters`, if the Table `has_glance`
+    colour: int = 0
 
 
 class Choice(Struct):
@@ -208,6 +269,8 @@ class Choice(Struct):
     place: str = ""
     zone: str = ""
     runs: list[Run] = []
+    copies: int = 0  # how often it can be one of several cards that are picked at once
+    then: list[str] = []  # the options of the question that follows each of those
 
 
 class Line(Struct):
@@ -220,6 +283,8 @@ class Line(Struct):
     seat: int | None = None  # who chose
     runs: list[Run] = []
     picture: str = ""  # the address of a chapter's
+    question: str = ""  # that a choice answered
+    is_story: bool = False  # whether its cause is one
 
 
 class Notice(Struct, frozen=True):
@@ -263,6 +328,18 @@ class Table(Struct, kw_only=True):
     zones: list[Zone] = []  # an empty one only if it is the table's or a seat's
     log: list[Line] = []  # the latest 400 lines, or as many as `?lines=` says
     earlier: int = 0  # lines left out before those
+    role: Role = "open"
+    game: int = 0  # rises when another game takes this one's place
+    waiting_for: list[int] = []  # every seat that can decide now
+    ticket: str = ""  # names the decision that `choices` belong to
+    since: int | None = None  # the step in which the viewer last decided in person
+    most_picks: int = 0  # how many cards can be picked at once
+    finish: int | None = None  # the Choice that ends such a pick
+    can_pass: bool = False
+    passing: Literal["concerned", "always", "off"] = "off"
+    has_glance: bool = False
+    moment: list[Fact] = []  # what the ruleset keeps in the viewer's sight
+    covered: list[str] = []  # the ids of the cards whose faces lack their outcomes just now
 
 
 class Face(Struct):
@@ -279,6 +356,7 @@ class Faces(Struct):
 
 class Picture(Struct):
     svg: str  # empty if there is nothing to draw
+    is_old: bool = False  # whether it is from before an error in the files
 
 
 class Finding(Struct):
@@ -292,3 +370,33 @@ class Report(Struct):
     number: int
     checking: bool  # if so, these are the errors of syntax, name and type alone
     findings: list[Finding]
+
+
+class Note(Struct):
+    number: int
+    author: str
+    text: str
+    about: Subject
+    title: str  # of the card or chapter, or the question of the moment
+    file: str
+    line: int
+    game: str
+    step: int
+
+
+class PutAside(Struct):
+    """A game that another has replaced."""
+
+    number: int
+    game: str
+    step: int
+
+
+class Notes(Struct):
+    notes: list[Note]
+    games: list[PutAside]  # the newest first
+
+
+class Link(Struct):
+    title: str
+    path: str

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import mimetypes
+import secrets
 from collections.abc import AsyncIterator, Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from starlette.applications import Starlette
@@ -17,27 +19,46 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 import questdeck_site
-from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.formats import MAX_STORED_BYTES
 from questdeck_runtime.session.steps import AssignStep, JumpStep, RollStep
 from questdeck_site.faces import font_css, font_files
+from questdeck_workbench.table import guests
 from questdeck_workbench.table import messages as m
+from questdeck_workbench.table.access import OPEN, Access, links
 from questdeck_workbench.table.guard import as_json, problem
 from questdeck_workbench.table.menus import describe
-from questdeck_workbench.table.seat_view import SeatView
+from questdeck_workbench.table.notes import listed
+from questdeck_workbench.table.seat_view import SeatView, Viewer
 from questdeck_workbench.table.table import Outdated, Table
-from questdeck_workbench.table.view import viewer_for
 from questdeck_workbench.table.worker import Worker, internal_error
 
 MOST_BYTES = 64_000  # of any request but a save, which holds a whole graph
 _LINES = 400
-_PULSE_EVERY = 0.05  # seconds
+_PULSES_APART = 0.02  # seconds, so that pages do not fetch every one of a bot's moves
+_LOOK_EVERY = 0.2  # seconds, for whether the server is closing
+_MOST_SILENT = 50  # of those; a pulse is then repeated, so that a page can tell a dead connection
 _PAGE = Path(__file__).with_name("static")
 _SITE = Path(questdeck_site.__file__).parent
 
+
+class _Asker(NamedTuple):
+    """Who has sent a request, and how they want the table shown."""
+
+    access: Access
+    seat: str | None
+    lines: int
+    language: str
+
+    def viewer(self, table: Table) -> Viewer:
+        return table.viewer(self.seat, self.access)
+
+    def shown(self, table: Table) -> m.Table:
+        return table.shown(self.seat, self.lines, self.access, self.language)
+
+
 _ACTIONS: dict[str, tuple[type[Any], Callable[[Table, Any], None]]] = {
     "new": (m.Setup, Table.start),
-    "choose": (m.Choose, Table.choose),
     "undo": (m.Request, lambda table, _: table.undo()),
     "rewind": (m.Rewind, lambda table, sent: table.rewind(sent.step)),
     "bots": (m.Bots, Table.direct_bots),
@@ -45,57 +66,91 @@ _ACTIONS: dict[str, tuple[type[Any], Callable[[Table, Any], None]]] = {
     "set": (m.Assign, lambda table, sent: table.intervene(AssignStep(sent.key, sent.value))),
     "jump": (m.Jump, lambda table, sent: table.intervene(JumpStep(sent.story, sent.chapter))),
     "witness": (m.PlayWitness, Table.play_witness),
+    "open": (m.Shelved, lambda table, sent: table.open_shelved(sent.number)),
+    "remove": (m.Shelved, lambda table, sent: table.remove_shelved(sent.number)),
 }
+_PLAYERS_ACTIONS: dict[str, tuple[type[Any], Callable[[Table, Any, _Asker], None]]] = {
+    "choose": (m.Choose, lambda t, sent, by: t.choose(sent, by.viewer(t), by.access)),
+    "pass": (m.Pass, lambda t, sent, by: t.order_passing(sent, by.viewer(t), by.access)),
+    "note": (m.NewNote, lambda t, sent, by: t.note(sent, by.viewer(t), by.access, by.language)),
+}
+# Beside the page, its files and the events. Every other route needs the designer's link.
+_FOR_WATCHERS = frozenset({
+    "/api/project", "/api/table", "/api/cards", "/api/board", "/api/note",
+    "/art/{name}", "/fonts.css", "/fonts/{name}",
+})  # fmt: skip
+_FOR_GUESTS = {"watcher": _FOR_WATCHERS, "seat": _FOR_WATCHERS | {"/api/choose", "/api/pass"}}
 
 
 def application(worker: Worker, is_closing: Callable[[], bool]) -> Starlette:
     table = worker.table
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and break modules.
+    run = secrets.token_hex(4).encode()  # tells a page that the server has started again
 
-    def answer(work: Callable[[], object]) -> Response:
+    def answer(request: Request, work: Callable[[], object]) -> Response:
         try:
             made = work()
         except QuestdeckError as error:
-            return problem(
-                409 if isinstance(error, Outdated) else 400, table.playable.explain(error)
-            )
+            said = table.playable.explain(error)
+            if request["access"].is_guest and isinstance(error, RuleError):
+                table.halt(said)
+                said = guests.RULE_FAILED
+            return problem(409 if isinstance(error, Outdated) else 400, said)
         return made if isinstance(made, Response) else as_json(made)
 
     def get(path: str, read: Callable[[Table, Request], object]) -> Route:
         async def endpoint(request: Request) -> Response:
-            done = worker.ask(lambda: answer(lambda: read(table, request)))
+            _admit(request, path)
+            done = worker.ask(lambda: answer(request, lambda: read(table, request)))
             return await asyncio.wrap_future(done)
 
         return Route(path, endpoint)
 
     def post(name: str) -> Route:
         async def endpoint(request: Request) -> Response:
+            _admit(request, f"/api/{name}")
             body = await _body(request, MAX_STORED_BYTES if name == "load" else MOST_BYTES)
-            done = worker.ask(lambda: answer(lambda: _act(table, request, name, body)))
+            done = worker.ask(lambda: answer(request, lambda: _act(table, request, name, body)))
             return await asyncio.wrap_future(done)
 
         return Route(f"/api/{name}", endpoint, methods=["POST"])
 
-    async def pulses() -> AsyncIterator[bytes]:
-        told = None
-        while not is_closing():
-            if table.pulse != told:
-                told = table.pulse
-                yield b"retry: 500\ndata: %b\n\n" % msgspec.json.encode(told)
-            await asyncio.sleep(_PULSE_EVERY)
+    async def pulses(access: Access) -> AsyncIterator[bytes]:
+        changed, told, silent = asyncio.Event(), None, 0
+        listener = partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
+        worker.listeners.add(listener)
+        try:
+            while not is_closing():
+                changed.clear()
+                pulse = guests.pulse(worker.pulse) if access.is_guest else worker.pulse
+                if pulse != told or silent >= _MOST_SILENT:
+                    told, silent = pulse, 0
+                    yield b"retry: 500\nid: %b\ndata: %b\n\n" % (run, msgspec.json.encode(told))
+                    await asyncio.sleep(_PULSES_APART)
+                try:
+                    await asyncio.wait_for(changed.wait(), _LOOK_EVERY)
+                except TimeoutError:
+                    silent += 1
+        finally:
+            worker.listeners.discard(listener)
+
+    def events(request: Request) -> Response:
+        return StreamingResponse(pulses(request["access"]), media_type="text/event-stream")
 
     routes = [
         Route("/", lambda _: FileResponse(_PAGE / "index.html")),
-        Route("/api/events", lambda _: StreamingResponse(pulses(), media_type="text/event-stream")),
-        get("/api/project", lambda table, _: describe(table.playable, *table.drawn)),
-        get("/api/table", lambda table, request: table.shown(*_view(request))),
+        Route("/api/events", events),
+        get("/api/project", _project),
+        get("/api/table", lambda table, request: _asker(request).shown(table)),
         get("/api/variables", _variables),
         get("/api/report", lambda table, _: table.report()),
         get("/api/cards", _cards),
-        get("/api/board", lambda table, _: table.drawn[0].board(table.drawn[1])),
-        get("/api/map", _map),
+        get("/api/board", _board),
+        get("/api/map", lambda table, request: table.map(request.query_params.get("story", ""))),
         get("/api/save", _save),
-        *map(post, [*_ACTIONS, "load"]),
+        get("/api/notes", lambda table, _: listed(table.store, table.latest)),
+        get("/api/links", lambda table, _: links(worker.invitations, table.game)),
+        *map(post, [*_PLAYERS_ACTIONS, *_ACTIONS, "load"]),
         get("/art/{name}", _art),
         get("/fonts.css", _font_rules),
         get("/fonts/{name}", _font),
@@ -106,10 +161,17 @@ def application(worker: Worker, is_closing: Callable[[], bool]) -> Starlette:
     return Starlette(routes=routes, exception_handlers={HTTPException: _failed, 500: _failed})
 
 
-def _failed(_: Request, error: Exception) -> Response:
+def _admit(request: Request, path: str) -> None:
+    access = request["access"]
+    if access.is_guest and path not in _FOR_GUESTS[access.role]:
+        raise HTTPException(403, "Your link does not allow that.")
+
+
+def _failed(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return problem(error.status_code, error.detail)
-    return problem(500, internal_error(error))
+    is_guest = request["access"].is_guest
+    return problem(500, "Questdeck itself went wrong." if is_guest else internal_error(error))
 
 
 async def _body(request: Request, limit: int) -> bytes:
@@ -128,38 +190,55 @@ async def _body(request: Request, limit: int) -> bytes:
 
 
 def _act(table: Table, request: Request, name: str, body: bytes) -> m.Table:
-    view = _view(request)
+    asker = _asker(request)
     if name == "load":
         table.load(body)
-    else:
+    elif name in _ACTIONS:
         shape, action = _ACTIONS[name]
-        try:
-            sent = msgspec.json.decode(body or b"{}", type=shape)
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise QuestdeckError(f"That request cannot be understood: {error}.") from None
-        action(table, sent)
-    return table.shown(*view)
+        action(table, _decoded(body, shape))
+    else:
+        shape, own_action = _PLAYERS_ACTIONS[name]
+        own_action(table, _decoded(body, shape), asker)
+    return asker.shown(table)
 
 
-def _view(request: Request) -> tuple[str | None, int]:
-    lines = request.query_params.get("lines", str(_LINES))
+def _decoded(body: bytes, shape: type[Any]) -> Any:
+    try:
+        return msgspec.json.decode(body or b"{}", type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise QuestdeckError(f"That request cannot be understood: {error}.") from None
+
+
+def _asker(request: Request) -> _Asker:
+    asked = request.query_params
+    lines = asked.get("lines", str(_LINES))
     if not lines.isdecimal() or len(lines) > 9:
         raise QuestdeckError("`lines` takes a whole number.")
-    return request.query_params.get("seat"), int(lines)
+    return _Asker(request["access"], asked.get("seat"), int(lines), asked.get("language", ""))
+
+
+def _project(table: Table, request: Request) -> m.Project:
+    asker = _asker(request)
+    project = describe(table.playable, *table.drawn, asker.language)
+    return guests.trim_project(project, table.drawn[1]) if asker.access.is_guest else project
 
 
 def _variables(table: Table, request: Request) -> list[m.Variable]:
-    game = table.game
-    return SeatView(game.state, viewer_for(game, _view(request)[0])).variables() if game else []
+    return table.variables(_asker(request).viewer(table)) if table.game else []
 
 
 def _cards(table: Table, request: Request) -> m.Faces:
-    (content, mission), asked = table.drawn, request.query_params
-    return content.faces(dict.fromkeys(asked.getlist("id")), asked.getlist("back"), mission)
+    (content, mission), asker = table.drawn, _asker(request)
+    ids = list(dict.fromkeys(request.query_params.getlist("id")))
+    seen = table.game and SeatView(table.game.state, asker.viewer(table))
+    if asker.access.is_guest:
+        ids = [card for card in ids if seen and seen.can_see(card)]
+    backs, covered = request.query_params.getlist("back"), seen.covered if seen else ()
+    return content.in_language(asker.language).faces(ids, backs, mission, covered)
 
 
-def _map(table: Table, request: Request) -> m.Picture:
-    return table.latest.map(request.query_params.get("story", ""), table.diagnostics)
+def _board(table: Table, request: Request) -> m.Picture:
+    return table.drawn[0].in_language(_asker(request).language).board(table.drawn[1])
 
 
 def _save(table: Table, _: Request) -> Response:
@@ -175,8 +254,9 @@ def _art(table: Table, request: Request) -> Response:
     return Response(picture.data, media_type=picture.media_type)
 
 
-def _font_rules(table: Table, _: Request) -> Response:
-    return Response(font_css("/fonts/", *table.playable.catalogue.roots), media_type="text/css")
+def _font_rules(table: Table, request: Request) -> Response:
+    folder = "/fonts/" if request["access"] == OPEN else "fonts/"
+    return Response(font_css(folder, *table.playable.catalogue.roots), media_type="text/css")
 
 
 def _font(table: Table, request: Request) -> Response:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from functools import cached_property
 from itertools import filterfalse
 from typing import Any, Literal
 
+from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import sort_of
+from questdeck_runtime.graph.display import COVERED, NOTES
 from questdeck_runtime.session.steps import allowed_values, is_settable
 from questdeck_runtime.vm.markup import Run
 from questdeck_runtime.vm.narration import (
@@ -21,13 +25,14 @@ from questdeck_runtime.vm.narration import (
     uncovered,
 )
 from questdeck_runtime.vm.seat_view import hidden_from, view
-from questdeck_runtime.vm.seats import played_by, score, winners
+from questdeck_runtime.vm.seats import is_covered, notes_on, played_by, score, winners
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone, holder
 from questdeck_runtime.vm.world import World
-from questdeck_workbench.presentation import is_position, seat_name
+from questdeck_workbench.presentation import is_position, player_name, seat_name
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.content import Content
+from questdeck_workbench.table.markers import labels, owner_of, seat_colours
 
 Viewer = int | Literal["all", "none"]
 _COUNTED = ("number", "flag", "word")
@@ -87,6 +92,20 @@ class SeatView:
         self._seats = {player: number for number, player in enumerate(world.players)}
         self._seats |= {t: n for n, t in enumerate(self._played) if t and t not in self._hidden}
 
+    @cached_property
+    def covered(self) -> list[str]:
+        """The cards in sight whose outcomes are not to be read yet."""
+        if self.sees_all or not self._state.machine.replaces(COVERED):
+            return []
+        lying = (card for zone in self._zones for card in self._state.v[zone.slot])
+        seen = filterfalse(self._hidden.__contains__, lying)
+        return sorted({card.copies[0].key for card in seen if is_covered(self._state, card)})
+
+    def can_see(self, card: str) -> bool:
+        """Whether any copy of the card with this id is in sight."""
+        thing = self._world.things.get(card)
+        return thing is not None and not self._hidden.issuperset(thing.copies)
+
     def read(self, words: Words) -> str:
         return read(uncovered(words) if self.sees_all else words, self.seat)
 
@@ -96,17 +115,26 @@ class SeatView:
     def card(self, thing: Thing) -> m.Card:
         if thing in self._hidden:
             return m.Card(thing.back)
-        world, notes = self._world, []
-        for key in self._keys.get(thing, ()):
-            value = self._state.v[world.slots[key]]
-            if value != world.initial[world.slots[key]]:
-                shown = self._variable(key)
-                name = shown.name.replace("-", " ")
-                notes.append(name if value is True else f"{name}: {shown.text}")
-        face = thing.copies[0].key if thing.copies[0].key in world.edition.cards else ""
-        return m.Card(thing.back, thing.key, face, thing.title, thing.kind, notes)
+        face = thing.copies[0].key if thing.copies[0].key in self._world.edition.cards else ""
+        return m.Card(thing.back, thing.key, face, thing.title, thing.kind, self._notes(thing))
 
-    def variables(self) -> list[m.Variable]:
+    def _notes(self, thing: Thing) -> list[str]:
+        state, world, notes = self._state, self._world, []
+        slots = {key: world.slots[key] for key in self._keys.get(thing, ())}
+        changed = {k: state.v[at] for k, at in slots.items() if state.v[at] != world.initial[at]}
+        if changed and not self.sees_all and state.machine.replaces(NOTES):
+            with suppress(RuleError):  # The variables are better than nothing.
+                return [entry.text for entry in notes_on(state, thing, self.seat)]
+        for key, value in changed.items():
+            # The title of a chapter that is still to come may give it away.
+            if self.sees_all or not (isinstance(value, Thing) and "chapter" in value.kinds):
+                shown = self._variable(key)
+                name = world.edition.speech.name(shown.name)
+                notes.append(name if value is True else f"{name}: {shown.text}")
+        return notes
+
+    def variables(self, fixed: Container[str] = ()) -> list[m.Variable]:
+        """Those that are `fixed` cannot be set any more."""
         stories = self._world.edition.stories.values()
         story_titles = {
             field.id: story.title or story.id for story in stories for field in story.variables
@@ -114,6 +142,7 @@ class SeatView:
         owners = sorted(self._keys, key=lambda owner: (owner is not None, owner not in self._seats))
         found = [self._variable(key, listed=True) for owner in owners for key in self._keys[owner]]
         for each in found:
+            each.settable = each.settable and each.key not in fixed
             each.owner = each.owner or story_titles.get(each.key, "")
         return found
 
@@ -130,10 +159,11 @@ class SeatView:
 
     def seats(self, occupants: tuple[str, ...]) -> Iterator[m.Seat]:
         state, won = self._state, winners(self._state)
+        colours = seat_colours(state, [None if x in self._hidden else x for x in self._played])
         for number, who in enumerate(occupants):
             bot = "" if who == m.PERSON else who
             if self.is_lone_story:
-                yield m.Seat(f"Player {number + 1}", bot, None, False, None, [])
+                yield m.Seat(player_name(state, number), bot, None, False, None, [])
                 continue
             played = self._played[number]
             yield m.Seat(
@@ -144,6 +174,7 @@ class SeatView:
                 character=self.card(played) if played else None,
                 counters=self.counters(self._world.players[number])
                 + (self.counters(played) if played else []),
+                colour=colours[number],
             )
 
     def zones(self) -> Iterator[m.Zone]:
@@ -156,12 +187,24 @@ class SeatView:
                     key=zone.key,
                     name=plainly(zone),
                     owner=owner.key if owner else "",
-                    owner_title=owner.title if owner else "",
+                    owner_title=self._caption(owner) if owner else "",
                     seat=self._seats.get(keeper) if keeper else None,
                     place=owner.key if owner in self.places and owner else "",
                     visibility=zone.field.visibility,
                     cards=[self.card(thing) for thing in v[zone.slot]],
+                    label=self._label(v[zone.slot]) if owner in self.places else "",
                 )
+
+    def _caption(self, thing: Thing) -> str:
+        state, you = self._state, None
+        if self.seat is not None and self._world.players:
+            you = self._played[self.seat] or self._world.players[self.seat]
+        caption = state.machine.caption(state, thing, you)
+        return self.read(put_in_words(state, (caption,))) if caption else thing.title
+
+    def _label(self, pile: tuple[Thing, ...]) -> str:
+        is_up = pile and pile[0] not in self._hidden
+        return labels(self._world).get(pile[0].title, "") if is_up else ""
 
     def pieces(self) -> Iterator[m.Piece]:
         world, v = self._world, self._state.v
@@ -171,13 +214,15 @@ class SeatView:
                 stands = place in self.places and place not in self._hidden
                 if not (stands and field.role == "state" and is_position(world, slot)):
                     continue
-                if owner is None:
-                    yield m.Piece(place.key, field.name.replace("-", " "), None, None)
-                else:
-                    yield m.Piece(place.key, owner.title, self._seats.get(owner), self.card(owner))
+                title = owner.title if owner else field.name.replace("-", " ")
+                piece = m.Piece(place.key, title, None, None, labels(world).get(title, title[:2]))
+                if owner is not None:
+                    piece.seat, piece.card = self._seats.get(owner), self.card(owner)
+                    piece.owner = owner_of(self._state, owner, self._seats)
+                yield piece
 
-    def choices(self, content: Content) -> Iterator[m.Choice]:
-        state = self._state
+    def choices(self, state: State, content: Content) -> Iterator[m.Choice]:
+        """`state` is this position, with the viewer's question on offer."""
         for index, offer in enumerate(state.choices()):
             words = state.option_words(index)
             choice = m.Choice(index, offer.letter, self.read(words))

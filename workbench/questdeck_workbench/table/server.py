@@ -14,6 +14,7 @@ from questdeck_workbench.table.worker import Worker
 
 USUAL_PORT = 8700
 _PORTS_TRIED = 20
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and how this machine reaches each
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -22,11 +23,24 @@ def listen(host: str, port: int | None) -> socket.socket:
     reason = ""
     for number in range(USUAL_PORT, USUAL_PORT + _PORTS_TRIED) if port is None else (port,):
         try:
-            return socket.create_server((host, number), family=family)
+            listener = socket.create_server((host, number), family=family)
+            # Or each answer waits 40 ms between its headers and its body.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
         except (OSError, TypeError) as error:
             reason = str(getattr(error, "strerror", error)).partition(" (while")[0]
     where = host if port is None else f"port {port} of {host}"
     raise QuestdeckError(f"Cannot serve on {where}: {reason}. Choose another --port or --host.")
+
+
+def address_for_others(listener: socket.socket) -> str:
+    """Where it listens on every address, the machine's name stands for them."""
+    host, port = listener.getsockname()[:2]
+    return _address(socket.gethostname() if host in _EVERY_ADDRESS else host, port)
+
+
+def _address(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 class Server(uvicorn.Server):
@@ -35,7 +49,7 @@ class Server(uvicorn.Server):
     def __init__(self, worker: Worker, host: str, announce: Callable[[str], None]) -> None:
         self._worker, self._announce = worker, announce
         config = uvicorn.Config(
-            Guard(application(worker, lambda: self.should_exit), host),
+            Guard(application(worker, lambda: self.should_exit), host, worker.invitations),
             log_level="error",
             lifespan="off",
             ws="none",
@@ -50,8 +64,7 @@ class Server(uvicorn.Server):
         self._worker.start()
         for listener in sockets or ():
             host, port = listener.getsockname()[:2]
-            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-            self._announce(f"http://{f'[{host}]' if ':' in host else host}:{port}/")
+            self._announce(f"{_address(_EVERY_ADDRESS.get(host, host), port)}/")
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await super().shutdown(sockets)

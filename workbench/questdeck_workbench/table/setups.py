@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import secrets
+
 from questdeck_runtime.bots import BOTS
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.graph.edition import Edition
@@ -10,16 +12,25 @@ from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.content import Content
 
 
-def session_setup(content: Content, form: m.Setup, premises: tuple[Premise, ...] = ()) -> Setup:
-    """By default a person has the first seat, and bots fill up the fewest seats allowed."""
+def session_setup(
+    content: Content, form: m.Setup, premises: tuple[Premise, ...] = (), *, invited: bool = False
+) -> Setup:
+    """By default a person has the first seat, and bots fill up the fewest seats allowed.
+
+    Where friends are `invited`, people have two seats or more.
+    """
     story = content.story_to_play(form.story, at_table=len(form.seats) > 1 or bool(form.mission))
     home, mission = story and content.mission_of(story), form.mission
     if home and home not in content.graph.lineage(mission):
         mission = home
     if mission is None:
         mission = content.graph.default_mission or ""
-    fewest, _ = Edition(content.graph, mission or None).players
+    fewest, most = Edition(content.graph, mission or None).players
     seats = form.seats or (m.PERSON, *["greedy"] * (fewest - 1))
+    if invited and not form.seats and story is None:
+        seats = (m.PERSON,) * min(max(fewest, 2), most)
+    # A player could try every short seed against their own hand, and so learn all the others.
+    seed = secrets.randbits(53) if invited else fresh_seed()
     for who in seats:
         if who != m.PERSON and who not in BOTS:
             raise PlayError(f"`{who}` cannot take a seat. Use {', '.join([m.PERSON, *BOTS])}.")
@@ -29,7 +40,7 @@ def session_setup(content: Content, form: m.Setup, premises: tuple[Premise, ...]
         players=len(seats),
         bots={seat: who for seat, who in enumerate(seats) if who != m.PERSON},
         settings=form.settings,
-        seed=fresh_seed() if form.seed is None else form.seed,
+        seed=seed if form.seed is None else form.seed,
         rolls=form.rolls,
         draws=form.draws,
         premises=premises,

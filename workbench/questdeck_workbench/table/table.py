@@ -2,27 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Literal
 
 from msgspec.structs import replace
 
 from questdeck_compiler.diagnostics import Diagnostic, Witness
 from questdeck_compiler.load import open_graph, open_paths
-from questdeck_compiler.saves.resume import resume
 from questdeck_runtime.bots.autoplay import MOST_DECISIONS
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Premise
-from questdeck_runtime.session.steps import Step
+from questdeck_runtime.session.steps import AssignStep, Step, question_of
 from questdeck_runtime.text import counted
+from questdeck_workbench.passing import Passers
+from questdeck_workbench.picking import Plan
+from questdeck_workbench.presentation import seat_name
+from questdeck_workbench.settings import breach, read_after_setup
+from questdeck_workbench.table import guests
 from questdeck_workbench.table import messages as m
+from questdeck_workbench.table.access import OPEN, Access, Invitations
 from questdeck_workbench.table.content import Content
+from questdeck_workbench.table.languages import Translations
+from questdeck_workbench.table.loading import loaded
+from questdeck_workbench.table.log_view import LogView
+from questdeck_workbench.table.notes import leave_note, put_aside
+from questdeck_workbench.table.renames import Renames
+from questdeck_workbench.table.seat_view import SeatView, Viewer
 from questdeck_workbench.table.setups import session_setup, setup_form
+from questdeck_workbench.table.store import Progress, Store
 from questdeck_workbench.table.view import show, viewer_for
 
 MOST_STEPS = 2 * MOST_DECISIONS
+_MOVED_ON = "Play has moved on since that choice was offered. Choose again."
 
 
 class Outdated(QuestdeckError):
@@ -32,9 +46,16 @@ class Outdated(QuestdeckError):
 class Table:
     """Use it from one thread. Others may read `pulse`."""
 
-    def __init__(self, paths: Sequence[str], setup: m.Setup) -> None:
+    def __init__(
+        self,
+        paths: Sequence[str],
+        setup: m.Setup,
+        store: Store | None = None,
+        invitations: Invitations | None = None,
+    ) -> None:
         self._paths, self._first_setup = paths, setup
-        self.latest = Content(open_paths(paths))  # as the files are now
+        self.store, self._sign = store or Store(), invitations.sign if invitations else None
+        self.latest = Content(open_paths(paths), self._sign)  # as the files are now
         self.playable = self.latest  # for new games: the newest that can be played
         self._played = self.latest  # what the game is on, which may be the copy in a save
         self._on_saved_copy = False
@@ -45,12 +66,56 @@ class Table:
         self.notice: m.Notice | None = None
         self.pulse = m.Pulse(1, 1, 1)
         self._unreadable = False
+        self._number = 1  # of the game
+        self._epoch = 1  # rises whenever anything but a choice may have changed a decision
+        self._visited: Session | None = None  # the last game that was opened only to be looked at
+        self._passers = Passers()
+        self._passed: set[int] = set()  # the steps that were taken for a seat that is passing
+        self._translations = Translations()
+        self._logs: dict[tuple[Content, Viewer], LogView] = {}
+        self._sound = self.latest  # the newest with no errors, if there has been one
+        if self._resume():
+            return
         try:
-            self.game = _new_game(self.latest, setup)
+            self.game = self._new_game(self.latest, setup)
         except QuestdeckError as error:
             if setup != m.Setup() and not self.latest.opened.errors:
                 raise
             self._changed("error", self.latest.explain(error))
+
+    def _resume(self) -> bool:
+        """Go on with the stored game, unless `serve` now asks for another."""
+        if (kept := self.store.kept()) is None:
+            return False
+        game, progress = kept
+        self._number, self._epoch = progress.game, progress.epoch
+        if progress.first_setup != self._first_setup:
+            self.game = game
+            self._put_aside()
+            self.game = None
+            return False
+        is_same = game.graph == self.latest.graph
+        if is_same:
+            game.graph = self.latest.graph
+        content = self.latest if is_same else Content(open_graph(game.graph), self._sign)
+        on_copy = progress.on_saved_copy and not is_same
+        self._set_game(game, content, paused=progress.paused, saved_copy=on_copy)
+        if is_same:
+            self._changed("info", f"The game goes on from step {game.position}.")
+        else:
+            if not self.latest.opened.errors:
+                self.playable = self.latest
+            self._carry_over(self.latest)
+        return True
+
+    def keep(self) -> None:
+        if self.game is not None:
+            now = self.game.position, self._number, self._epoch, self.paused, self._on_saved_copy
+            try:
+                self.store.keep(self.game, Progress(self._first_setup, *now))
+            except QuestdeckError as error:
+                if self.notice is None or self.notice.text != str(error):
+                    self._changed("error", str(error))
 
     @property
     def playing(self) -> Session:
@@ -65,16 +130,74 @@ class Table:
 
     @property
     def bot_is_due(self) -> bool:
-        return self.game is not None and self.game.waits_for_bot and not self.paused
+        """A seat that is passing counts as one."""
+        game = self.game
+        if game is None or (game.waits_for_bot and self.paused):
+            return False
+        return game.waits_for_bot or self._passers.due(game) is not None
 
-    def shown(self, seat: str | None, lines: int) -> m.Table:
+    def shown(
+        self, seat: str | None, lines: int, access: Access = OPEN, language: str = ""
+    ) -> m.Table:
         shown = m.Table(pulse=self.pulse, notice=self.notice, errors=[*self.latest.opened.errors])
-        shown.title = self.playable.catalogue.title
-        if self.game is not None:
-            show(shown, self.game, self._played, viewer_for(self.game, seat), lines)
-            if self.game.waits_for_bot:
+        shown.title, shown.role = self.playable.catalogue.title, access.role
+        shown.game, game = self._number, self.game
+        if game is not None:
+            game, content = self._translations.of(game, self._played, language)
+            reader = content, self.viewer(seat, access)
+            if reader not in self._logs:
+                self._logs[reader] = LogView(*reader)
+            show(shown, game, self._logs[reader], lines)
+            if game.waits_for_bot:
                 shown.bots = "paused" if self.paused else "playing"
+            if shown.choices:
+                shown.ticket = self._ticket(
+                    game.state.seat if shown.viewer is None else shown.viewer
+                )
+            if shown.viewer is not None:
+                self._show_passing(shown, shown.viewer)
+        if access.is_guest:
+            guests.trim_table(shown, game)
         return shown
+
+    def viewer(self, seat: str | None, access: Access) -> Viewer:
+        if access.is_guest:
+            seat = guests.seat_of(access, self.game)
+        elif access.role == "designer" and seat is None and len(self.playing.people) > 1:
+            seat = "none"
+        return viewer_for(self.playing, seat)
+
+    def _show_passing(self, shown: m.Table, seat: int) -> None:
+        game, passers = self.playing, self._passers
+        shown.since = next((at for at in self._steps_of(seat) if at not in self._passed), None)
+        if passers.is_passing(seat):
+            is_due = game.state.seat == seat and passers.due(game) is not None
+            if is_due:  # It is about to be answered.
+                shown.choices, shown.prompt, shown.prompt_runs, shown.ticket = [], "", [], ""
+            if passers.is_always(seat) or not shown.choices:
+                shown.passing = "always" if passers.is_always(seat) else "concerned"
+
+    def _steps_of(self, seat: int) -> Iterator[int]:
+        """The newest first."""
+        records = self.playing.records
+        return (at for at in range(len(records), 0, -1) if records[at - 1].seat == seat)
+
+    def _ticket(self, seat: int) -> str:
+        return f"{self._epoch}-{seat}-{next(self._steps_of(seat), 0)}"
+
+    def variables(self, viewer: Viewer) -> list[m.Variable]:
+        return SeatView(self.playing.state, viewer).variables(self._spent_settings())
+
+    def map(self, story: str) -> m.Picture:
+        """While the story has errors, the last map that could be drawn."""
+        if not self.latest.opened.errors:
+            return self.latest.map(story, self.diagnostics)
+        for content in (self.latest, self._sound, self._played):
+            with suppress(QuestdeckError):
+                is_old = content is not self.latest
+                if svg := content.map(story, () if is_old else self.diagnostics).svg:
+                    return m.Picture(svg, is_old)
+        return m.Picture("")
 
     def report(self) -> m.Report:
         findings = [self.latest.finding(*each) for each in enumerate(self.diagnostics)]
@@ -83,24 +206,83 @@ class Table:
     # Playing
 
     def start(self, setup: m.Setup) -> None:
-        self._set_game(_new_game(self.playable, setup), self.playable)
+        game = self._new_game(self.playable, setup)
+        self._put_aside()
+        self._set_game(game, self.playable)
         self._changed()
 
-    def choose(self, choice: m.Choose) -> None:
-        if choice.step not in (None, self.playing.position):
-            raise Outdated("Play has moved on since that choice was offered. Choose again.")
-        was_bots = self.playing.waits_for_bot
-        if self.playing.status != "waiting":
-            raise PlayError("That choice is not on offer.")
+    def choose(self, choice: m.Choose, viewer: Viewer = "all", access: Access = OPEN) -> None:
+        game = self.playing
+        if choice.step not in (None, game.position):
+            raise Outdated(_MOVED_ON)
+        if access.is_guest and choice.step is None and choice.ticket is None:
+            raise PlayError("Say which decision this answers, with its `ticket`.")
+        seat, was_bots = self._chooser(choice.ticket, viewer, access), game.waits_for_bot
         self._refuse_long_game()
-        self.playing.choose_index(choice.index)
-        self.paused = self.paused and was_bots
+        before = game.position
+        try:
+            if choice.before:
+                picks = [(each.index, each.then) for each in choice.before]
+                picks.append((choice.index, choice.then))
+                Plan(question_of(game.state, seat), picks).play(game)
+            else:
+                game.choose_index(choice.index, seat)
+        finally:
+            if game.position != before:
+                self._passers.chose(seat)
+                self.paused = self.paused and was_bots
+                self._changed()
+
+    def order_passing(self, order: m.Pass, viewer: Viewer, access: Access = OPEN) -> None:
+        if not isinstance(viewer, int):
+            raise PlayError("Only a seat can pass.")
+        if order.until == "off":
+            self._passers.stop(viewer)
+        else:
+            self._chooser(order.ticket, viewer, access)
+            self._refuse_long_game()
+            self._passers.begin(self.playing, viewer, always=order.until == "always")
+            self.paused = False
         self._changed()
+
+    def _chooser(self, ticket: str | None, viewer: Viewer, access: Access) -> int:
+        """Anyone but a guest may also decide for the seat that is asked."""
+        game = self.playing
+        waiting = game.waiting_for if game.status == "waiting" else ()
+        is_asked = isinstance(viewer, int) and viewer in waiting
+        seat = int(viewer) if is_asked else game.state.seat
+        if access.is_guest and not is_asked:
+            raise Outdated("It is not your decision just now.")
+        if ticket is not None and (not waiting or ticket != self._ticket(seat)):
+            raise Outdated(_MOVED_ON)
+        if not waiting:
+            raise PlayError("That choice is not on offer.")
+        return seat
 
     def intervene(self, step: Step) -> None:
         self._refuse_long_game()
+        if isinstance(step, AssignStep) and step.key in self._spent_settings():
+            raise PlayError(
+                f"Only the setup reads `{step.key}`, and that is over. Set it for a new game."
+            )
         self.playing.take(step)
+        self._unsettle()
         self._changed()
+
+    def _spent_settings(self) -> set[str]:
+        state = self.playing.state
+        if any(phase[0] == "setup" for phase in state.phases):
+            return set()
+        edition = state.machine.edition
+        settings = {key for key, field in edition.fields.items() if field.role == "setting"}
+        return settings and settings - read_after_setup(edition)
+
+    def _unsettle(self) -> None:
+        """Decisions that pages still show may no longer be the ones that wait."""
+        self._epoch += 1
+        self._logs = {}
+        self._passers = Passers()
+        self._passed = {at for at in self._passed if at <= self.playing.position}
 
     def _refuse_long_game(self) -> None:
         if self.playing.position >= MOST_STEPS:
@@ -108,12 +290,15 @@ class Table:
 
     def undo(self) -> None:
         position = self.playing.before_last_person
+        while position is not None and position + 1 in self._passed:
+            position = self.playing.at(position).before_last_person
         if position is None:
             raise PlayError("There is nothing to undo.")
         self.rewind(position)
 
     def rewind(self, position: int) -> None:
         self.playing.go_to(position)
+        self._unsettle()
         self.paused = self.playing.waits_for_bot  # or it would make the same move again at once
         self._changed("warning", self.playing.why_stopped(self._played.explain))
 
@@ -130,18 +315,22 @@ class Table:
         if not self.bot_is_due:
             return
         try:
-            self.playing.play_bot()
+            if self._passers.play(self.playing):
+                self._passed.add(self.playing.position)
+            else:
+                self.playing.play_bot()
         except QuestdeckError as error:
             self.halt(f"A bot could not go on. {self._played.explain(error)}")
         else:
             self.pulse = replace(self.pulse, table=self.pulse.table + 1)
 
     def halt(self, reason: str) -> None:
-        self.paused = True
+        self.paused, self._passers = True, Passers()
         self._changed("error", reason)
 
     def load(self, data: bytes) -> None:
-        game = resume(data, "That file", self.playable.opened)
+        game = loaded(data, self.playable)
+        self._put_aside()
         self._set_loaded(game, self.playable, "Loaded the game.", paused=game.waits_for_bot)
 
     def play_witness(self, wanted: m.PlayWitness) -> None:
@@ -151,10 +340,56 @@ class Table:
         if found.witness is None:
             raise PlayError("No one play shows this finding, so there is nothing to play.")
         game = _witness_game(self.latest, found.witness, self.latest.premises(found))
+        self._put_aside()
         self._set_game(game, self.latest)
+        self._visited = game.at(game.position)
         facts = ", and that ".join(found.witness.assumes)
         assumed = f" It assumes that {facts}." if facts else ""
         self._changed("info", f"This play shows the fault. {found.message}{assumed}")
+
+    def _new_game(self, content: Content, form: m.Setup) -> Session:
+        game = Session(content.graph, session_setup(content, form, invited=bool(self._sign)))
+        if broken := breach(game.state.machine):
+            raise PlayError(broken)
+        return game
+
+    # Notes, and games that are put aside
+
+    def note(self, sent: m.NewNote, viewer: Viewer, access: Access, language: str = "") -> None:
+        if sent.game not in (None, self._number):
+            raise Outdated("Another game has begun since.")
+        game, author = self.playing, "A watcher" if access.is_guest else "The designer"
+        if isinstance(viewer, int) and access.role != "designer":
+            author = seat_name(game.state, viewer)
+        leave_note(
+            self.store, game, self._translations.of(game, self._played, language)[0], author, sent
+        )
+        self._notes_changed()
+
+    def open_shelved(self, number: int) -> None:
+        """The game of a note, at its step, or a game that was put aside."""
+        game = Session.loads(self.store.save_of(number), "That game")
+        if not self.playable.opened.errors:
+            game = game.moved_if_it_fits(self.playable.graph)
+        self._put_aside()
+        done = f"Opened the game at step {game.position}."
+        self._set_loaded(game, self.playable, done, paused=game.waits_for_bot)
+        self._visited = game.at(game.position)
+
+    def remove_shelved(self, number: int) -> None:
+        self.store.discard(number)
+        self._notes_changed()
+
+    def _put_aside(self) -> None:
+        """Before another game takes this one's place."""
+        game, visited = self.game, self._visited
+        if game and game.steps and not (visited and visited.steps == game.steps):
+            put_aside(self.store, game if game.position else game.at(len(game.steps)))
+            self._notes_changed()
+        self._number, self._visited, self._passed = self._number + 1, None, set()
+
+    def _notes_changed(self) -> None:
+        self.pulse = replace(self.pulse, notes=self.pulse.notes + 1)
 
     # Edits
 
@@ -162,14 +397,14 @@ class Table:
         """Read the files again, and carry the game over to them if it can be."""
         before, recovering, self._unreadable = self.latest, self._unreadable, False
         try:
-            self.latest = content = Content(open_paths(self._paths))
+            self.latest = content = Content(open_paths(self._paths), self._sign)
         except QuestdeckError as error:
             self._unreadable = True
             self._changed("error", f"{error} The game goes on as it was.")
             return
         self.diagnostics, self.checking = content.opened.errors, True
         if not content.opened.errors:
-            self.playable = content
+            self.playable = self._sound = content
         is_same = replace(content.opened, project=None) == replace(before.opened, project=None)
         if is_same and self.game and (self._played is before or self._on_saved_copy):
             # Only pictures have changed, or nothing at all.
@@ -179,7 +414,7 @@ class Table:
         else:
             self._carry_over(content)
         pulse = self.pulse
-        self.pulse = m.Pulse(pulse.table, pulse.content + 1, pulse.report + 1)
+        self.pulse = replace(pulse, content=pulse.content + 1, report=pulse.report + 1)
 
     def checked(self, content: Content, diagnostics: Sequence[Diagnostic]) -> None:
         if content is self.latest:
@@ -209,18 +444,21 @@ class Table:
     def _replayed_on(self, content: Content) -> Session:
         old = self.game
         if old is None:
-            return _new_game(content, self._first_setup)
+            return self._new_game(content, self._first_setup)
         if self._on_saved_copy or old.earliest:
             content.opened.refuse_errors("The game cannot move on to this content yet")
-        setup = session_setup(content, setup_form(old.setup), old.setup.premises)
-        return old.replayed_on(content.graph, setup)
+        renames = Renames(old.graph, content.graph)
+        form = setup_form(replace(old.setup, story=renames.story(old.setup.story)))
+        setup = session_setup(content, form, old.setup.premises)
+        return old.replayed_on(content.graph, setup, renames.step)
 
     def _set_loaded(self, game: Session, content: Content, done: str, *, paused: bool) -> None:
         """For a game that has moved on to `content` if it could, and has a notice if not."""
         if game.graph is content.graph:
             self._set_game(game, content, paused=paused)
         else:
-            self._set_game(game, Content(open_graph(game.graph)), paused=paused, saved_copy=True)
+            copy = Content(open_graph(game.graph), self._sign)
+            self._set_game(game, copy, paused=paused, saved_copy=True)
         if game.earliest:
             done += f" Undo stops at step {game.earliest}, since the content has changed."
         self._changed("warning" if game.notice else "info", game.notice or done)
@@ -233,6 +471,7 @@ class Table:
             self.pulse = replace(self.pulse, content=self.pulse.content + 1)
         self.game, self._played, self._on_saved_copy = game, content, saved_copy
         self.paused = paused
+        self._unsettle()
         if not saved_copy:
             self.playable = content
 
@@ -246,16 +485,12 @@ class Table:
         self.pulse = replace(self.pulse, table=number)
 
 
-def _new_game(content: Content, form: m.Setup, premises: tuple[Premise, ...] = ()) -> Session:
-    return Session(content.graph, session_setup(content, form, premises))
-
-
 def _witness_game(content: Content, witness: Witness, premises: tuple[Premise, ...]) -> Session:
     mission = witness.mission or content.graph.default_mission
     seats = (m.PERSON,) * (witness.players or Edition(content.graph, mission).players[0])
     settings, luck = dict[str, bool | int | str](witness.settings), (witness.rolls, witness.draws)
     form = m.Setup(witness.story, mission, seats, witness.seed or 0, settings, *luck)
-    game = _new_game(content, form, premises)
+    game = Session(content.graph, session_setup(content, form, premises))
     for letter in witness.choices:
         game.choose(letter)
     return game

@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.text import counted
-from questdeck_runtime.vm.narration import Entry, picture_in
-from questdeck_runtime.vm.seats import table_paragraphs
-from questdeck_workbench.presentation import WHY_STUCK, ending, verdict
+from questdeck_runtime.vm.narration import Entry
+from questdeck_runtime.vm.seats import moment, standing, table_paragraphs
+from questdeck_runtime.vm.state import State
+from questdeck_workbench.passing import pass_option
+from questdeck_workbench.picking import several
+from questdeck_workbench.presentation import (
+    WHY_STUCK,
+    ending,
+    has_glance,
+    verdict,
+)
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.content import Content
+from questdeck_workbench.table.log_view import LogView
 from questdeck_workbench.table.seat_view import SeatView, Viewer
 from questdeck_workbench.table.setups import setup_form
 
@@ -28,7 +40,17 @@ def viewer_for(game: Session, asked: str | None) -> Viewer:
     return "all" if asked == "all" else "none"
 
 
-def show(table: m.Table, game: Session, content: Content, viewer: Viewer, lines: int) -> None:
+def show(table: m.Table, game: Session, log: LogView, lines: int) -> None:
+    """As `log.viewer` sees it."""
+    content, viewer = log.content, log.viewer
+
+    def facts(tell: Callable[[], list[Entry]]) -> list[m.Fact]:
+        """If the ruleset's words fail, whoever may read its files is shown the error instead."""
+        try:
+            return [m.Fact(each.text, content.runs(each.runs)) for each in tell()]
+        except QuestdeckError as error:
+            return [m.Fact(content.explain(error))] if table.role in ("open", "designer") else []
+
     state, seen = game.state, SeatView(game.state, viewer)
     waiting = game.status == "waiting"
     table.status, table.setup = game.status, setup_form(game.setup)
@@ -41,27 +63,35 @@ def show(table: m.Table, game: Session, content: Content, viewer: Viewer, lines:
     if state.chapter is not None:
         table.story = state.chapter.id.removesuffix(f"/{state.chapter.label}")
         table.chapter = state.chapter.label
-    if waiting and (seen.sees_all or seen.seat == state.seat):
-        table.prompt, table.choices = state.prompt, list(seen.choices(content))
-        table.prompt_runs = content.runs(state.prompt_runs)
+    table.waiting_for = list(game.waiting_for) if waiting else []
+    reader = state.seat if seen.sees_all else seen.seat
+    if waiting and reader is not None and (asked := game.question(reader)):
+        _ask(table, asked, seen, content)
     table.seats, table.counters = list(seen.seats(table.setup.seats)), seen.counters(None)
     table.has_board, table.pieces = bool(seen.places), list(seen.pieces())
-    table.zones = list(seen.zones())
-    reader = state.seat if seen.sees_all else seen.seat
-    if reader is not None and not seen.is_lone_story:
-        told = _description(game, content, reader)
-        table.description = [each.text for each in told]
-        table.description_runs = [content.runs(each.runs) for each in told]
+    table.zones, table.covered = list(seen.zones()), seen.covered
+    if not seen.is_lone_story:
+        table.has_glance = has_glance(state.machine.world)
+        for number, seat in enumerate(table.seats):
+            seat.glance = facts(partial(standing, state, number, reader))
+        if reader is not None:
+            told = facts(partial(table_paragraphs, state, reader))
+            table.description = [each.text for each in told]
+            table.description_runs = [each.runs for each in told]
+            table.moment = facts(partial(moment, state, reader)) if waiting else []
     table.outcome = "" if waiting else _outcome(game)
-    table.log, table.earlier = _log(game, content, seen, lines)
+    table.log, table.earlier = log.lines(game, seen, lines)
 
 
-def _description(game: Session, content: Content, seat: int) -> list[Entry]:
-    """If the ruleset's description fails, its error is shown in its place."""
-    try:
-        return table_paragraphs(game.state, seat)
-    except QuestdeckError as error:
-        return [Entry("prose", content.explain(error))]
+def _ask(table: m.Table, asked: State, seen: SeatView, content: Content) -> None:
+    table.prompt, table.choices = asked.prompt, list(seen.choices(asked, content))
+    table.prompt_runs = content.runs(asked.prompt_runs)
+    table.can_pass = pass_option(asked) is not None and not seen.sees_all
+    if offer := several(asked):
+        table.most_picks, table.finish = offer.most, offer.finish
+        for index, row in offer.rows.items():
+            choice = table.choices[index]
+            choice.copies, choice.then = row.copies, list(row.following.values())
 
 
 def _outcome(game: Session) -> str:
@@ -73,23 +103,7 @@ def _outcome(game: Session) -> str:
         return f"The game was stopped, unfinished, after {counted(state.decisions, 'decision')}."
     if state.story:
         return ending(state)
+    _ = state.machine.edition.speech.fixed
+    if state.machine.edition.speech.is_translated:  # A fixed text has no plural forms.
+        return f"{_('The game is over.')} {verdict(state)}"
     return f"The game is over after {counted(state.turn, 'turn')}. {verdict(state)}"
-
-
-def _log(game: Session, content: Content, seen: SeatView, most: int) -> tuple[list[m.Line], int]:
-    """Read from the newest line back, so that a long game costs no more than a short one."""
-    lines: list[m.Line] = []
-    log, step = game.state.log, game.position
-    total = (log[1] if log else 0) + sum(bool(each.description) for each in game.records)
-    while len(lines) < min(most, total):
-        if log is not None and (step == 0 or log[1] > game.records[step - 1].log_length):
-            log, _, kind, words, cause, seat = log
-            line = m.Line(step, kind, seen.read(words), seen.read(cause), seat)
-            line.runs = content.runs(seen.read_runs(words))
-            line.picture = content.picture(picture_in(words), line.cause)
-            lines.append(line)
-        else:
-            if said := game.records[step - 1].description:
-                lines.append(m.Line(step, "designer", seen.read(said)))
-            step -= 1
-    return lines[::-1], total - len(lines)

@@ -14,8 +14,10 @@ from questdeck_compiler.cache.store import Cache, users_cache
 from questdeck_compiler.diagnostics import Diagnostic
 from questdeck_compiler.interop.foreign import check_files
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_workbench.table.access import Invitations
 from questdeck_workbench.table.content import Content
 from questdeck_workbench.table.messages import Setup
+from questdeck_workbench.table.store import Store
 from questdeck_workbench.table.table import Table
 from questdeck_workbench.table.watcher import Watcher
 
@@ -31,10 +33,19 @@ def internal_error(error: Exception) -> str:
 class Worker:
     """Work is done in the order asked for, so a page never waits for more than one bot's move."""
 
-    def __init__(self, paths: Sequence[str], setup: Setup) -> None:
-        self._paths = paths
+    def __init__(
+        self,
+        paths: Sequence[str],
+        setup: Setup,
+        store: Store | None = None,
+        invitations: Invitations | None = None,
+    ) -> None:
+        self._paths, self.invitations = paths, invitations
         began = time.time_ns()
-        self.table = Table(paths, setup)
+        self.table = Table(paths, setup, store, invitations)
+        self.table.keep()
+        self.pulse = self.table.pulse  # as far as it has been kept
+        self.listeners: set[Callable[[], object]] = set()  # each is called when that changes
         self._watcher = Watcher(paths, self.table.latest.opened.root, read_at=began)
         self._executor = ThreadPoolExecutor(1, "table")
         self._bot_is_queued = False
@@ -50,18 +61,27 @@ class Worker:
     def stop(self) -> None:
         self._stopped.set()
         self._unchecked.set()
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        self._executor.shutdown(cancel_futures=True)
+        self.table.store.close()
 
     def ask(self, work: Callable[[], T]) -> Future[T]:
         def then_bots() -> T:
             try:
                 return work()
             finally:
+                self._publish()
                 if self.table.bot_is_due and not (self._bot_is_queued or self._stopped.is_set()):
                     self._bot_is_queued = True
                     self.ask(self._play_bot)
 
         return self._executor.submit(then_bots)
+
+    def _publish(self) -> None:
+        self._in_background(self.table.keep)
+        if self.pulse != self.table.pulse:
+            self.pulse = self.table.pulse
+            for listener in list(self.listeners):
+                listener()
 
     def _play_bot(self) -> None:
         self._bot_is_queued = False

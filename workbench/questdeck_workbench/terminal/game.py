@@ -19,6 +19,7 @@ from questdeck_runtime.session.steps import RollStep
 from questdeck_runtime.shell import shell_path
 from questdeck_runtime.text import counted
 from questdeck_workbench.console.screen import Screen
+from questdeck_workbench.settings import breach
 from questdeck_workbench.terminal.options import PlayOptions
 
 
@@ -100,6 +101,8 @@ def _start(options: PlayOptions, opened: Opened) -> TerminalGame:
         draws=options.draws,
     )
     session = Session(opened.graph, setup)
+    if broken := breach(session.state.machine):
+        _note(broken)
     return TerminalGame(session, options, opened.files, edition.heading(story), chosen_seed)
 
 

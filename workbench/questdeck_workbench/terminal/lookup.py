@@ -10,11 +10,12 @@ from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.text import counted
 from questdeck_runtime.vm.narration import as_variable, put_in_words, read
 from questdeck_runtime.vm.operations import in_play
-from questdeck_runtime.vm.seat_view import view
-from questdeck_runtime.vm.seats import table_paragraphs
+from questdeck_runtime.vm.seat_view import hidden_from, view
+from questdeck_runtime.vm.seats import is_covered, moment, standing, table_paragraphs
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 from questdeck_workbench.console.screen import Screen
+from questdeck_workbench.presentation import seat_name
 
 _MOST_LISTED = 12
 
@@ -43,10 +44,15 @@ def show_card(screen: Screen, state: State, seat: int, name: str) -> None:
                 screen.paragraph(
                     shown or as_variable(value), label=f"  {field.name.replace('-', ' ')}: "
                 )
-    for line in printed_lines(machine.graph, found, mission=machine.mission):
+    copies = world.things[found].copies if found in world.things else ()
+    lines = printed_lines(machine.graph, found, mission=machine.mission)
+    if any(is_covered(state, copy) for copy in set(copies) - set(hidden_from(state, seat))):
+        screen.paragraph("Its outcomes stay covered for now.", "faint", label="  ")
+        lines = []
+    for line in lines:
         screen.paragraph(runs_of(line.words) or plain(line.words), label="  " * (1 + line.depth))
     _show_prose(screen, card.flavour, machine.edition)
-    for copy in world.things[found].copies if found in world.things else ():
+    for copy in copies:
         if in_play(state.v, copy) and (now := _changes(state, seat, copy)):
             screen.paragraph("; ".join(now), label="  now: ")
 
@@ -61,8 +67,19 @@ def show_rule(screen: Screen, edition: Edition, name: str) -> None:
 
 def show_table(screen: Screen, state: State, seat: int) -> None:
     told = [each.runs or each.text for each in table_paragraphs(state, seat)]
-    for paragraph in told or _piles_and_counters(state, seat) or ["There is nothing to tell."]:
+    told = told or [*at_a_glance(state, seat), *_piles_and_counters(state, seat)]
+    for paragraph in told or ["There is nothing to tell."]:
         screen.paragraph(paragraph)
+
+
+def at_a_glance(state: State, seat: int) -> list[str]:
+    """A line for each seat's standing, and one for what this seat is to keep in sight."""
+    lines = []
+    for each in range(len(state.machine.world.players)):
+        if facts := standing(state, each, seat):
+            lines.append(f"{seat_name(state, each)}: {'; '.join(fact.text for fact in facts)}")
+    now = moment(state, seat) if state.status == "waiting" else []
+    return [*lines, "; ".join(fact.text for fact in now)] if now else lines
 
 
 def _piles_and_counters(state: State, seat: int) -> list[str]:

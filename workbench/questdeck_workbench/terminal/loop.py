@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_runtime.vm.state import State
 from questdeck_workbench.console.screen import Screen
 from questdeck_workbench.terminal.board import show_map
 from questdeck_workbench.terminal.game import TerminalGame
@@ -16,6 +17,8 @@ from questdeck_workbench.terminal.transcript import Transcript
 
 _HELP = {
     "A, B, ...": "take that option",
+    "A C D": "take several cards at once, where they are asked for one by one",
+    "pass": "pass until something concerns you; add `always` for every round, or `off`",
     "undo": "take back the last choice",
     "variables": "show the story's flags and counters",
     "map": "show the board, and who and what is where",
@@ -27,7 +30,7 @@ _HELP = {
     "quit": "stop playing",
 }
 _ALIASES = {"?": "help", "exit": "quit", "q": "quit", "u": "undo", "vars": "variables"}
-_NEED_RULES = ("map", "table", "card", "rule")
+_NEED_RULES = ("map", "table", "card", "rule", "pass", "A")
 
 
 class StoryLoop:
@@ -44,6 +47,11 @@ class StoryLoop:
         self._has_chosen = False
         self._saved: Path | None = None
         self._save_path = game.options.save or game.options.load
+
+    @property
+    def _state(self) -> State:
+        """With the viewer's question on offer, if several seats are asked at once."""
+        return self._session.question(self._viewer) or self._session.state
 
     def run(self) -> None:
         self._introduce()
@@ -101,7 +109,7 @@ class StoryLoop:
 
     def _handle(self, answer: str) -> bool:
         """Act on one answer. False when the player is leaving."""
-        letters, state = self._letters(), self._session.state
+        letters, state = self._letters(), self._state
         if answer.upper() in letters:
             self._choose(answer.upper())
             return True
@@ -136,7 +144,7 @@ class StoryLoop:
         return True
 
     def _letters(self) -> list[str]:
-        return [offer.letter for offer in self._session.state.choices()]
+        return [offer.letter for offer in self._state.choices()]
 
     def _offers(self, command: str) -> bool:
         story = self._session.state.story
@@ -145,7 +153,10 @@ class StoryLoop:
         return command not in _NEED_RULES or story is None or not story.stands_alone
 
     def _choose(self, letter: str) -> None:
-        self._session.choose(letter)
+        self._session.choose(letter, self._state.seat)
+        self._go_on()
+
+    def _go_on(self) -> None:
         self._has_chosen = True
         self._screen.line()
         self._show_position()

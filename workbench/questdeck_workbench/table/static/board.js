@@ -2,9 +2,9 @@
 
 import { cardOnTable, choicesAbout, letters, nameOf, offering, openCard } from "./cards.js";
 import { choiceList } from "./choices.js";
-import { openDialog } from "./dialog.js";
-import { button, byId, counted, drawing, h, redraw, seatColour, shape } from "./dom.js";
-import { game } from "./game.js";
+import { openPartOfTable } from "./dialog.js";
+import { button, byId, counted, drawing, grouped, h, redraw, shape } from "./dom.js";
+import { game, reader, seatColour } from "./game.js";
 import { previews } from "./pictures.js";
 import { ask } from "./server.js";
 import { viewport } from "./viewport.js";
@@ -13,6 +13,7 @@ import { zonesOf } from "./zones.js";
 const RIM = 46; // from a place's centre
 const MOST_TOKENS = 6;
 const frame = viewport(byId("board"), "Board", 0.55);
+const inOrder = new Intl.Collator([], { numeric: true }).compare;
 let loaded;
 let board = null;
 let centred;
@@ -21,7 +22,7 @@ export async function drawBoard({ table, edition }) {
   const wanted = table.has_board && edition;
   if (loaded !== wanted) {
     loaded = wanted;
-    const { svg } = wanted ? await ask("board") : { svg: "" };
+    const { svg } = wanted ? await ask("board", reader()) : { svg: "" };
     if (loaded !== wanted) return;
     board = drawing(svg);
     for (const place of places()) place.append(shape("g", { class: "marks" }));
@@ -37,25 +38,30 @@ export async function drawBoard({ table, edition }) {
 const places = () => [...(board?.querySelectorAll(".qd-place") ?? [])];
 const titleOf = (place) => place.querySelector("title").textContent;
 
-function initials(title) {
-  const words = title.match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}'’]*/gu) ?? ["?"];
-  const [first, last] = [[...words[0]], [...words.at(-1)]];
-  return words.length > 1 ? first[0] + last[0] : first.slice(0, 2).join("");
+function contentsOf(key, table = game.table) {
+  return [
+    table.pieces.filter((piece) => piece.place === key),
+    table.zones.filter((zone) => zone.place === key && zone.cards.length),
+    table.choices.filter((choice) => choice.place === key),
+  ];
 }
 
 function mark(place, table) {
   const key = place.dataset.key;
-  const pieces = table.pieces.filter((piece) => piece.place === key);
-  const zones = table.zones.filter((zone) => zone.place === key && zone.cards.length);
-  const choices = table.choices.filter((choice) => choice.place === key);
-  redraw(place.querySelector(".marks"), [pieces, zones, choices], () => {
+  const [pieces, zones, choices] = contentsOf(key, table);
+  const colours = pieces.map(({ owner }) => seatColour(owner));
+  redraw(place.querySelector(".marks"), [pieces, zones, choices, colours], () => {
     const title = titleOf(place);
     const contents = [
       ...pieces.map((piece) => piece.title),
-      ...zones.map((zone) => `${zone.name}, ${counted(zone.cards.length, "card")}`),
+      ...zones.map(({ name, cards }) =>
+        cards.length === 1 && cards[0].title
+          ? cards[0].title
+          : `${name}, ${counted(cards.length, "card")}`,
+      ),
     ];
     const name = contents.length ? `${title} (${contents.join("; ")})` : title;
-    const look = () => openPlace(title, pieces, zones, choices);
+    const look = () => openPartOfTable(title, () => contentsOf(key), placeInFull);
     const onkeydown = (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
       event.preventDefault();
@@ -83,23 +89,19 @@ function mark(place, table) {
         "g",
         { class: "tokens", "aria-hidden": "true" },
         tokens(pieces),
-        zones
-          .slice(0, 3)
-          .map((zone, at) =>
-            badge(
-              zone.cards[0].key ? "stack up" : "stack",
-              String(zone.cards.length),
-              135 - at * 34,
-              20,
-              27,
-              3,
-            ),
-          ),
+        zones.slice(0, 3).map(stack),
         choices.length > 0 &&
           badge("letter", letters(choices), 45, 14 + 8 * letters(choices).length, 22, 5),
       ),
     ];
   });
+}
+
+/** A face-down pile shows how many cards it has, and a face-up one what is on top. */
+function stack({ label, cards }, at) {
+  const text = label ? label + (cards.length > 1 ? `+${cards.length - 1}` : "") : `${cards.length}`;
+  const width = Math.max(20, 8 + 8.5 * text.length);
+  return badge(label ? "stack up" : "stack", text, 135 - at * 45, width, 27, 3);
 }
 
 function tokens(pieces) {
@@ -111,14 +113,14 @@ function tokens(pieces) {
     const angle = -90 + (at - (ordered.length - 1) / 2) * 42;
     const [size, corner] = piece.seat === null ? [27, 7] : [36, 18];
     const token = badge(
-      "token",
-      more ? `+${pieces.length - at}` : initials(piece.title),
+      piece.seat === null ? "token" : "token figure",
+      more ? `+${pieces.length - at}` : piece.label,
       angle,
       size,
       size,
       corner,
     );
-    if (piece.seat !== null) token.dataset.seat = seatColour(piece.seat);
+    if (piece.owner !== null) token.dataset.seat = seatColour(piece.owner);
     return token;
   });
 }
@@ -136,32 +138,38 @@ function badge(classes, text, degrees, width, height, rx) {
   );
 }
 
-function openPlace(title, pieces, zones, choices) {
+function placeInFull([pieces, zones, choices]) {
   const cards = pieces.filter((piece) => piece.card).map((piece) => cardOnTable(piece.card));
-  const content = [
+  return [
     choices.length > 0 && choiceList(choices),
-    pieces.length > 0 && h("p", {}, `Here: ${pieces.map((piece) => piece.title).join(", ")}.`),
+    pieces.length > 0 && h("p", {}, pieces.map((piece) => piece.title).join(", ")),
     cards.length > 0 && h("div.cards", {}, cards),
     zonesOf(zones),
   ];
-  openDialog(title, content, { ofTable: true });
 }
 
 // The legend of the tokens. A board that is too large to draw shows only this.
-function drawLegend({ pieces, choices }) {
-  redraw(byId("pieces"), [pieces, choices, loaded, Boolean(board)], () => {
+function drawLegend({ pieces: standing, zones, choices, seats }) {
+  const lying = zones
+    .filter(({ label }) => label)
+    .map(({ label, place, cards: [card] }) => ({ label, place, card, title: card.title, up: true }));
+  const pieces = [...standing, ...lying];
+  const colours = seats.map(({ colour }) => colour);
+  redraw(byId("pieces"), [pieces, choices, colours, loaded, Boolean(board)], () => {
     const titles = new Map(places().map((place) => [place.dataset.key, titleOf(place)]));
-    const entry = ({ title, place, seat, card }) => {
+    const entry = (alike) => {
+      const [{ title, seat, card, label, owner, up }] = alike;
+      const where = alike.map(({ place }) => titles.get(place) ?? place).sort(inOrder);
       const token = h(
-        "span.token",
-        { "data-seat": seatColour(seat), "aria-hidden": "true" },
-        initials(title),
+        `span.token${up ? ".up" : seat === null ? "" : ".figure"}`,
+        { "data-seat": seatColour(owner), "aria-hidden": "true" },
+        label,
       );
       const words = [
         token,
         title || nameOf(card),
         " ",
-        h("span.qd-muted", {}, titles.get(place) ?? place),
+        h("span.qd-muted", {}, where.join(", ")),
       ];
       if (!card) return h("li", {}, h("span.piece", {}, words));
       const { "data-choices": marked } = offering(title, choicesAbout(card));
@@ -174,6 +182,9 @@ function drawLegend({ pieces, choices }) {
         ),
       );
     };
-    return pieces.length > 0 && h("ul", { "aria-label": "Pieces on the board" }, pieces.map(entry));
+    const rank = ({ seat, owner }) => seat ?? 100 + (owner ?? 100);
+    const ordered = pieces.toSorted((a, b) => rank(a) - rank(b));
+    const entries = [...grouped(ordered, ({ label, owner }) => `${label} ${owner}`).values()];
+    return pieces.length > 0 && h("ul", { "aria-label": "Pieces on the board" }, entries.map(entry));
   });
 }

@@ -1,11 +1,13 @@
 // A card on the table, and a closer look at it.
 
-import { choiceList } from "./choices.js";
-import { openDialog } from "./dialog.js";
-import { button, fill, h, singly, spoken } from "./dom.js";
+import { choiceList, chooseAndClose } from "./choices.js";
+import { openPartOfTable } from "./dialog.js";
+import { button, fill, h, singly } from "./dom.js";
 import { backOf, frontOf } from "./faces.js";
-import { choose, game } from "./game.js";
+import { game } from "./game.js";
+import { openNote } from "./notes.js";
 import { hidePreview, picture, previews } from "./pictures.js";
+import { _, spoken } from "./words.js";
 
 export const nameOf = (card) => card.title || `Face-down ${card.back.replaceAll("-", " ")}`;
 export const choicesAbout = (card) =>
@@ -22,7 +24,7 @@ export function offering(name, choices, look) {
   return {
     "aria-label": only && only.text !== name ? `${name}: ${only.text}` : name,
     "data-choices": choices.length > 0 && choices.map((choice) => choice.index).join(" "),
-    onclick: only ? singly(() => choose(only)) : look,
+    onclick: only ? singly(() => chooseAndClose(only)) : look,
   };
 }
 
@@ -53,23 +55,42 @@ export function cardOnTable(card) {
   );
 }
 
-export function openCard(card) {
-  const printed = h("p.printed");
-  if (card.id) frontOf(card.id).then((face) => fill(printed, face?.text));
-  const choices = choicesAbout(card);
-  const details = [
-    h("p.qd-muted", {}, spoken(card.kind || card.back)),
-    printed,
-    card.notes.length > 0 &&
-      h(
-        "ul",
-        {},
-        card.notes.map((note) => h("li", {}, note)),
-      ),
-    choices.length > 0 && choiceList(choices, { pictures: false }),
-  ];
+function cardsInSight({ zones, pieces, seats }) {
+  const others = [...pieces.map(({ card }) => card), ...seats.map(({ character }) => character)];
+  return [...zones.flatMap(({ cards }) => cards), ...others];
+}
+
+/** If the card leaves the viewer's sight, it stays as it was last seen. */
+export function openCard(opened) {
+  let seen;
+  let face;
+  function now() {
+    const card = cardsInSight(game.table).find((each) => each?.key === opened.key);
+    if (card || !face) {
+      seen = [card ?? opened, game.table.covered.includes(opened.id)];
+      face = opened.id ? frontOf(opened.id) : Promise.resolve(null);
+    }
+    return seen;
+  }
   hidePreview();
-  openDialog(nameOf(card), h("div.closer", {}, faceOf(card), h("div", {}, details)), {
-    ofTable: true,
+  openPartOfTable(nameOf(opened), now, ([card, isCovered]) => {
+    const printed = h("p.printed");
+    face.then((found) => fill(printed, found?.text));
+    const choices = choicesAbout(card);
+    const onclick = () => openNote(card.title, { card: card.id });
+    const details = [
+      h("p.qd-muted", {}, spoken(card.kind || card.back)),
+      printed,
+      isCovered && h("p.qd-muted", {}, _("Its outcomes stay covered for now.")),
+      card.notes.length > 0 &&
+        h(
+          "ul",
+          {},
+          card.notes.map((note) => h("li", {}, note)),
+        ),
+      choices.length > 0 && choiceList(choices, { pictures: false }),
+      card.id && h("div.buttons", {}, button(".small", { onclick }, _("Leave a note"))),
+    ];
+    return h("div.closer", {}, picture(card.title, face), h("div", {}, details));
   });
 }

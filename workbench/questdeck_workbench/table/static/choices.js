@@ -1,13 +1,24 @@
 // A list of choices, as buttons.
 
+import { closeTableDialog } from "./dialog.js";
 import { button, h, singly } from "./dom.js";
 import { choose } from "./game.js";
 import { marked } from "./markup.js";
 import { previews, thumbnail } from "./pictures.js";
 
+// So many choices of so few letters, such as bids, stand side by side.
+const [MANY, SHORT] = [6, 8];
+
+/** A closer look at a card or a place ends with a choice about it. */
+export function chooseAndClose(choice) {
+  closeTableDialog();
+  return choose(choice);
+}
+
 export function choiceList(choices, { pictures = true } = {}) {
+  const isShort = ({ text, face }) => text.length <= SHORT && !face;
   return h(
-    "ol.choices",
+    choices.length >= MANY && choices.every(isShort) ? "ol.choices.short" : "ol.choices",
     {},
     choices.map((choice) =>
       h("li", {}, choiceButton(choice, pictures && !choice.place && choice.face)),
@@ -25,7 +36,7 @@ function choiceButton(choice, face) {
     ".offer",
     {
       "aria-keyshortcuts": choice.letter.length === 1 && choice.letter,
-      onclick: singly(() => choose(choice)),
+      onclick: singly(() => chooseAndClose(choice)),
       onpointerenter: point(true),
       onpointerleave: point(false),
       onfocus: point(true),

@@ -50,7 +50,9 @@ export function drawing(svg) {
   return template.content.querySelector("svg");
 }
 
-const drawnFrom = new WeakMap();
+let drawnFrom = new WeakMap();
+
+export const forgetDrawn = () => (drawnFrom = new WeakMap());
 
 /** Fills `element` anew if `facts` have changed. The focus stays with its `data-focus` name. */
 export function redraw(element, facts, build) {
@@ -59,7 +61,8 @@ export function redraw(element, facts, build) {
   drawnFrom.set(element, summary);
   const focused = element.contains(document.activeElement) && document.activeElement.dataset.focus;
   fill(element, build());
-  if (focused) element.querySelector(`[data-focus="${CSS.escape(focused)}"]`)?.focus();
+  const again = focused && element.querySelector(`[data-focus="${CSS.escape(focused)}"]`);
+  if (again) again.focus({ preventScroll: true });
   return true;
 }
 
@@ -74,9 +77,3 @@ export function grouped(items, keyOf) {
 }
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-/** `quest-deck` as "Quest deck". */
-export const spoken = (name) => name.replaceAll("-", " ").replace(/^./u, (c) => c.toUpperCase());
-
-const SEAT_COLOURS = 8;
-export const seatColour = (seat) => (seat == null ? null : seat % SEAT_COLOURS);

@@ -1,7 +1,7 @@
 // The printed faces and backs of cards, fetched in batches and kept until the content changes.
 
 import { drawing } from "./dom.js";
-import { game } from "./game.js";
+import { game, isGuest, reader } from "./game.js";
 import { ask } from "./server.js";
 
 const BATCH = 24;
@@ -15,7 +15,7 @@ export const backOf = (kind) => fetched("back", kind);
 
 function fetched(side, name) {
   if (edition !== game.edition) [edition, known] = [game.edition, new Map()];
-  const key = `${side}:${name}`;
+  const key = `${side}:${name}:${side === "id" && game.table.covered.includes(name)}`;
   if (!known.has(key)) {
     if (!wanted.length) queueMicrotask(send);
     known.set(key, new Promise((resolve) => wanted.push({ side, name, key, resolve })));
@@ -30,9 +30,15 @@ function send() {
 async function sendBatch(batch) {
   const names = (side) => batch.filter((each) => each.side === side).map((each) => each.name);
   try {
-    const { cards, backs } = await ask("cards", { id: names("id"), back: names("back") });
-    for (const { side, name, resolve } of batch) {
+    const { cards, backs } = await ask("cards", {
+      ...reader(),
+      id: names("id"),
+      back: names("back"),
+    });
+    for (const { side, name, key, resolve } of batch) {
       const face = side === "id" ? cards[name] : { svg: backs[name] };
+      // It may have left this seat's sight since, and come back later.
+      if (!face && isGuest(game.table)) known.delete(key);
       resolve(face?.svg ? { svg: drawing(face.svg), text: face.text } : null);
     }
   } catch (error) {

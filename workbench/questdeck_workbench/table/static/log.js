@@ -1,22 +1,42 @@
 // The story so far, with the rule behind each step and a way back to it.
 
 import { openDialog } from "./dialog.js";
-import { button, byId, counted, fill, grouped, h, redraw, seatColour } from "./dom.js";
-import { act, showEarlier } from "./game.js";
+import { button, byId, fill, grouped, h, redraw } from "./dom.js";
+import { act, isGuest, seatColour, showEarlier } from "./game.js";
 import { marked } from "./markup.js";
+import { openNote } from "./notes.js";
+import { _ } from "./words.js";
 
+const READING_TIME = 5000; // ms without a move, after which what was shown counts as read
+const NEAR = 40; // px
 const log = byId("log");
-let shownStep;
+let shown = {};
+let drawnSteps = new Map(); // by what each was drawn from
+let firstUnread = 0; // the step that is kept in sight
 let following = true;
 let followedAt;
 
-// The end of the log, or the start of the last step if that is too long to see at once.
-const newest = () => Math.min(log.scrollHeight - log.clientHeight, log.lastChild?.offsetTop ?? 0);
+const end = () => log.scrollHeight - log.clientHeight;
 const size = () => `${log.clientHeight} ${log.scrollHeight}`;
+const steps = () => [...log.querySelectorAll(".step")];
+const startOf = (step) =>
+  Math.min(end(), steps().find((each) => each.dataset.step >= step)?.offsetTop ?? end());
 
 function follow() {
   followedAt = size();
-  if (following) log.scrollTo(0, newest());
+  if (following) log.scrollTo(0, startOf(firstUnread));
+  showWays();
+}
+
+function showWays() {
+  byId("newer").hidden = end() - log.scrollTop < NEAR;
+  const skipped = shown.since != null && firstUnread > shown.since;
+  byId("unread").hidden = !skipped || log.scrollTop - startOf(shown.since) < NEAR;
+}
+
+function moveTo(step) {
+  [firstUnread, following] = [step, true];
+  follow();
 }
 
 // The choices below take more or less room at each step.
@@ -24,77 +44,112 @@ new ResizeObserver(follow).observe(log);
 document.fonts.addEventListener("loadingdone", follow);
 log.addEventListener("scroll", () => {
   // Resizing also fires a scroll event; only the reader's own scrolling counts.
-  if (size() === followedAt) following = Math.abs(log.scrollTop - newest()) < 40;
-  else follow();
+  if (size() !== followedAt) return follow();
+  if (Math.abs(log.scrollTop - startOf(firstUnread)) < 2) following = true;
+  else if ((following = end() - log.scrollTop < 2)) firstUnread = shown.step + 1;
+  showWays();
 });
+byId("newer").addEventListener("click", () => moveTo(shown.step + 1));
+byId("unread").addEventListener("click", () => moveTo(shown.since));
 
 export function drawLog({ table, project, edition }) {
-  const fromEnd = log.scrollHeight - log.scrollTop;
-  const drawn = redraw(log, [table.log, table.earlier, edition], () => {
-    const rules = new Map(project.rules.map((rule) => [rule.id, rule]));
-    const stories = new Set(project.stories.map((story) => story.title || story.id));
-    const steps = [...grouped(table.log, (line) => line.step).values()];
-    return [
-      table.earlier > 0 &&
-        button(
-          ".earlier",
-          { onclick: showEarlier },
-          `Show more of the ${counted(table.earlier, "earlier line")}`,
-        ),
-      steps.map((lines) =>
-        h(
-          "div.step",
-          {},
-          lines.map((_, at) => lineOf(lines, at, { rules, stories }, table)),
-        ),
-      ),
-    ];
-  });
-  if (!drawn) return;
-  const news = table.log.filter((line) => line.step > shownStep);
+  const top = steps().find((each) => each.offsetTop + each.offsetHeight > log.scrollTop);
+  const place = top && log.scrollTop - top.offsetTop;
+  const facts = [table.log, table.earlier, table.since];
+  if (!redraw(log, facts, () => lines(table, project, edition))) return;
+  fill(byId("newer"), `↓ ${_("What came next")}`);
+  fill(byId("unread"), `↑ ${_("Since you last decided")}`);
+  const news = table.log.filter((line) => line.step > shown.step);
   fill(
     byId("news"),
     news.map((line) => h("p", {}, line.text)),
   );
-  if (table.step === shownStep) log.scrollTo(0, log.scrollHeight - fromEnd);
-  // A bot's move does not scroll the log while someone is reading earlier lines.
-  else following ||= table.bots !== "playing";
-  shownStep = table.step;
+  const kept = steps().find((each) => each.dataset.step === top?.dataset.step);
+  if (kept) log.scrollTo(0, kept.offsetTop + place);
+  settleUnread(table);
   follow();
 }
 
-function lineOf(lines, at, { rules, stories }, table) {
-  const { kind, text, cause, seat, step, runs, picture } = lines[at];
-  if (kind === "choice" || kind === "designer") {
-    const rewind = {
-      "aria-label": `Rewind to before step ${step}: ${text}`,
-      title: `Rewind to before step ${step}`,
-      onclick: () => act("rewind", { step: step - 1 }),
-    };
-    const sitter = table.seats[seat];
-    const who =
-      kind === "designer"
-        ? "Designer"
-        : table.seats.length > 1 && (sitter?.character?.title || sitter?.name);
-    return h(
-      `div.line.${kind}`,
-      { "data-seat": table.seats.length > 1 && seatColour(seat) },
-      h("span", {}, who && h("span.who", {}, who), " ", marked(text, runs)),
-      step > 0 && button(".quiet.rewind", rewind, "↶"),
-    );
+/** The log stays at a seat's last decision, however many moves the bots make after it. */
+function settleUnread({ game, viewer, since, step, choices, log: all }) {
+  const reader = `${game} ${viewer} ${since}`;
+  if (reader !== shown.reader || step < shown.step) [firstUnread, following] = [since ?? step, true];
+  else if (step === shown.step) return;
+  else if (since === null) firstUnread = step;
+  else if (Date.now() - shown.at > READING_TIME) firstUnread = shown.step + 1;
+  // The options of a chapter mean nothing without it.
+  const opens = all.some((line) => line.step === step && line.kind === "chapter");
+  if (opens && choices.length) [firstUnread, following] = [step, true];
+  shown = { reader, since, step, at: Date.now() };
+}
+
+function lines(table, project, edition) {
+  const rules = new Map(project.rules.map((rule) => [rule.id, rule]));
+  const seats = table.seats.map(({ name, colour }) => [name, colour]);
+  const before = drawnSteps;
+  drawnSteps = new Map();
+  for (const [step, own] of grouped(table.log, (line) => line.step)) {
+    const key = JSON.stringify([own, seats, edition]);
+    const drawn = () => own.map((line, at) => lineOf(line, own[at - 1], rules, table));
+    const element = before.get(key) ?? h("div.step", { "data-step": step }, drawn());
+    element.classList.toggle("read", step < (table.since ?? table.step));
+    drawnSteps.set(key, element);
   }
+  const earlier = button(".earlier", { onclick: showEarlier }, _("Show earlier lines"));
+  return [table.earlier > 0 && earlier, [...drawnSteps.values()]];
+}
+
+function noteButton(title, about) {
+  const label = _("A note on {title}", { title });
+  const onclick = () => openNote(title, about);
+  return button(".quiet.noting", { "aria-label": label, title: label, onclick }, "✎");
+}
+
+function choiceLine({ kind, text, seat, step, runs, question }, table) {
+  const rewind = {
+    "aria-label": `Rewind to before step ${step}: ${text}`,
+    title: `Rewind to before step ${step}`,
+    onclick: () => act("rewind", { step: step - 1 }),
+  };
+  const sitter = table.seats[seat];
+  const who =
+    kind === "designer"
+      ? !isGuest(table) && "Designer"
+      : table.seats.length > 1 && (sitter?.character?.title || sitter?.name);
+  // The question names the seat more often than not.
+  const lead = [who && !question.includes(who) && `${who}:`, question].filter(Boolean).join(" ");
+  return h(
+    `div.line.${kind}`,
+    { "data-seat": table.seats.length > 1 && seatColour(seat) },
+    h("span", {}, lead && h("span.who", {}, lead), " ", marked(text, runs)),
+    step > 0 &&
+      (isGuest(table)
+        ? noteButton(text, { step: step - 1 })
+        : button(".quiet.rewind", rewind, "↶")),
+  );
+}
+
+function lineOf(line, last, rules, table) {
+  const { kind, text, cause, step, runs, picture } = line;
+  if (kind === "choice" || kind === "designer") return choiceLine(line, table);
+  if (kind === "chapter")
+    return [
+      h(
+        "div.heading",
+        {},
+        h("h2.line.chapter", {}, marked(text, runs)),
+        noteButton(text, { chapter: text, story: cause, step }),
+      ),
+      picture && h("img.qd-chapter-picture", { src: picture, alt: "", onload: follow }),
+    ];
   const rule = rules.get(cause);
-  const repeated = !rule && lines[at - 1]?.kind === kind && cause === lines[at - 1].cause;
+  const repeated = !rule && last?.kind === kind && cause === last.cause;
   const readsAlone = document.body.classList.contains("reading");
   const source = rule
     ? ruleButton(rule)
-    : cause && kind !== "chapter" && !repeated && !readsAlone && h("span.cause", {}, cause);
-  const tag = kind === "chapter" ? "h2" : "p";
-  const isMechanical = kind === "prose" && !readsAlone && !stories.has(cause);
-  return [
-    h(`${tag}.line.${kind}${isMechanical ? ".ruled" : ""}`, {}, marked(text, runs), " ", source),
-    picture && h("img.qd-chapter-picture", { src: picture, alt: "", onload: follow }),
-  ];
+    : cause && !repeated && !readsAlone && h("span.cause", {}, cause);
+  const isMechanical = kind === "prose" && !readsAlone && !line.is_story;
+  return h(`p.line.${kind}${isMechanical ? ".ruled" : ""}`, {}, marked(text, runs), " ", source);
 }
 
 function ruleButton({ id, title, text, runs }) {

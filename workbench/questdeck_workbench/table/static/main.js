@@ -2,9 +2,11 @@
 
 import { drawBoard } from "./board.js";
 import { drawDecision, drawProgress } from "./decision.js";
-import { closeStaleDialog } from "./dialog.js";
+import { closeTableDialog, drawDialog } from "./dialog.js";
+import { forgetDrawn } from "./dom.js";
 import { connect, watch } from "./game.js";
 import { drawLog } from "./log.js";
+import { drawNotes } from "./notes.js";
 import { drawNotices } from "./notices.js";
 import { hidePreview } from "./pictures.js";
 import { drawProblems } from "./problems.js";
@@ -13,19 +15,17 @@ import { drawTabs } from "./tabs.js";
 import { drawTools } from "./tools.js";
 import { drawVariables } from "./variables.js";
 
-let shown;
+let shown = {};
 
-function clearCloseUps({ table, edition }) {
-  const position = [table.pulse.table, table.viewer, table.sees_all, edition].join();
-  if (position === shown) return;
-  shown = position;
-  hidePreview();
-  closeStaleDialog();
+function clearWhatIsStale({ table, edition }) {
+  const reader = [table.game, table.viewer, table.sees_all].join();
+  if (edition !== shown.edition) forgetDrawn();
+  if (reader !== shown.reader) closeTableDialog();
+  if (reader !== shown.reader || table.since !== shown.since) hidePreview();
+  shown = { reader, edition, since: table.since };
 }
 
 // The tabs come first, because they settle what is in sight.
-[drawTabs, clearCloseUps, drawTools, drawNotices, drawProgress, drawDecision, drawLog].forEach(
-  watch,
-);
-[drawBoard, drawSeats, drawProblems, drawVariables].forEach(watch);
+[drawTabs, clearWhatIsStale, drawTools, drawNotices, drawProgress, drawDecision].forEach(watch);
+[drawLog, drawBoard, drawSeats, drawProblems, drawVariables, drawNotes, drawDialog].forEach(watch);
 connect();

@@ -1,15 +1,17 @@
 // Notices of reloads and refused requests, and the banner for errors in the files.
 
 import { button, byId, counted, fill, h, quoted, redraw } from "./dom.js";
+import { isGuest } from "./game.js";
 import { Refusal } from "./server.js";
 import { showTab } from "./tabs.js";
+import { _ } from "./words.js";
 
 let heard;
 let step;
 
-function notify(level, text) {
+export function notify(level, text) {
   const dismiss = () => fill(byId("notice"));
-  const close = button(".quiet", { "aria-label": "Dismiss", onclick: dismiss }, "×");
+  const close = button(".quiet", { "aria-label": _("Close"), onclick: dismiss }, "×");
   fill(byId("notice"), h(`div.banner.${level}`, {}, h("span", {}, quoted(text)), close));
 }
 
@@ -20,6 +22,10 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 export function drawNotices({ table, offline }) {
+  const lost = isGuest(table)
+    ? _("The table does not answer. This page goes on by itself when it is back.")
+    : "The server does not answer. Run `questdeck serve` again, and this page will find it.";
+  fill(byId("offline"), offline && quoted(lost));
   byId("offline").hidden = !offline;
   const notice = JSON.stringify(table.notice);
   if (table.notice && notice !== heard) notify(table.notice.level, table.notice.text);

@@ -1,5 +1,6 @@
 // The diagnostics, beside the map of a story.
 
+import { mayReplaceGame } from "./dialog.js";
 import { button, byId, counted, drawing, h, options, quoted, redraw } from "./dom.js";
 import { begin, game, repaint } from "./game.js";
 import { ask } from "./server.js";
@@ -24,6 +25,7 @@ function pick(where) {
 }
 
 export async function drawProblems({ table, report, project, edition }) {
+  if (!report) return;
   const count = byId("count");
   count.hidden = !report.findings.length;
   count.textContent = report.findings.length;
@@ -45,8 +47,9 @@ export async function drawProblems({ table, report, project, edition }) {
   const wanted = JSON.stringify([story, edition, report.number, report.checking]);
   if (story && loaded !== wanted) {
     loaded = wanted;
-    const { svg } = await ask("map", { story });
+    const { svg, is_old: isOld } = await ask("map", { story });
     if (loaded !== wanted) return;
+    byId("old-map").hidden = !isOld;
     map = drawing(svg);
     map?.addEventListener("click", (event) => onMapClick(event, story));
     frame.show(map);
@@ -96,6 +99,7 @@ function findings({ findings: all, checking, number }) {
 function finding({ index, diagnostic, story, chapter }, report) {
   const { severity, code, message, file, line, suggestion, witness } = diagnostic;
   async function play() {
+    if (!(await mayReplaceGame())) return;
     await begin("witness", { index, report });
     pick(story ? { story } : null);
   }

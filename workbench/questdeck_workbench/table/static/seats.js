@@ -1,8 +1,10 @@
 // Each player's place at the table, and the cards that belong to nobody.
 
 import { cardOnTable } from "./cards.js";
-import { byId, h, redraw, seatColour, spoken } from "./dom.js";
+import { byId, h, redraw } from "./dom.js";
+import { seatColour } from "./game.js";
 import { marked } from "./markup.js";
+import { _, spoken } from "./words.js";
 import { choicesOf, zoneName, zonesOf } from "./zones.js";
 
 const MOST_ZEROS = 2;
@@ -20,21 +22,30 @@ export function counters(variables, mostZeros = MOST_ZEROS) {
   return (folded || shown.length > 0) && h("ul.counters", {}, shown.map(chip), rest);
 }
 
-export function drawSeats({ table, edition }) {
-  const { seats, zones, choices, deciding, viewer, description } = table;
+/** What the ruleset says is to be seen at a glance. */
+export const facts = (told) =>
+  told.length > 0 &&
+  h(
+    "ul.counters",
+    {},
+    told.map(({ text, runs }) => h("li.qd-chip", {}, marked(text, runs))),
+  );
+
+export function drawSeats({ table }) {
+  const { seats, zones, choices, waiting_for: deciding, viewer, description, covered } = table;
   const isSeated = (card) => seats.some((seat) => card.key && seat.character?.key === card.key);
   const showsNothingNew = ({ cards, place }) =>
     place ? !cards[0]?.key : cards.length > 0 && cards.every(isSeated);
   const shared = zones.filter(
     (zone) => zone.seat === null && (!showsNothingNew(zone) || choicesOf(zone).length),
   );
-  redraw(byId("shared"), [shared, table.counters, choices, edition], () => [
+  redraw(byId("shared"), [shared, table.counters, choices, covered], () => [
     h("h2.qd-unseen", {}, "On the table"),
     zonesOf(shared),
-    counters(table.counters),
+    !table.has_glance && counters(table.counters),
   ]);
   const owned = zones.filter((zone) => zone.seat !== null);
-  redraw(byId("seats"), [seats, owned, choices, deciding, viewer, description, edition], () => {
+  redraw(byId("seats"), [seats, owned, choices, deciding, viewer, description, covered], () => {
     // Whoever is looking sits first, so that their hand is always in the same place.
     const order = seats.map((_, at) => (at + (viewer ?? 0)) % seats.length);
     const places = order.map((at) =>
@@ -59,15 +70,17 @@ export function drawSeats({ table, edition }) {
 function seatAt(table, at, zones) {
   const { name, bot, score, winner, character } = table.seats[at];
   const isOwn = (zone) => zone.owner === character?.key || name.includes(zone.owner_title);
-  const facts = [
-    character?.title && `Player ${at + 1}`,
-    bot && `${bot} bot`,
+  const decides = table.waiting_for.includes(at);
+  const about = [
+    character?.title && _("Player {number}", { number: at + 1 }),
+    at === table.viewer && table.role === "seat" && _("you"),
+    bot && _("{sort} bot", { sort: bot }),
     score !== null && `score ${score}`,
-    winner && "winner",
-    at === table.deciding && "deciding",
+    winner && _("winner"),
+    decides && _("deciding"),
   ];
   return h(
-    `section.seat${at === table.deciding ? ".deciding" : ""}`,
+    `section.seat${decides ? ".deciding" : ""}`,
     { "data-seat": seatColour(at), "aria-label": name },
     h(
       "div.sitter",
@@ -77,8 +90,8 @@ function seatAt(table, at, zones) {
         "div",
         {},
         h("h2", {}, character?.title || name),
-        h("p.qd-muted", {}, facts.filter(Boolean).join(" · ")),
-        counters(table.seats[at].counters),
+        h("p.qd-muted", {}, about.filter(Boolean).join(" · ")),
+        table.has_glance ? facts(table.seats[at].glance) : counters(table.seats[at].counters),
       ),
     ),
     zonesOf(zones, (zone) => (isOwn(zone) ? spoken(zone.name) : zoneName(zone))),

@@ -1,5 +1,10 @@
 // Talks to the server. The routes and their messages are listed in messages.py.
 
+import { _ } from "./words.js";
+
+// The server repeats its pulse every ten seconds. A phone that changes network is not told.
+const LONGEST_SILENCE = 25_000; // ms
+
 /** A failure that is worded for the user. */
 export class Refusal extends Error {}
 
@@ -12,9 +17,9 @@ export async function request(route, query = {}, body = undefined) {
     headers: { "Content-Type": "application/json" },
     body: body instanceof Blob ? body : JSON.stringify(body),
   };
-  const response = await fetch(`/api/${route}?${new URLSearchParams(pairs)}`, posted || {}).catch(
+  const response = await fetch(`api/${route}?${new URLSearchParams(pairs)}`, posted || {}).catch(
     () => {
-      throw new Refusal("The server does not answer.");
+      throw new Refusal(_("The server does not answer."));
     },
   );
   if (response.ok) return response;
@@ -24,25 +29,34 @@ export async function request(route, query = {}, body = undefined) {
 
 export const ask = async (...parts) => (await request(...parts)).json();
 
-/** `onPulse(pulse, first)` hears of each change, and `onLost()` of a broken connection. */
+/** `onPulse(pulse, run)` hears of each change, and `onLost()` of a broken connection.
+ *
+ * `run` is another whenever the server has started again. */
 export function listen(onPulse, onLost) {
   let events;
+  let retry;
+  function connectIn(delay) {
+    clearTimeout(retry);
+    retry = setTimeout(connect, delay);
+  }
   function connect() {
     events?.close();
+    clearTimeout(retry);
     // A browser allows few connections to one server, so a tab in the background gives up its own.
     if (document.hidden) return;
-    let first = true;
-    events = new EventSource("/api/events");
-    events.onmessage = ({ data }) => {
-      onPulse(JSON.parse(data), first);
-      first = false;
+    events = new EventSource("api/events");
+    connectIn(LONGEST_SILENCE);
+    events.onmessage = ({ data, lastEventId }) => {
+      connectIn(LONGEST_SILENCE);
+      onPulse(JSON.parse(data), lastEventId);
     };
     events.onerror = () => {
       events.close();
       onLost();
-      setTimeout(connect, 1000);
+      connectIn(1000);
     };
   }
   document.addEventListener("visibilitychange", connect);
+  addEventListener("online", connect);
   connect();
 }

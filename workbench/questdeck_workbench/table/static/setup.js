@@ -1,9 +1,10 @@
 // The form for a new game: what to play, and who sits where.
 
-import { openForm } from "./dialog.js";
-import { fill, h, labelled, options, spoken } from "./dom.js";
+import { mayReplaceGame, openForm } from "./dialog.js";
+import { fill, h, labelled, options } from "./dom.js";
 import { begin, game } from "./game.js";
 import { control, field, valueOf } from "./variables.js";
+import { spoken } from "./words.js";
 
 export function openSetup() {
   const { project } = game;
@@ -12,10 +13,12 @@ export function openSetup() {
     ...(project.has_rules ? project.missions : []).map((mission) => ({
       title: mission.title || project.title,
       mission,
+      settings: mission.settings,
       setup: { story: "", mission: mission.id },
     })),
     ...project.stories.map((story) => ({
       title: story.title || story.id,
+      settings: story.settings,
       setup: { story: story.id, mission: story.mission || null },
     })),
   ];
@@ -33,11 +36,16 @@ export function openSetup() {
   };
 
   const details = h("div");
-  let table;
+  const seating = seatFields(project, last.seats);
+  const values = { ...last.settings }; // They outlast a change of what is played, as the seats do.
   const redo = () => {
-    const { mission } = playable[what.value] ?? {};
-    table = mission && tableFields(mission, last, project.bots);
-    fill(details, table?.fields);
+    const { mission, settings = [] } = playable[what.value] ?? {};
+    const fields = settings.map((setting) => {
+      const input = control({ ...setting, value: values[setting.key] ?? setting.value });
+      input.addEventListener("change", () => (values[setting.key] = valueOf(input, setting)));
+      return field(setting, input);
+    });
+    fill(details, mission && seating.fields(mission), fields);
   };
   const what = h(
     "select",
@@ -59,54 +67,48 @@ export function openSetup() {
       {},
       `The same seed gives the same shuffles and dice. This game's is ${last.seed}.`,
     );
-  openForm(
-    "New game",
-    "Start",
-    [labelled("Play", what), details, labelled("Seed", seed), hint],
-    () =>
-      begin("new", {
-        ...playable[what.value]?.setup,
-        ...table?.read(),
-        seed: seed.value ? seed.valueAsNumber : null,
-      }),
-  );
+  async function start() {
+    const { setup, mission, settings = [] } = playable[what.value] ?? {};
+    const changed = settings.filter(({ key, value }) => (values[key] ?? value) !== value);
+    if (!(await mayReplaceGame())) return;
+    await begin("new", {
+      ...setup,
+      seats: mission ? seating.read() : [],
+      settings: Object.fromEntries(changed.map(({ key }) => [key, values[key]])),
+      seed: seed.value ? seed.valueAsNumber : null,
+    });
+  }
+  const fields = [labelled("Play", what), details, labelled("Seed", seed), hint];
+  openForm("New game", "Start", fields, start);
 }
 
-function tableFields({ fewest, most, settings }, last, bots) {
+function seatFields({ bots, missions }, last) {
   const sitters = [
     { id: "person", title: "A person" },
     ...bots.map((id) => ({ id, title: `${spoken(id)} bot` })),
   ];
-  const seats = Array.from({ length: most }, (_, at) =>
-    h("select", {}, options(sitters, last.seats[at] ?? "person")),
+  const seats = Array.from({ length: Math.max(...missions.map(({ most }) => most)) }, (_, at) =>
+    h("select", {}, options(sitters, last[at] ?? "person")),
   );
   const rows = seats.map((select, at) => labelled(`Player ${at + 1}`, select));
-  const counts = Array.from({ length: most - fewest + 1 }, (_, at) => ({
-    id: String(fewest + at),
-  }));
+  let wanted = last.length;
   const seat = () => rows.forEach((row, at) => (row.hidden = at >= Number(players.value)));
-  const players = h(
-    "select",
-    { onchange: seat },
-    options(counts, String(Math.min(most, last.seats.length))),
-  );
-  seat();
-  const inputs = settings.map((setting) =>
-    control({ ...setting, value: last.settings[setting.key] ?? setting.value }),
-  );
+  const players = h("select", { onchange: seat });
+  players.addEventListener("change", () => (wanted = Number(players.value)));
   return {
-    fields: [
-      labelled("Players", players),
-      rows,
-      settings.map((setting, at) => field(setting, inputs[at])),
-    ],
-    read: () => ({
-      seats: seats.slice(0, Number(players.value)).map((select) => select.value),
-      settings: Object.fromEntries(
-        settings
-          .map((setting, at) => [setting.key, valueOf(inputs[at], setting)])
-          .filter(([, value], at) => value !== settings[at].value),
-      ),
-    }),
+    fields({ fewest, most }) {
+      const counts = Array.from({ length: most - fewest + 1 }, (_, at) => `${fewest + at}`);
+      const chosen = `${Math.max(fewest, Math.min(most, wanted))}`;
+      fill(
+        players,
+        options(
+          counts.map((id) => ({ id })),
+          chosen,
+        ),
+      );
+      seat();
+      return [labelled("Players", players), rows];
+    },
+    read: () => seats.slice(0, Number(players.value)).map((select) => select.value),
   };
 }

@@ -1,7 +1,7 @@
 // The views beside the play. One is open at a time.
 
 import { byId } from "./dom.js";
-import { repaint } from "./game.js";
+import { isGuest, repaint } from "./game.js";
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const viewOf = (tab) => tab.getAttribute("aria-controls");
@@ -15,10 +15,14 @@ export function showTab(view) {
 }
 
 export function drawTabs({ table }) {
-  const hasTable = table.has_board || table.zones.length > 0 || table.seats.length > 1;
+  const hasTable = table.has_board || table.zones.length > 0 || table.has_glance || table.seats.length > 1;
   byId("tab-table").hidden = !hasTable;
   document.body.classList.toggle("reading", !hasTable);
-  const open = wanted === "table" && !hasTable ? "problems" : wanted;
+  document.body.classList.toggle("guest", isGuest(table));
+  byId("table").classList.toggle("boardless", !table.has_board);
+  byId("tabs").hidden = isGuest(table);
+  byId("stage").hidden = isGuest(table) && !hasTable;
+  const open = wanted === "table" && !hasTable && !isGuest(table) ? "problems" : wanted;
   for (const tab of tabs) {
     const selected = viewOf(tab) === open;
     tab.setAttribute("aria-selected", selected);

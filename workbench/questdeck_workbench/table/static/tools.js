@@ -1,10 +1,12 @@
 // The commands in the bar, and their keys.
 
-import { isDialogOpen, openForm } from "./dialog.js";
+import { isDialogOpen, mayReplaceGame, openDialog, openForm } from "./dialog.js";
 import { byId, fill, h, labelled, options, redraw } from "./dom.js";
-import { act, begin, choose, game, people, seeAs } from "./game.js";
-import { Refusal, request } from "./server.js";
+import { act, begin, choose, game, isGuest, people, readIn, seeAs } from "./game.js";
+import { openNote } from "./notes.js";
+import { ask, Refusal, request } from "./server.js";
 import { openSetup } from "./setup.js";
+import { _ } from "./words.js";
 
 function openRoll() {
   const input = h("input", {
@@ -63,6 +65,21 @@ async function save() {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+async function openLinks() {
+  const row = ({ title, path }) => {
+    const onfocus = ({ target }) => target.select();
+    const value = location.origin + path;
+    return labelled(title, h("input", { type: "text", readonly: true, value, onfocus }));
+  };
+  const hint = "Send each player their own link. It works on any device, and for later games too.";
+  const isLocal = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
+  const where = "For another machine, serve with --host, and put this machine's address in the link.";
+  openDialog("Links", [
+    h("div.links", {}, (await ask("links")).map(row)),
+    h("p.qd-muted", {}, hint, isLocal && ` ${where}`),
+  ]);
+}
+
 const playing = ({ table }) => table.status !== "none";
 const COMMANDS = {
   new: [openSetup, ({ project }) => project.has_rules || project.stories.length > 0],
@@ -75,21 +92,28 @@ const COMMANDS = {
   ],
   save: [save, playing],
   load: [() => byId("file").click(), () => true],
+  links: [openLinks, () => true],
 };
 
 function command(name) {
   const [run, isPossible] = COMMANDS[name];
-  if (game.table && isPossible(game)) run();
+  if (game.table && !isGuest(game.table) && isPossible(game)) run();
 }
 
 for (const name of Object.keys(COMMANDS)) byId(name).addEventListener("click", () => command(name));
 byId("viewer").addEventListener("change", ({ target }) => seeAs(target.value));
-byId("file").addEventListener("change", ({ target }) => {
-  if (target.files.length) begin("load", target.files[0]).finally(() => (target.value = ""));
+byId("language").addEventListener("change", ({ target }) => readIn(target.value));
+byId("note").addEventListener("click", () => openNote());
+byId("file").addEventListener("change", async ({ target }) => {
+  try {
+    if (target.files.length && (await mayReplaceGame())) await begin("load", target.files[0]);
+  } finally {
+    target.value = "";
+  }
 });
 
 document.addEventListener("keydown", (event) => {
-  if (!game.table || isDialogOpen() || event.altKey || event.target.closest("input, select"))
+  if (!game.table || isDialogOpen() || event.altKey || event.target.closest("input, select, textarea"))
     return;
   const key = event.key.toUpperCase();
   if (event.ctrlKey || event.metaKey) {
@@ -102,19 +126,35 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+/** Each language goes by its own name for itself. */
+function language(id) {
+  try {
+    return { id, title: new Intl.DisplayNames([id], { type: "language" }).of(id) };
+  } catch {
+    return { id };
+  }
+}
+
 export function drawTools({ table, project, seenBy }) {
   byId("title").textContent = project.title || "Playtest table";
-  document.title = [project.title, "Playtest table"].filter(Boolean).join(" · ");
+  const call = table.role === "seat" && table.choices.length > 0 && _("You decide");
+  document.title = [call, project.title, "Playtest table"].filter(Boolean).join(" · ");
+  document.documentElement.lang = project.language || "en";
+  byId("commands").hidden = isGuest(table);
+  byId("links").hidden = table.role !== "designer";
+  byId("note").hidden = !playing(game);
+  redraw(byId("note"), null, () => _("Leave a note"));
+  byId("language").hidden = !project.languages.length;
+  redraw(byId("language"), null, () =>
+    options([{ id: "", title: "Original" }, ...project.languages.map(language)], project.language),
+  );
   // Not `disabled`, which would drop the focus of whoever has just undone the first step.
   for (const [name, [, isPossible]] of Object.entries(COMMANDS))
     byId(name).setAttribute("aria-disabled", !isPossible(game));
-  byId("seen-by").hidden = document.body.classList.contains("reading");
+  byId("seen-by").hidden = isGuest(table) || document.body.classList.contains("reading");
+  const several = table.role === "open" ? "Each player in turn" : "The audience";
   const viewers = [
-    {
-      id: "turns",
-      title:
-        people(table) > 1 ? "Each player in turn" : people(table) ? "The player" : "The audience",
-    },
+    { id: "turns", title: ["The audience", "The player"][people(table)] ?? several },
     { id: "decider", title: "Whoever decides" },
     ...table.seats.map((seat, at) => ({ id: String(at), title: seat.name })),
     { id: "none", title: "An onlooker" },

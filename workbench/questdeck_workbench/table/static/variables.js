@@ -1,9 +1,10 @@
 // Every variable that the viewer may see, to read and to set.
 
-import { byId, grouped, h, options, redraw, spoken } from "./dom.js";
-import { act, repaint, seatAsked } from "./game.js";
+import { byId, grouped, h, options, redraw } from "./dom.js";
+import { repaint, seatAsked, setVariable } from "./game.js";
 import { ask } from "./server.js";
 import { isShown } from "./tabs.js";
+import { spoken } from "./words.js";
 
 const MOST_LISTED = 300;
 const filter = byId("filter");
@@ -14,7 +15,7 @@ let refusals = 0;
 
 filter.addEventListener("input", repaint);
 
-export async function drawVariables({ table }) {
+export async function drawVariables({ table, edition }) {
   const seenBy = table.sees_all ? "all" : table.viewer;
   if (seenBy !== readBy) {
     // One seat's secrets must be gone before the next seat's values have come.
@@ -22,7 +23,7 @@ export async function drawVariables({ table }) {
     redraw(byId("values"), null, () => null);
   }
   if (!isShown("variables")) return;
-  const wanted = JSON.stringify([table.pulse, seenBy]);
+  const wanted = JSON.stringify([table.pulse, seenBy, edition]);
   if (loaded !== wanted) {
     loaded = wanted;
     const found = table.status === "none" ? [] : await ask("variables", { seat: seatAsked() });
@@ -70,7 +71,7 @@ function row(variable) {
   input.addEventListener("change", async () => {
     if (!input.reportValidity()) return;
     try {
-      await act("set", { key: variable.key, value: valueOf(input, variable) });
+      await setVariable(variable.key, valueOf(input, variable));
     } catch (error) {
       refusals += 1; // puts the true value back
       repaint();

@@ -2,10 +2,11 @@
 
 import { cardOnTable, choicesAbout, faceOf, letters, offering } from "./cards.js";
 import { choiceList } from "./choices.js";
-import { openDialog } from "./dialog.js";
-import { button, counted, h, spoken } from "./dom.js";
+import { openPartOfTable } from "./dialog.js";
+import { button, counted, h } from "./dom.js";
 import { game } from "./game.js";
 import { previews } from "./pictures.js";
+import { _, spoken } from "./words.js";
 
 const MOST_SPREAD = { place: 1, table: 4, seat: 12 };
 
@@ -24,7 +25,7 @@ export function zonesOf(zones, nameOf = zoneName) {
       {},
       zones.filter(inUse).map((zone) => zoneOnTable(zone, nameOf(zone))),
     ),
-    empty.length > 0 && h("p.empty", {}, `Empty: ${empty.join(", ")}`),
+    empty.length > 0 && h("p.empty", {}, _("Empty: {zones}", { zones: empty.join(", ") })),
   ];
 }
 
@@ -48,8 +49,12 @@ function pile(zone) {
   const top = zone.cards[0] ?? { back: "" };
   const choices = [...own, ...zone.cards.flatMap(choicesAbout)];
   const name = `${zoneName(zone)}, ${counted(zone.cards.length, "card")}`;
-  const content = () => [own.length > 0 && choiceList(own), spread(zone.cards)];
-  const look = () => openDialog(name, content(), { ofTable: true });
+  const now = () => game.table.zones.find(({ key }) => key === zone.key) ?? { ...zone, cards: [] };
+  const content = (each) => [
+    choicesOf(each).length > 0 && choiceList(choicesOf(each)),
+    spread(each.cards),
+  ];
+  const look = () => openPartOfTable(zoneName(zone), now, content);
   // A card within the pile is seen before it is chosen.
   const attributes = {
     ...offering(name, choices, look),
