@@ -8,7 +8,7 @@ does depends on the words after its opening fence:
     quest FILE append       is added to the end of FILE, which is then checked
     quest FILE replace      takes the place of the declaration in FILE with the same first line
     yaml FILE               is written to FILE; a questdeck.yaml has its whole project checked
-    po, svg, csv, twee FILE is written to FILE
+    po, svg, csv, twee FILE is written to FILE; so is ink FILE
     console                 each `$ questdeck ...` is run, and must print the lines below it
     pycon                   is run as a doctest
     python                  is executed, sharing its names with the page's other Python blocks
@@ -98,7 +98,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     names = {}
     for heading, body in BLOCK.findall(page.read_text(encoding="utf-8")):
         match heading.split():
-            case ["quest" | "yaml" | "po" | "svg" | "csv" | "twee", name, *flags]:
+            case ["quest" | "yaml" | "po" | "svg" | "csv" | "twee" | "ink", name, *flags]:
                 write_and_check(body, name, *flags)
             case ["console"]:
                 run_console(body)

@@ -1,4 +1,4 @@
-"""Twee and published HTML: what is imported compiles, is tidy, plays, and keeps its prose."""
+"""Twee, published HTML and ink: what is imported compiles, is tidy, plays, and keeps its prose."""
 
 from __future__ import annotations
 
@@ -64,6 +64,7 @@ def _judge(ending: str, data: bytes, folder: Path) -> str:
 
 
 READERS = {
+    "ink": Reader(lambda: files("tests/fuzz/seeds/*.ink"), partial(_judge, "ink")),
     "twee": Reader(_twee, partial(_judge, "twee")),
     "html": Reader(lambda: list(map(_published, _twee())), partial(_judge, "html"), _mutate_html),
 }

@@ -65,3 +65,21 @@ def differences(conversions, count, most=None, tidy=str):
 
 def single_spaced(text):
     return " ".join(text.split())
+
+
+def transcript(made, choices):
+    """As inklecate prints it."""
+    state, seen, told = start_game(machine_of(made)), 0, ""
+    for choice in (*choices, None):
+        entries = state.read_log(start=seen)
+        seen += len(entries)
+        told += "".join(f"{each.text}\n" for each in entries if each.kind == "prose")
+        if not state.offered:
+            break
+        offers = (f"{number}: {each.text}\n" for number, each in enumerate(state.choices(), 1))
+        told += f"\n{''.join(offers)}?> "
+        if choice is not None:
+            state.apply(choice)
+    if state.status == "stuck":
+        told += "RUNTIME ERROR: ran out of content. Do you need a '-> DONE' or '-> END'?\n"
+    return told

@@ -21,6 +21,7 @@ class RandomInk:
         self._flow("== tunnel0(p)", "->->", calls=0)
         self._flow("== thread1(p)", "-> END", calls=1, is_thread=True)
         self._flow("== thread0(p)", "-> END", calls=0, is_thread=True)
+        self._lines += ["== last", "Last {last}.", "-> END"]
         self._functions()
 
     def text(self):
@@ -38,7 +39,7 @@ class RandomInk:
         self._temporaries = ["p"] * header.endswith("(p)")
         self._local, self._onward, self._calls, self._leave = [], onward, calls, leave
         self._in_function = False
-        if self._chance(0.3):
+        if onward is not None or self._chance(0.3):
             self._lines += [f"~ temp x = {self._number()}"]
             self._temporaries += ["x"]
         if is_thread and self._chance(0.3):
@@ -129,6 +130,8 @@ class RandomInk:
         if self._calls > 1 and self._chance(0.7):
             tunnel = f"tunnel{self._rng.randrange(self._calls // 2)}({self._number()})"
             return f"{self._word() * self._chance(0.3)} -> {tunnel} ->"
+        if self._leave == "->->" and self._chance(0.3):
+            return f"{{{self._test()}: ->-> last}}"
         return f"{{{self._test()}: {self._leave}}}"
 
     def _block(self, depth):

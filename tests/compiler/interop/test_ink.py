@@ -4,7 +4,6 @@ import json
 import os
 import random
 import re
-import subprocess
 
 import inkjs
 import pytest
@@ -15,25 +14,6 @@ from questdeck_compiler.interop.ink_writer import InkSource
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.state import start_game
-
-
-@pytest.fixture(scope="module")
-def replay(tmp_path_factory):
-    try:
-        driver = inkjs.driver()
-    except inkjs.Unavailable as error:
-        required = os.environ.get("CI", "").lower() not in ("", "0", "false")
-        (pytest.fail if required else pytest.skip)(str(error))
-
-    def run(stories):
-        file = tmp_path_factory.mktemp("ink") / "stories.json"
-        file.write_text(json.dumps(stories))
-        done = subprocess.run(
-            [*driver, "replay", file], stdout=subprocess.PIPE, check=True, timeout=300
-        )
-        return json.loads(done.stdout)
-
-    return run
 
 
 def compare(replay, texts, plays=6, most=12):

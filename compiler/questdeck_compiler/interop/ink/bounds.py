@@ -31,15 +31,48 @@ class Bounds:
         self._changes: defaultdict[str, list[_Change]] = defaultdict(list)
         self._ranges: dict[str, Range] = {}
         self.guessed: set[str] = set()
+        self._guarded: dict[s.Step, int] = {}
         runs = _runs(draft.pieces)
         for key, piece in draft.pieces.items():
+            self._note_guards(piece.body, [])
             for step, is_once in _steps(piece.body):
                 self._note(step, 1 if is_once else max(runs[key], 1))
         self._solve()
 
+    def _note_guards(self, block: Out, tests: list[s.Value]) -> None:
+        """After `coins > 0`, taking 1 leaves at least 0, however often it is done."""
+        for step in block:
+            for test in tests if isinstance(step, s.Set) else ():
+                if (limit := self._limit(step, test)) is not None:
+                    self._guarded[step] = limit
+            ways: list[s.Step] = [*getattr(step, "branches", ()), *getattr(step, "options", ())]
+            for way in ways:
+                if isinstance(way, s.Branch | s.Option):
+                    self._note_guards(way.body, [*tests, *_conjuncts(way.test)])
+            if tests:
+                written = self._draft.writes([step])
+                tests = [test for test in tests if not s.reads([test]) & written]
+
+    def _fixed(self, value: s.Value) -> int | None:
+        is_fixed = all(self._draft.variables[key].role == "constant" for key in s.reads([value]))
+        low, high = self.of(value) if is_fixed else (0, 1)
+        return low if low == high else None
+
+    def _limit(self, step: s.Step, test: s.Value) -> int | None:
+        match step, test:
+            case s.Set(_, key, s.Op("+" | "-" as sign, (own, more))), s.Op(how, (tested, edge)):
+                amount, limit = self._fixed(more), self._fixed(edge)
+                if own == tested == s.Var(key) and amount is not None and limit is not None:
+                    amount *= 1 if sign == "+" else -1
+                    offsets = {">": 1, ">=": 0} if amount < 0 else {"<": -1, "<=": 0}
+                    return limit + offsets[how] + amount if how in offsets else None
+        return None
+
     def _note(self, step: s.Step, times: int) -> None:
         if isinstance(step, s.Count):
             self._changes[step.key].append(_Change(step, s.ONE, times))
+        elif isinstance(step, s.Set) and step in self._guarded and times == _ENDLESS:
+            self._changes[step.key].append(_Change(step, s.Const(self._guarded[step]), 0))
         elif isinstance(step, s.Set):
             change = _Change(step, step.value, 0)
             match step.value:
@@ -132,6 +165,12 @@ class Bounds:
             for step in s.every_step(piece.body):
                 s.changed_parts([rises[step]] if step in rises else s.parts_of(step), look)
         return limits
+
+
+def _conjuncts(test: s.Value | None) -> list[s.Value]:
+    if isinstance(test, s.Op) and test.sign == "and":
+        return [each for side in test.operands for each in _conjuncts(side)]
+    return [test] if test else []
 
 
 def _worked_out(sign: str, ranges: list[Range]) -> Range:

@@ -42,6 +42,7 @@ class FlowReader(LineReader):
         piece = s.Piece(flow.at, flow.name, flow.path, [], "knot")
         draft.pieces[flow.path or TOP] = piece
         nodes = [each for each in flow.body if each.kind not in _DECLARATIONS]
+        is_empty = all(each.kind == "todo" for each in nodes)
         if flow.kind == "top":
             nodes = [*self._after_properties(nodes), Node("gather", ["-", None], flow.at)]
         else:
@@ -49,7 +50,8 @@ class FlowReader(LineReader):
         if not self.facts.of("counted at the door", flow.path):
             piece.body += self.arrival(flow.at, flow)
         first = next((x for x in draft.book.flows if x.parent is flow and x.kind == "stitch"), None)
-        if first and not nodes and not first.parameters:
+        if first and is_empty and not first.parameters:
+            self.block(nodes, piece.body)
             piece.body += (*self.entering(flow.at, first), s.Goto(flow.at, first.path))
             return
         loose: list[_Loose] = []
@@ -136,6 +138,8 @@ class FlowReader(LineReader):
         return section if exit_ is None else exit_
 
     def _statement(self, node: Node, out: Out) -> None:
+        if node.kind == "todo":
+            return self._note(node.at, out)
         if node.kind in _DECLARATIONS:
             return None
         self.at, self._empty_gathers = node.at, []

@@ -219,7 +219,11 @@ class _Glue:
                 last.run_on = last.run_on or run_on
             elif run_on is not None:
                 made.append(s.Say(step.at, (NOTHING,), True, None if run_on == _BREAK else run_on))
-            made += self._then.get(step, ())
+            for each in self._then.get(step, ()):
+                above = made[-1] if made else None
+                if isinstance(each, s.Set) and isinstance(above, s.Set) and above.key == each.key:
+                    made.pop()
+                made.append(each)
         block[:] = made
 
 

@@ -104,9 +104,8 @@ class Lexer:
             while self._comments and self._comments[-1][0] <= line:
                 self.notes.setdefault(line, []).append(self._comments.pop()[1])
             if todo := self._sees(r"TODO\b.*"):
-                above = (*self.notes.pop(line, ()), todo[0].strip())
-                self._comments += ((line, each) for each in reversed(above))
-                self._at = todo.end()
+                self.notes.setdefault(line, []).append(todo[0].strip())
+                self._emit("_TODO", len(todo[0]))
             elif self._take(r"(?:-(?!>)[ \t]*)+", "DASHES"):
                 self._label()
             else:
@@ -166,7 +165,7 @@ class Lexer:
     def _words(self, stops: str = "") -> None:
         while True:
             if found := _TEXTS[stops].match(self._text, self._at):
-                self._emit("TEXT", len(found[0]), re.sub(r"\\(.)", r"\1", found[0]))
+                self._emit("TEXT", len(found[0]), _unescaped(found[0]))
             elif self._take("#", "_TAG"):
                 plain = rf"\\.|(?!->|<-)[^{{}}|\n#{stops}]"
                 self._take(rf"(?:{plain}|\{{(?:[^{{}}\n]|\{{[^{{}}\n]*\}})*\}})*", "TEXT")
@@ -177,7 +176,7 @@ class Lexer:
 
     def _diverts(self) -> None:
         while any(
-            self._take(rf"[ \t]*{sign}[ \t]*", kind)
+            self._take(rf"[ \t]*({sign})[ \t]*", kind)
             for sign, kind in (("<-", "_THREAD"), ("->->", "ONWARD"), ("->", "ARROW"))
         ):
             while self._take(_NAME, "NAME") and self._take(r"[ \t]*\.[ \t]*", "_DOT"):
@@ -274,3 +273,8 @@ class Lexer:
                 if not (self._tries_code(":") and self._take(":", "_COLON")):
                     self.tokens.pop()
             self._statements(inside=True)
+
+
+def _unescaped(written: str) -> str:
+    """A form feed and its like are spaces here, since they would not last in a `.quest` file."""
+    return re.sub(r"[^\S\xa0\u2000-\u200a\u202f\u3000]", " ", re.sub(r"\\(.)", r"\1", written))

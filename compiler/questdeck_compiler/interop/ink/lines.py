@@ -319,6 +319,8 @@ class LineReader(ValueReader):
             self.require_arguments(at, place.name, len(place.parameters), given)
             self._hand_over(place, given, branch.body)
             last = jump(at, place.path)
+            if place.kind == "label" and place.parent and place.parent is not self.flow:
+                self._bring_temporaries(at, place.parent, branch.body)
             is_by_value = held is not None or getattr(last, "leaves_tunnel", False)
             branch.body += (*self.entering(at, place, is_by_value), last)
         out += branches[0].body if len(branches) == 1 else [s.If(at, branches)]
@@ -341,6 +343,18 @@ class LineReader(ValueReader):
             if value != s.Var(key):
                 sets.append(s.Set(node.at, key, self.ops.stored(node.at, key, value)))
         out += sets
+
+    def _bring_temporaries(self, at: Span, flow: Place, out: Out) -> None:
+        """Past the line that declares one, ink finds any other of the same name."""
+        others = [each for each in self.draft.book.flows if each.kind != "function"]
+        for name in sorted(flow.temporaries):
+            theirs = self.temporary(flow, name, flow.path)
+            own = self.variable(name) if name in self.flow.temporaries else None
+            if own and self.draft.sort_of(own) == self.draft.sort_of(theirs):
+                out.append(s.Set(at, theirs.key, self.ops.stored(at, theirs.key, own)))
+            elif any(name in each.temporaries for each in others if each is not flow):
+                message = f"This may skip the line that sets `{name}`, in `{flow.path}`."
+                self.draft.warn(at, message, f"There ink may find another `{name}`. Rename one.")
 
     def referred(self, node: Node, value: s.Value) -> s.Var:
         if node.kind == "path" and isinstance(value, s.Var):

@@ -67,7 +67,7 @@ class Naming:
         options = [step for step in self.steps if isinstance(step, s.Option)]
         names, offers = Names("-", RESERVED), Counter(each.count for each in options)
         for option in options:
-            for key in _opening_counts(option.body):
+            for key in self._opening_counts(option.body):
                 if counts[key] == 1 and offers[key] <= (key == option.count):
                     first = next(
                         (x for x, y in self.options.items() if y is option and x in self.called), ""
@@ -80,7 +80,7 @@ class Naming:
                         )
         for label, piece in self._draft.pieces.items():
             if piece.sort in ("knot", "part"):
-                own = (key for key in _opening_counts(piece.body) if counts[key] == 1)
+                own = (key for key in self._opening_counts(piece.body) if counts[key] == 1)
                 self.chapters |= dict.fromkeys(own, self.labels[label])
         tests = Counter(
             part.operands[0]
@@ -114,11 +114,13 @@ class Naming:
                     _legal(self.labels.get(part.piece, part.piece), "to")
                 )
 
+    def _opening_counts(self, block: Out) -> list[str]:
+        """Not those of a knot that the block merely leads to."""
+        counts = (step for step in takewhile(_is_unseen, block) if isinstance(step, s.Count))
+        return [each.key for each in counts if each.at == self._draft.variables[each.key].at]
 
-def _opening_counts(block: Out) -> list[str]:
-    def is_unseen(step: s.Step) -> bool:
-        is_fixed = isinstance(step, s.Set) and isinstance(step.value, s.Const | s.Address)
-        is_turn = isinstance(step, s.Play) and step.piece == TURN
-        return is_fixed or is_turn or isinstance(step, s.Count | s.Note)
 
-    return [step.key for step in takewhile(is_unseen, block) if isinstance(step, s.Count)]
+def _is_unseen(step: s.Step) -> bool:
+    is_fixed = isinstance(step, s.Set) and isinstance(step.value, s.Const | s.Address)
+    is_turn = isinstance(step, s.Play) and step.piece == TURN
+    return is_fixed or is_turn or isinstance(step, s.Count | s.Note)

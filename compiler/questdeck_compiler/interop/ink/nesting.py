@@ -35,7 +35,7 @@ class _Nester:
         """A part that only jumps on, or ends the story, is not worth a chapter."""
         bare: dict[str, s.Step] = {}
         for key, piece in self._pieces.items():
-            steps = [x for x in piece.body if not (isinstance(x, s.Gap) and x.sort == "mark")]
+            steps = [x for x in piece.body if not s.is_mark(x)]
             is_bare = len(steps) == 1 and isinstance(steps[0], s.Goto | s.End | s.Return)
             if is_bare and piece.sort == "part" and not piece.name:
                 bare[key] = steps[0]

@@ -179,6 +179,11 @@ class Variable(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+def is_mark(step: Step) -> bool:
+    """Whether it only holds a place."""
+    return isinstance(step, Gap) and step.sort == "mark"
+
+
 def blocks_under(step: Step) -> list[list[Step]]:
     if isinstance(step, If):
         return [each.body for each in step.branches]

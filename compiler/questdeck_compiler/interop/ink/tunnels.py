@@ -110,17 +110,21 @@ class _Tunnels:
         entered = [TOP, *(each for key in outside for each in self._inside(key))]
         return {self._groups[key] for key in entered if key in self._groups}
 
-    def _is_jump(self, step: s.Step) -> bool:
-        return isinstance(step, s.Tunnel) and step.piece not in self._scenes
+    def _has_jump(self, block: Out) -> bool:
+        steps = s.every_step(block)
+        return any(isinstance(each, s.Tunnel) and each.piece not in self._scenes for each in steps)
 
     def _split(self, key: str, block: Out, after: str | None) -> None:
         """What follows a tunnel that is not a scene starts a chapter. `after` follows the block."""
         index = 0
         while index < len(block):
             step, index = block[index], index + 1
-            if not any(map(self._is_jump, s.every_step([step]))):
+            blocks = [each for each in s.blocks_under(step) if self._has_jump(each)]
+            if not self._has_jump([step]) or (blocks and all(map(s.leaves, blocks))):
+                for inner in blocks:
+                    self._split(key, inner, None)
                 continue
-            rest, onward = block[index:], after
+            rest, onward = [x for x in block[index:] if not s.is_mark(x)], after
             if not s.leaves([step]):
                 rest += [s.Goto(step.at, after)] if after and not s.leaves(rest) else []
                 onward = self._continuation(key, step, rest)

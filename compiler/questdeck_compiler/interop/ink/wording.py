@@ -41,7 +41,7 @@ class Wording:
                 made += f"{{{head}: {'|'.join(forms)}}}"
             else:
                 made += f"{{{self.value(part)}}}"
-        return made
+        return re.sub(r"^[^\S ]+|[^\S ]+$", r'{"\g<0>"}', made)  # A wide space is no mere layout.
 
     def value(self, value: s.Value, above: int = 0) -> str:
         """In brackets, unless it binds more tightly than `above`."""
