@@ -305,3 +305,5 @@ def test_people_who_choose_at_once_go_in_any_order(run):
     seats, values = played("3\nB\n\n2\nA\n\n\nB\n")
     assert seats == [2, 1, None]
     assert played("\nB\n\n\nA\n\n\nB\n") == ([None] * 3, values)
+    scripted = run("play examples/wreck-sale --players 3 --choices A --format json").stdout
+    assert json.loads(scripted)["waiting_for"] == [2, 3]

@@ -186,7 +186,7 @@ def test_the_game_its_links_and_its_notes_outlast_the_server(market):
         served.designer.ask("roll", {"rolls": [3]})
         served.designer.ask("undo", {})
         before = served.designer.ask("table?seat=all")
-    with serving(market, invite=True, keep=Path("kept")) as served:
+    with serving(market, invite=True, keep=Path("kept"), seed=None) as served:
         assert served.seat(0).url.endswith(link)
         after = served.designer.ask("table?seat=all")
         assert [after[key] for key in ("log", "zones", "ahead")] == [

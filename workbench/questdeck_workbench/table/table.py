@@ -89,12 +89,12 @@ class Table:
             return False
         game, progress = kept
         self._number, self._epoch = progress.game, progress.epoch
-        if progress.first_setup != self._first_setup:
+        if self._first_setup not in (m.Setup(), progress.first_setup):
             self.game = game
             self._put_aside()
             self.game = None
             return False
-        is_same = game.graph == self.latest.graph
+        self._first_setup, is_same = progress.first_setup, game.graph == self.latest.graph
         if is_same:
             game.graph = self.latest.graph
         content = self.latest if is_same else Content(open_graph(game.graph), self._sign)
@@ -384,7 +384,7 @@ class Table:
         """Before another game takes this one's place."""
         game, visited = self.game, self._visited
         if game and game.steps and not (visited and visited.steps == game.steps):
-            put_aside(self.store, game if game.position else game.at(len(game.steps)))
+            put_aside(self.store, game.at(len(game.steps)))
             self._notes_changed()
         self._number, self._visited, self._passed = self._number + 1, None, set()
 

@@ -30,6 +30,8 @@ def outcome(game: TerminalGame) -> dict[str, object]:
     }
     if status == "waiting":
         told |= {"seat": state.seat + 1, "prompt": state.prompt, "options": options}
+        if len(state.waiting_for) > 1:
+            told["waiting_for"] = [seat + 1 for seat in state.waiting_for]
         told |= _markup("prompt_runs", state.prompt_runs)
     elif status == "stuck":
         told["stuck"] = state.stuck

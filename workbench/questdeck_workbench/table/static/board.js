@@ -8,7 +8,7 @@ import { game, reader, seatColour } from "./game.js";
 import { previews } from "./pictures.js";
 import { ask } from "./server.js";
 import { viewport } from "./viewport.js";
-import { zonesOf } from "./zones.js";
+import { drawZones } from "./zones.js";
 
 const RIM = 46; // from a place's centre
 const MOST_TOKENS = 6;
@@ -144,7 +144,7 @@ function placeInFull([pieces, zones, choices]) {
     choices.length > 0 && choiceList(choices),
     pieces.length > 0 && h("p", {}, pieces.map((piece) => piece.title).join(", ")),
     cards.length > 0 && h("div.cards", {}, cards),
-    zonesOf(zones),
+    drawZones(h("div.zones"), zones),
   ];
 }
 

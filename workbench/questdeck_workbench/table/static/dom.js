@@ -41,7 +41,16 @@ export const options = (named, chosen) =>
 export const quoted = (text) =>
   text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
 
-export const fill = (element, ...children) => element.replaceChildren(...present(children));
+/** A child that is in its place already is left alone, so that it is not laid out again. */
+export function fill(element, ...children) {
+  const wanted = present(children).map((each) => (each instanceof Node ? each : new Text(each)));
+  const staying = new Set(wanted);
+  for (const child of [...element.childNodes]) if (!staying.has(child)) child.remove();
+  let next = element.firstChild;
+  for (const child of wanted)
+    if (child === next) next = next.nextSibling;
+    else element.insertBefore(child, next);
+}
 
 /** The element for an `svg` field of the server's. */
 export function drawing(svg) {
@@ -52,17 +61,38 @@ export function drawing(svg) {
 
 let drawnFrom = new WeakMap();
 
-export const forgetDrawn = () => (drawnFrom = new WeakMap());
+let partsOf = new WeakMap();
 
-/** Fills `element` anew if `facts` have changed. The focus stays with its `data-focus` name. */
+export function forgetDrawn() {
+  [drawnFrom, partsOf] = [new WeakMap(), new WeakMap()];
+}
+
+/** Fills `element` with a part for each `[facts, build]`. A part whose facts are the same stays. */
+export function redrawParts(element, wanted) {
+  const [before, parts] = [partsOf.get(element), new Map()];
+  for (const [facts, build] of wanted) {
+    const summary = JSON.stringify(facts);
+    parts.set(summary, before?.get(summary) ?? build());
+  }
+  partsOf.set(element, parts);
+  keepingFocus(element, () => fill(element, [...parts.values()]));
+  return [...parts.values()];
+}
+
+/** The focus stays with its `data-focus` name. */
+function keepingFocus(element, change) {
+  const focused = element.contains(document.activeElement) && document.activeElement.dataset.focus;
+  change();
+  const again = focused && element.querySelector(`[data-focus="${CSS.escape(focused)}"]`);
+  if (again) again.focus({ preventScroll: true });
+}
+
+/** Fills `element` anew if `facts` have changed. */
 export function redraw(element, facts, build) {
   const summary = JSON.stringify(facts);
   if (drawnFrom.get(element) === summary) return false;
   drawnFrom.set(element, summary);
-  const focused = element.contains(document.activeElement) && document.activeElement.dataset.focus;
-  fill(element, build());
-  const again = focused && element.querySelector(`[data-focus="${CSS.escape(focused)}"]`);
-  if (again) again.focus({ preventScroll: true });
+  keepingFocus(element, () => fill(element, build()));
   return true;
 }
 

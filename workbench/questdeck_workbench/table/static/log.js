@@ -1,7 +1,7 @@
 // The story so far, with the rule behind each step and a way back to it.
 
 import { openDialog } from "./dialog.js";
-import { button, byId, fill, grouped, h, redraw } from "./dom.js";
+import { button, byId, fill, grouped, h, redraw, redrawParts } from "./dom.js";
 import { act, isGuest, seatColour, showEarlier } from "./game.js";
 import { marked } from "./markup.js";
 import { openNote } from "./notes.js";
@@ -11,7 +11,6 @@ const READING_TIME = 5000; // ms without a move, after which what was shown coun
 const NEAR = 40; // px
 const log = byId("log");
 let shown = {};
-let drawnSteps = new Map(); // by what each was drawn from
 let firstUnread = 0; // the step that is kept in sight
 let following = true;
 let followedAt;
@@ -52,18 +51,17 @@ log.addEventListener("scroll", () => {
 byId("newer").addEventListener("click", () => moveTo(shown.step + 1));
 byId("unread").addEventListener("click", () => moveTo(shown.since));
 
-export function drawLog({ table, project, edition }) {
-  const top = steps().find((each) => each.offsetTop + each.offsetHeight > log.scrollTop);
+export function drawLog({ table, project }) {
+  // Lines fall off the top, which must not move those that someone has scrolled back to.
+  const isInSight = (each) => each.offsetTop + each.offsetHeight > log.scrollTop;
+  const top = following ? null : steps().find(isInSight);
   const place = top && log.scrollTop - top.offsetTop;
-  const facts = [table.log, table.earlier, table.since];
-  if (!redraw(log, facts, () => lines(table, project, edition))) return;
-  fill(byId("newer"), `↓ ${_("What came next")}`);
-  fill(byId("unread"), `↑ ${_("Since you last decided")}`);
+  drawLines(table, project);
+  redraw(byId("newer"), null, () => `↓ ${_("What came next")}`);
+  redraw(byId("unread"), null, () => `↑ ${_("Since you last decided")}`);
   const news = table.log.filter((line) => line.step > shown.step);
-  fill(
-    byId("news"),
-    news.map((line) => h("p", {}, line.text)),
-  );
+  const paragraphs = news.map((line) => h("p", {}, line.text));
+  if (news.length) fill(byId("news"), paragraphs);
   const kept = steps().find((each) => each.dataset.step === top?.dataset.step);
   if (kept) log.scrollTo(0, kept.offsetTop + place);
   settleUnread(table);
@@ -83,20 +81,20 @@ function settleUnread({ game, viewer, since, step, choices, log: all }) {
   shown = { reader, since, step, at: Date.now() };
 }
 
-function lines(table, project, edition) {
+function drawLines(table, project) {
   const rules = new Map(project.rules.map((rule) => [rule.id, rule]));
-  const seats = table.seats.map(({ name, colour }) => [name, colour]);
-  const before = drawnSteps;
-  drawnSteps = new Map();
-  for (const [step, own] of grouped(table.log, (line) => line.step)) {
-    const key = JSON.stringify([own, seats, edition]);
+  const seats = JSON.stringify(table.seats.map(({ name, colour }) => [name, colour]));
+  const part = ([step, own]) => {
     const drawn = () => own.map((line, at) => lineOf(line, own[at - 1], rules, table));
-    const element = before.get(key) ?? h("div.step", { "data-step": step }, drawn());
-    element.classList.toggle("read", step < (table.since ?? table.step));
-    drawnSteps.set(key, element);
-  }
-  const earlier = button(".earlier", { onclick: showEarlier }, _("Show earlier lines"));
-  return [table.earlier > 0 && earlier, [...drawnSteps.values()]];
+    return [[own, seats], () => h("div.step", { "data-step": step }, drawn())];
+  };
+  const hasEarlier = table.earlier > 0;
+  const earlier = () =>
+    hasEarlier && button(".earlier", { onclick: showEarlier }, _("Show earlier lines"));
+  const parts = [...grouped(table.log, (line) => line.step)].map(part);
+  redrawParts(log, [[hasEarlier, earlier], ...parts]);
+  for (const each of steps())
+    each.classList.toggle("read", each.dataset.step < (table.since ?? table.step));
 }
 
 function noteButton(title, about) {
@@ -117,7 +115,8 @@ function choiceLine({ kind, text, seat, step, runs, question }, table) {
       ? !isGuest(table) && "Designer"
       : table.seats.length > 1 && (sitter?.character?.title || sitter?.name);
   // The question names the seat more often than not.
-  const lead = [who && !question.includes(who) && `${who}:`, question].filter(Boolean).join(" ");
+  const asked = question.replace(/\?\s.*/s, "?");
+  const lead = [who && !asked.includes(who) && `${who}:`, asked].filter(Boolean).join(" ");
   return h(
     `div.line.${kind}`,
     { "data-seat": table.seats.length > 1 && seatColour(seat) },

@@ -25,7 +25,7 @@ function clearWhatIsStale({ table, edition }) {
   shown = { reader, edition, since: table.since };
 }
 
-// The tabs come first, because they settle what is in sight.
+// The tabs settle what is in sight, so they come first. The log measures the page, so it is last.
 [drawTabs, clearWhatIsStale, drawTools, drawNotices, drawProgress, drawDecision].forEach(watch);
-[drawLog, drawBoard, drawSeats, drawProblems, drawVariables, drawNotes, drawDialog].forEach(watch);
+[drawBoard, drawSeats, drawProblems, drawVariables, drawNotes, drawDialog, drawLog].forEach(watch);
 connect();

@@ -1,11 +1,11 @@
 // Each player's place at the table, and the cards that belong to nobody.
 
-import { cardOnTable } from "./cards.js";
-import { byId, h, redraw } from "./dom.js";
+import { cardOnTable, choicesAbout } from "./cards.js";
+import { byId, h, redraw, redrawParts } from "./dom.js";
 import { seatColour } from "./game.js";
 import { marked } from "./markup.js";
 import { _, spoken } from "./words.js";
-import { choicesOf, zoneName, zonesOf } from "./zones.js";
+import { choicesOf, drawZones, zoneName } from "./zones.js";
 
 const MOST_ZEROS = 2;
 
@@ -32,43 +32,35 @@ export const facts = (told) =>
   );
 
 export function drawSeats({ table }) {
-  const { seats, zones, choices, waiting_for: deciding, viewer, description, covered } = table;
+  const { seats, zones, viewer, description } = table;
   const isSeated = (card) => seats.some((seat) => card.key && seat.character?.key === card.key);
-  const showsNothingNew = ({ cards, place }) =>
-    place ? !cards[0]?.key : cards.length > 0 && cards.every(isSeated);
+  // The board's legend has the cards that lie on many places alike.
+  const isCommon = (label) => zones.filter((zone) => zone.label === label).length > 1;
+  const showsNothingNew = ({ cards, place, label }) =>
+    place
+      ? !cards[0]?.key || (cards.length === 1 && isCommon(label))
+      : cards.length > 0 && cards.every(isSeated);
   const shared = zones.filter(
     (zone) => zone.seat === null && (!showsNothingNew(zone) || choicesOf(zone).length),
   );
-  redraw(byId("shared"), [shared, table.counters, choices, covered], () => [
-    h("h2.qd-unseen", {}, "On the table"),
-    zonesOf(shared),
-    !table.has_glance && counters(table.counters),
-  ]);
-  const owned = zones.filter((zone) => zone.seat !== null);
-  redraw(byId("seats"), [seats, owned, choices, deciding, viewer, description, covered], () => {
-    // Whoever is looking sits first, so that their hand is always in the same place.
-    const order = seats.map((_, at) => (at + (viewer ?? 0)) % seats.length);
-    const places = order.map((at) =>
-      seatAt(
-        table,
-        at,
-        owned.filter((zone) => zone.seat === at),
-      ),
-    );
-    return [
-      places,
-      description.length > 0 &&
-        h(
-          "div.account",
-          {},
-          description.map((each, at) => h("p", {}, marked(each, table.description_runs[at]))),
-        ),
-    ];
-  });
+  drawZones(byId("piles"), shared);
+  const tallies = table.has_glance ? [] : table.counters;
+  redraw(byId("tallies"), tallies, () => counters(tallies));
+
+  // Whoever is looking sits first, so that their hand is always in the same place.
+  const order = seats.map((seat, at) => (at + (viewer ?? 0)) % seats.length);
+  const frame = () =>
+    h("section.seat", {}, h("div.sitter", {}, h("div"), h("div")), h("div.zones"));
+  const paragraphs = () =>
+    description.map((each, at) => h("p", {}, marked(each, table.description_runs[at])));
+  const account = () => description.length > 0 && h("div.account", {}, paragraphs());
+  const parts = [...order.map((at) => [at, frame]), [description, account]];
+  const sections = redrawParts(byId("seats"), parts);
+  order.forEach((at, place) => drawSeat(sections[place], table, at));
 }
 
-function seatAt(table, at, zones) {
-  const { name, bot, score, winner, character } = table.seats[at];
+function drawSeat(section, table, at) {
+  const { name, bot, score, winner, character, glance, counters: variables } = table.seats[at];
   const isOwn = (zone) => zone.owner === character?.key || name.includes(zone.owner_title);
   const decides = table.waiting_for.includes(at);
   const about = [
@@ -79,21 +71,17 @@ function seatAt(table, at, zones) {
     winner && _("winner"),
     decides && _("deciding"),
   ];
-  return h(
-    `section.seat${decides ? ".deciding" : ""}`,
-    { "data-seat": seatColour(at), "aria-label": name },
-    h(
-      "div.sitter",
-      {},
-      character && cardOnTable({ ...character, notes: [] }),
-      h(
-        "div",
-        {},
-        h("h2", {}, character?.title || name),
-        h("p.qd-muted", {}, about.filter(Boolean).join(" · ")),
-        table.has_glance ? facts(table.seats[at].glance) : counters(table.seats[at].counters),
-      ),
-    ),
-    zonesOf(zones, (zone) => (isOwn(zone) ? spoken(zone.name) : zoneName(zone))),
-  );
+  const [figure, words] = section.firstChild.children;
+  section.classList.toggle("deciding", decides);
+  section.dataset.seat = seatColour(at);
+  section.setAttribute("aria-label", name);
+  const card = character && { ...character, notes: [] };
+  redraw(figure, [card, card && choicesAbout(card)], () => card && cardOnTable(card));
+  redraw(words, [name, about, table.has_glance ? glance : variables], () => [
+    h("h2", {}, character?.title || name),
+    h("p.qd-muted", {}, about.filter(Boolean).join(" · ")),
+    table.has_glance ? facts(glance) : counters(variables),
+  ]);
+  const zones = table.zones.filter((zone) => zone.seat === at);
+  drawZones(section.lastChild, zones, (zone) => (isOwn(zone) ? spoken(zone.name) : zoneName(zone)));
 }

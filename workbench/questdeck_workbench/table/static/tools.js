@@ -139,7 +139,9 @@ export function drawTools({ table, project, seenBy }) {
   byId("title").textContent = project.title || "Playtest table";
   const call = table.role === "seat" && table.choices.length > 0 && _("You decide");
   document.title = [call, project.title, "Playtest table"].filter(Boolean).join(" · ");
-  document.documentElement.lang = project.language || "en";
+  // Setting it, even to what it is, has the browser style the whole page again.
+  const tongue = project.language || "en";
+  if (document.documentElement.lang !== tongue) document.documentElement.lang = tongue;
   byId("commands").hidden = isGuest(table);
   byId("links").hidden = table.role !== "designer";
   byId("note").hidden = !playing(game);

@@ -3,7 +3,7 @@
 import { cardOnTable, choicesAbout, faceOf, letters, offering } from "./cards.js";
 import { choiceList } from "./choices.js";
 import { openPartOfTable } from "./dialog.js";
-import { button, counted, h } from "./dom.js";
+import { button, counted, h, redrawParts } from "./dom.js";
 import { game } from "./game.js";
 import { previews } from "./pictures.js";
 import { _, spoken } from "./words.js";
@@ -16,17 +16,18 @@ export const zoneName = (zone) => [zone.owner_title, spoken(zone.name)].filter(B
 const spread = (cards) => h("div.cards", {}, cards.map(cardOnTable));
 
 /** `nameOf` gives each zone's caption. The empty ones share a line. */
-export function zonesOf(zones, nameOf = zoneName) {
+export function drawZones(element, zones, nameOf = zoneName) {
   const inUse = (zone) => zone.cards.length > 0 || choicesOf(zone).length > 0;
   const empty = zones.filter((zone) => !inUse(zone)).map(nameOf);
-  return [
-    h(
-      "div.zones",
-      {},
-      zones.filter(inUse).map((zone) => zoneOnTable(zone, nameOf(zone))),
-    ),
-    empty.length > 0 && h("p.empty", {}, _("Empty: {zones}", { zones: empty.join(", ") })),
-  ];
+  const part = (zone) => {
+    const choices = [choicesOf(zone), zone.cards.flatMap(choicesAbout)];
+    const covered = zone.cards.map(({ id }) => game.table.covered.includes(id));
+    return [[zone, nameOf(zone), choices, covered], () => zoneOnTable(zone, nameOf(zone))];
+  };
+  const listed = _("Empty: {zones}", { zones: empty.join(", ") });
+  const rest = () => empty.length > 0 && h("p.empty", {}, listed);
+  redrawParts(element, [...zones.filter(inUse).map(part), [empty, rest]]);
+  return element;
 }
 
 function zoneOnTable(zone, name) {
