@@ -166,7 +166,7 @@ def test_a_refusal_is_shown_and_a_server_that_comes_back_is_found(browser, tmp_p
     """Without `visit`, since the browser logs each of these failures as an error."""
     file = tmp_path / "game.quest"
     file.write_text(FERRY)
-    with browser.new_page() as page:
+    with browser.new_page(**DESK) as page:
         with serving(file) as served:
             page.goto(served.url)
             settled(page).locator("#file").set_input_files(file)
