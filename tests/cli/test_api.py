@@ -8,7 +8,7 @@ import questdeck
 def test_the_public_names():
     assert sorted(questdeck.__all__) == [
         *("Content", "ContentError", "Diagnostic", "Game", "LogEntry", "Option"),
-        *("PlayError", "QuestdeckError", "Run", "Witness", "check", "load"),
+        *("PlayError", "QuestdeckError", "Question", "Run", "Witness", "check", "load"),
     ]
     assert all(getattr(questdeck, name).__doc__ for name in questdeck.__all__)
     assert not hasattr(questdeck, "Graph")

@@ -3,7 +3,7 @@
 from itertools import permutations
 
 import pytest
-from support.rulesets import compile_files
+from rulesets import compile_files
 
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.session.session import Session

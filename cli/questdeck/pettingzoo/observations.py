@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.narration import plainly
-from questdeck_runtime.vm.seat_view import hidden_from, view
+from questdeck_runtime.vm.seat_view import hidden_from, shown, view
 from questdeck_runtime.vm.state import State
-from questdeck_runtime.vm.things import Thing, Zone
 
 LARGEST = 2**31 - 1
 _LIST_ITEMS = 8
@@ -80,14 +78,14 @@ class ObservationEncoder:
 
     def _offers(self, state: State, seat: int, texts: list[str]) -> list[int]:
         hidden, numbers = set(hidden_from(state, seat)), list[int]()
+        is_unseen = state.is_asked_unseen()
         for (option, item), text in zip(state.offered, texts, strict=True):
-            if isinstance(item, Thing) and item in hidden:
-                item = {"back": item.back}
-            elif isinstance(item, Thing | Zone):
-                item = item.key
-            elif not (item is None or isinstance(item, int | tuple)):
-                item = plainly(item)
-            numbers += self._code(option.id), self._code(item), _number_in(text)
+            subject = self._code(shown(state, item, seat, hidden))
+            numbers += (
+                _OTHER_TEXT if is_unseen else self._code(option.id),
+                subject,
+                _number_in(text),
+            )
         return numbers
 
     def _code(self, value: Any) -> int:

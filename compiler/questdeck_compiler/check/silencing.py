@@ -25,7 +25,7 @@ _FOUND_BY_READING = frozenset(
     {"no-dice", "lone-option", "unreachable-statement", "unused-variable"}
     | {"clamped-start", "missing-replace", "unknown"}
     | {"duplicate-option", "same-outcome", "same-cards", "epilogue-ending"}
-    | {"free-loop", "unpaid-price", "internal-name"}
+    | {"free-loop", "unpaid-price", "internal-name", "open-secret"}
 )
 
 

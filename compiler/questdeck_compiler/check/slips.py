@@ -11,6 +11,7 @@ from questdeck_compiler.analysis.blocks import blocks_in, blocks_of
 from questdeck_compiler.analysis.checks.duplicate_option import duplicate_options
 from questdeck_compiler.analysis.checks.epilogue_ending import epilogue_endings
 from questdeck_compiler.analysis.checks.free_loop import free_loops_in_rules, free_loops_in_story
+from questdeck_compiler.analysis.checks.open_secret import open_secrets
 from questdeck_compiler.analysis.checks.same_cards import same_cards_dealt
 from questdeck_compiler.analysis.checks.same_outcome import same_outcomes
 from questdeck_compiler.analysis.checks.unpaid_price import (
@@ -48,6 +49,8 @@ def game_slips(compilation: Compilation, reuse: CheckReuse) -> Iterator[Diagnost
             yield from epilogue_endings(story, own)
         yield from _copies(blocks)
         yield from same_cards_dealt(blocks)
+        if sound:
+            yield from open_secrets(Edition(compilation.graph, layer.home or None), blocks)
     if sound:
         yield from reuse.of_play(compilation, "economy", partial(_game_economy, compilation))
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from msgspec.structs import replace
-
 from questdeck_compiler import types
 from questdeck_compiler.lower import expressions, names
 from questdeck_compiler.lower.context import Context
@@ -40,17 +38,6 @@ def decider(
     if found.type.kind != "player":
         found = names.member(context, found, syntax.Name((who or line).span, "player"))
     return fitted(context, found, types.thing("player"), (who or line).span).value
-
-
-def asked_of_each(context: Context, line: syntax.ForEach) -> list[syntax.Line]:
-    """The block of a loop that is all at once. Each item decides, unless `by` names another."""
-    first, *rest = line.body or [line]
-    each = syntax.Name(line.binding.name.span, line.binding.name.text)
-    if isinstance(first, syntax.Option):
-        return [syntax.Choose(first.span, None, each, None, text=first.text), first, *rest]
-    if isinstance(first, syntax.Choose | syntax.Pick):
-        return [replace(first, by=first.by or each), *rest]
-    return line.body
 
 
 def rule_id(context: Context, name: syntax.Label) -> str | None:

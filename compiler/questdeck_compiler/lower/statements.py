@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import assert_never
 
-from msgspec.structs import replace
-
 from questdeck_compiler import types
 from questdeck_compiler.lower import (
     assignments,
@@ -19,6 +17,7 @@ from questdeck_compiler.lower import (
     rule_statements,
     scenes,
     texts,
+    together,
 )
 from questdeck_compiler.lower.choices import ChoiceReader, is_offer
 from questdeck_compiler.lower.context import EFFORT, Context
@@ -274,15 +273,12 @@ def _loop(context: Context, line: syntax.Repeat | syntax.ForEach, owner: str) ->
     if isinstance(line, syntax.ForEach):
         source = expressions.each(context, line.binding, None, not context.pure)
         name = rule_statements.new_local(context, line.binding.name)
-        lines = rule_statements.asked_of_each(context, line) if line.at_once else line.body
+        lines = together.asked_of_each(line) if line.at_once else line.body
         faults = context.report.faults
         made = body(lines, **{name: types.item_of(source.type)})
-        loop = g.ForEach(line.span, name, source.value, made)
-        if line.at_once and loop.opening is None and made and context.report.faults == faults:
-            message = "A loop that is `all at once` must start with what each of them chooses."
-            fix = "Put a `choose`, `option` or `pick` first, in words that do not take turns."
-            context.fault("syntax", lines[0].span, message, fix)
-        return replace(loop, at_once=bool(line.at_once and loop.opening))
+        is_asked = line.at_once and context.report.faults == faults
+        opening = together.opening_id(context, lines, made) if is_asked else ""
+        return g.ForEach(line.span, name, source.value, made, opening)
     times = condition = None
     if isinstance(line.repetition, syntax.LoopCount):
         times = expressions.lower(context, line.repetition.times, types.NUMBER, not context.pure)

@@ -345,7 +345,7 @@ class Do(Node, frozen=True):
 class Pick(Node, frozen=True):
     """A choice of one item. With none the result is nothing.
 
-    With one item nobody is asked, unless it is `secret` or opens a loop that is `at_once`.
+    With one item nobody is asked, unless it is `secret` or a loop asks it `at_once`.
     """
 
     origin: Origin
@@ -367,7 +367,7 @@ class Repeat(Node, frozen=True):
 
 
 class ForEach(Node, frozen=True):
-    """If it is `at_once`, its `opening` is answered for every item before the first round runs.
+    """`at_once` is the id of a decision that opens it, and that every item answers beforehand.
 
     An answer that is no longer on offer in its round is asked for again. So each play of such a
     loop is also a play of the plain one.
@@ -377,17 +377,7 @@ class ForEach(Node, frozen=True):
     name: str
     source: Expression
     body: Block
-    at_once: bool = False
-
-    @property
-    def opening(self) -> Choice | Pick | None:
-        """The decision that its block starts with."""
-        match self.body[:1]:
-            case (If(branches=(Branch(form="otherwise"), Branch(body=(Choice() as first,)))),):
-                return first
-            case (Choice() | Pick() as only,):
-                return only
-        return None
+    at_once: str = ""
 
 
 class Break(Node, frozen=True):

@@ -9,7 +9,7 @@ from typing import Any, TypeGuard, TypeVar, get_args
 
 from msgspec.structs import replace
 
-from questdeck_runtime.graph.nodes import Expression, Node, Statement
+from questdeck_runtime.graph.nodes import Choice, Expression, ForEach, Node, Pick, Statement
 
 # Fields that never hold a statement or an expression.
 _LEAVES = frozenset({"origin", "id", "name", "operator", "type", "signature", "result"})
@@ -43,6 +43,12 @@ def walk(root: object) -> Iterator[Node]:
             yield node
             if children := _branches(type(node)):
                 pending += children(node)
+
+
+def opening_of(loop: ForEach) -> Choice | Pick | None:
+    """The decision that a loop asks all at once."""
+    decisions = (node for node in walk(loop.body) if isinstance(node, Choice | Pick))
+    return next((node for node in decisions if node.id == loop.at_once), None)
 
 
 def children(node: Node) -> Iterator[Node]:

@@ -261,7 +261,8 @@ def _index_of(state: State, letter_or_key: str) -> int:
     offers = state.choices()
     wanted = unicodedata.normalize("NFC", letter_or_key.strip())
     for index, offer in enumerate(offers):
-        if offer.key in (letter_or_key, wanted) or offer.letter == wanted.upper():
+        keys = {offer.key, state.key(index)}  # Older scripts name cards that lie face down.
+        if not keys.isdisjoint((letter_or_key, wanted)) or offer.letter == wanted.upper():
             return index
     if not offers:
         why = "is stuck" if state.stuck else f"is over ({state.status})"

@@ -7,6 +7,7 @@ the state needs still means the same thing.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -17,7 +18,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.session.resume_point import moved_choice, only_words_differ
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.markup import Mark, Run, Spliced, marks_of
-from questdeck_runtime.vm.narration import EntryKind, plainly
+from questdeck_runtime.vm.narration import Entry, EntryKind, Secret, plainly
 from questdeck_runtime.vm.routines import Frame, Routine
 from questdeck_runtime.vm.state import State, Status, Stuck
 from questdeck_runtime.vm.things import Handle, Thing
@@ -45,6 +46,15 @@ class SavedMarkup(Struct, frozen=True, forbid_unknown_fields=True):
     picture: str
 
 
+class SavedCover(Struct, frozen=True, forbid_unknown_fields=True):
+    """How an onlooker reads a line of the recap that only some seats may read whole."""
+
+    line: int
+    seats: int  # one bit for each that reads it whole
+    text: str
+    cause: str
+
+
 class Snapshot(Struct, frozen=True, forbid_unknown_fields=True):
     """A value is JSON's own, a list, or `{"ref": KEY}` for a card, player or zone."""
 
@@ -64,6 +74,9 @@ class Snapshot(Struct, frozen=True, forbid_unknown_fields=True):
     turn_began: int = 0
     draws: tuple[int, ...] = ()
     recap_markup: tuple[SavedMarkup, ...] = ()
+    recap_covers: tuple[SavedCover, ...] = ()
+    # The parts of each text among the values and locals that names a card, which may be face down.
+    texts: dict[str, tuple[Any, ...]] = {}
 
 
 def capture(state: State) -> Snapshot:
@@ -71,6 +84,7 @@ def capture(state: State) -> Snapshot:
     alone = state.story is not None and state.story.stands_alone
     keys = [field.id for field in state.story.variables] if state.story and alone else world.slots
     recap = state.read_log(state.seat, _last_choice(state))
+    held = (*state.v, *(value for frame in state.frames for value in frame))
     return Snapshot(
         status=state.status,
         stuck=state.stuck,
@@ -94,12 +108,43 @@ def capture(state: State) -> Snapshot:
             for line, entry in enumerate(recap)
             if entry.runs or entry.picture
         ),
+        recap_covers=tuple(_covers(state, recap)),
+        texts={
+            plainly(text): tuple(map(_stored, _parts(text)))
+            for text in held
+            if type(text) is Spliced and any(isinstance(part, Thing) for part in _parts(text))
+        },
     )
+
+
+def _covers(state: State, recap: list[Entry]) -> Iterator[SavedCover]:
+    start = _last_choice(state)
+    onlooker = state.read_log(None, start)
+    if onlooker == recap:
+        return
+    logs = [state.read_log(seat, start) for seat in range(state.machine.players)]
+    for line, seen in enumerate(onlooker):
+        if seen != recap[line]:
+            readers = (seat for seat, log in enumerate(logs) if log[line] == recap[line])
+            yield SavedCover(line, sum(1 << seat for seat in readers), seen.text, seen.cause)
+
+
+def _parts(value: object) -> Iterator[str | Thing]:
+    """Together they read as `plainly` does."""
+    if type(value) is Spliced:
+        for part in value.parts:
+            yield from _parts(part)
+    elif type(value) is tuple and value:
+        for at, item in enumerate(value):
+            yield from (", " * bool(at), *_parts(item))
+    else:
+        yield value if isinstance(value, Thing) else plainly(value)
 
 
 def same_position(one: Snapshot, other: Snapshot) -> bool:
     """The words of the log, and the forced rolls still to come, may differ."""
-    return one == replace(other, recap=one.recap, recap_markup=one.recap_markup, rolls=one.rolls)
+    free = ("recap", "recap_markup", "recap_covers", "texts", "rolls")
+    return one == replace(other, **{name: getattr(one, name) for name in free})
 
 
 def restore(machine: Machine, snapshot: Snapshot, saved_on: Machine | None = None) -> State:
@@ -117,6 +162,7 @@ def restore(machine: Machine, snapshot: Snapshot, saved_on: Machine | None = Non
             raise Incompatible(f"the chapter `{state.ended[1]}` that it ended in is gone")
         _restore_values(state, snapshot)
         _restore_frames(state, snapshot, saved_on)
+        _restore_texts(state, snapshot)
         _restore_recap(state, snapshot)
         if snapshot.status == "waiting":
             state.resume(state.frames[-1][0])
@@ -134,9 +180,31 @@ def restore(machine: Machine, snapshot: Snapshot, saved_on: Machine | None = Non
     return state
 
 
+def _restore_texts(state: State, snapshot: Snapshot) -> None:
+    for values in (state.v, *state.frames) if snapshot.texts else ():
+        for at, value in enumerate(values):
+            if type(value) is str and value in snapshot.texts:
+                values[at] = Spliced(_from_stored(state.machine, snapshot.texts[value]))
+
+
 def _restore_recap(state: State, snapshot: Snapshot) -> None:
     marked = {each.line: each for each in snapshot.recap_markup}
+    covers = {each.line: each for each in snapshot.recap_covers}
     for line, (kind, text, cause) in enumerate(snapshot.recap):
+        if cover := covers.get(line):
+            words, why = (
+                Secret(cover.seats, text, cover.text),
+                Secret(cover.seats, cause, cover.cause),
+            )
+            state.log = (
+                state.log,
+                state.log[1] + 1 if state.log else 1,
+                kind,
+                (words,),
+                (why,),
+                None,
+            )
+            continue
         markup = marked.get(line) or SavedMarkup(line, (), "")
         parts = tuple(marks_of(map(Run._make, markup.runs))) or (text,)
         state.say(

@@ -152,6 +152,10 @@ def picture_in(words: Words) -> str:
     return last.name if type(last) is Mark and last.sort == "picture" else ""
 
 
+def hides_from(words: Words, seat: int) -> bool:
+    return any(isinstance(word, Secret) and not word.seats >> seat & 1 for word in words)
+
+
 def uncovered(words: Words) -> Words:
     """For a reader who sees every card."""
     return tuple(word.text if isinstance(word, Secret) else word for word in words)

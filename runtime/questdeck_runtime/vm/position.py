@@ -42,6 +42,9 @@ def mixed(seed: int) -> int:
 
 
 class Position:
+    # While a hidden roll is under way, the seats that see its dice; the innermost is last.
+    veils: tuple[int, ...] = ()
+
     def __init__(self, machine: Rules, seed: int, rolls: tuple[int, ...]) -> None:
         self.machine = machine
         self.v = machine.world.initial.copy()

@@ -44,6 +44,9 @@ class Routine:
         self.slots: list[str] = []
         self.points: dict[str, str] = {}  # the stable name of a resting place -> its block
         self.choices: list[ChoiceSite] = []
+        self.rests: dict[str, g.Node] = {}  # the call or decision that waits at each point
+        self.held: dict[int, str] = {}  # the local that keeps a value for a node, by its `id`
+        self.gatherings: dict[str, Gathering] = {}  # by the id of the decision that they answer
 
 
 class Offer(NamedTuple):
@@ -56,8 +59,9 @@ class Offer(NamedTuple):
 
 
 class OptionSite:
-    def __init__(self, option_id: str, position: int, slot: int) -> None:
-        self.id = option_id
+    def __init__(self, node: g.Option | g.Pick, position: int, slot: int) -> None:
+        self.node = node
+        self.id = node.id
         self.position = position
         self.slot = slot  # of the local that takes the item, or 0
         self.text = ""  # the words, unless there is a `describe` function

@@ -13,12 +13,13 @@ from questdeck_runtime.vm.codegen.namespace import NOWHERE
 from questdeck_runtime.vm.endless_loops import endless_loop, first_chapter_of_loop
 from questdeck_runtime.vm.failures import FAILURES, explain
 from questdeck_runtime.vm.machine import MAIN, Machine
-from questdeck_runtime.vm.markup import Run
+from questdeck_runtime.vm.markup import Run, Spliced
 from questdeck_runtime.vm.narration import (
     Entry,
     EntryKind,
     Secret,
     Words,
+    hides_from,
     picture_in,
     plainly,
     put_in_words,
@@ -82,7 +83,7 @@ class State(Position):
 
     def choices(self) -> list[Offer]:
         """What is on offer, in the order written."""
-        fixed = self.site is not None and self.site.fixed
+        fixed = self.site is not None and self.site.fixed and not self.is_asked_unseen()
         return [
             (fixed and option.offer) or self._offer(index, fixed)
             for index, (option, _) in enumerate(self.offered)
@@ -92,7 +93,7 @@ class State(Position):
         option = self.offered[index][0]
         words, seat = self.option_words(index), self.seat
         offer = Offer(
-            self.letter(index), self.key(index), read(words, seat), read_runs(words, seat)
+            self.letter(index), self.shown_key(index), read(words, seat), read_runs(words, seat)
         )
         if fixed and not option.describe:
             option.offer = offer
@@ -102,7 +103,24 @@ class State(Position):
         fixed = self.site is not None and self.site.fixed
         return letter(self.offered[index][0].position if fixed else index)
 
+    def shown_key(self, index: int) -> str:
+        """`key`, unless that names a card which the seat cannot see."""
+        option, item = self.offered[index]
+        if self.is_asked_unseen():
+            return f"face-down:{index + 1}"
+        named = item.owner if isinstance(item, Zone) else item
+        if option.slot and hides_from(put_in_words(self, (named,)), self.seat):
+            return f"{option.id}=face-down:{index + 1}"
+        return self.key(index)
+
+    def is_asked_unseen(self) -> bool:
+        """Whether the choice is in a trigger of a card that the seat cannot see."""
+        frame = self.frames[-1]
+        card = frame[3] if self.site and frame[0].routine.trigger else None
+        return card is not None and not seen_by(self, card) >> self.seat & 1
+
     def key(self, index: int) -> str:
+        """As saves store it. It may name a face-down card, so it is not for a seat to read."""
         option, item = self.offered[index]
         if not option.slot:
             return option.id
@@ -178,7 +196,16 @@ class State(Position):
     def variables(self) -> dict[str, bool | int | str]:
         slots = self.machine.world.slots
         values = {f.name: self.v[slots[f.id]] for f in (declared(self.story) if self.story else ())}
-        return {name: v if isinstance(v, int) else plainly(v) for name, v in values.items()}
+        return {name: v if isinstance(v, int) else self.told(v, None) for name, v in values.items()}
+
+    def told(self, value: object, seat: int | None) -> str:
+        """As `plainly`, but naming no card that the seat, or an onlooker, cannot see."""
+        if type(value) is Spliced:
+            return "".join(self.told(part, seat) for part in value.parts)
+        if type(value) is tuple and value:
+            return ", ".join(self.told(item, seat) for item in value)
+        is_card = isinstance(value, Thing)
+        return read(put_in_words(self, (value,)), seat) if is_card else plainly(value)
 
     def read_log(self, seat: int | None = None, start: int = 0) -> list[Entry]:
         """The log from entry `start` on, as that seat (or an onlooker) may read it."""
@@ -312,7 +339,11 @@ class State(Position):
         faces = self.chance.roll(self, count, sides)
         if self.logging:
             shown = " + ".join(map(str, faces)) + (f" = {sum(faces)}" if count > 1 else "")
-            self._record("roll", (f"{count if count > 1 else ''}d{sides}: {shown}",), None)
+            dice, _ = f"{count if count > 1 else ''}d{sides}: ", self.machine.edition.speech.fixed
+            if self.veils:
+                self._record("roll", (dice, Secret(self.veils[-1], shown, _("in secret"))), None)
+            else:
+                self._record("roll", (dice + shown,), None)
         return sum(faces)
 
     def random_item(self, items: tuple[Any, ...]) -> Any:
@@ -392,6 +423,8 @@ class State(Position):
 
     def ask(self, site: ChoiceSite, seat: int, offered: list[tuple[OptionSite, Any]]) -> None:
         self.site, self.seat, self.offered = site, seat, offered
+        if self.veils:
+            self.veils = ()
         if not offered:
             self.stick("no-option", site.origin)
         elif len(offered) > MOST_OPTIONS:
@@ -401,6 +434,8 @@ class State(Position):
         self.status, self.stuck, self.stuck_at = "stuck", why, origin
 
     def leave(self, phase: str) -> Block:
+        if self.veils:
+            self.veils = ()
         for index in range(len(self.phases) - 1, -1, -1):
             name, depth, after = self.phases[index]
             if name == phase:

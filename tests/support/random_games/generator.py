@@ -106,6 +106,8 @@ class _Game(Statements):
         features = {name for name, share in FEATURES.items() if rng.random() < share}
         if seed % 3 == 2:
             features.add("scenes")  # and the other forms that only a story has
+        if seed % 4 == 1:
+            features |= {"sealed", "seats"} if seed % 8 == 1 else {"sealed"}
         if "cards" not in features:
             features -= {"holding", "pockets", "holes"}
         cards = ("ace", "bell", "coin")[: rng.choice((2, 2, 3))]

@@ -60,6 +60,7 @@ class Statements(Expressions):
             (2, nests, lambda: self.check(s)),
             (2, nests and s.you, lambda: self.choice(s)),
             (1.5, nests and s.you, lambda: self.pick(s)),
+            (4, nests and s.you and self.has("sealed"), lambda: self.together(s)),
             (1, nests, lambda: self.let(s)),
             (1.2, nests, lambda: self.loop(s)),
             (1, nests and (self.has("seats") or self.has("heroes")), lambda: self.acting(s)),
@@ -182,6 +183,21 @@ class Statements(Expressions):
         blocks = under(f"weight {self.one(1, 2)}", self.body(s)) + under("weight 1", self.body(s))
         return under("at random", blocks)
 
+    def secrecy(self):
+        return ", in secret" if self.has("sealed") and self.chance(0.35) else ""
+
+    def together(self, s):
+        who = self.fresh("x")
+        inner = s._replace(looping=True, depth=s.depth + 1).knowing("player", who)
+        among = self.one("players", "players", "(reverse of players)", "(players + players)")
+        if self.chance(0.5):
+            lines = self.pick(inner)
+        else:  # Words that take turns are counted by a line ahead of their choice.
+            lines = self.choice(
+                inner._replace(names=tuple(n for n in inner.names if n[0] != "visit"))
+            )
+        return under(f"for each {who} in {among}, all at once", lines)
+
     def choice(self, s, body=None):
         body, s = body or self.body, s._replace(asked=True)
         head = self.any_of(
@@ -196,7 +212,7 @@ class Statements(Expressions):
             options.append(["offer extras"])
         if self.has("scenes") and self.chance(0.25):
             options.append(under("otherwise", body(s._replace(asked=False))))
-        return [head, *(line for option in options for line in option)]
+        return [head + self.secrecy(), *(line for option in options for line in option)]
 
     def option(self, s, body, guarded):
         words, each = self.fresh("Way "), ""
@@ -227,7 +243,7 @@ class Statements(Expressions):
     def pick(self, s):
         (sort, source), name = self.source(s), self.fresh("x")
         by = f" by {self.player(s)}" if self.has("seats") and self.chance(0.3) else ""
-        line = f'pick {name} from {source} asking "Which one?"{by}'
+        line = f'pick {name} from {source} asking "Which one?"{by}{self.secrecy()}'
         if self.slips():
             return [line, *self.use(s, sort, name)]
         return [line, *under(f"if {name} is not nothing", self.use(s, sort, name))]
@@ -321,12 +337,18 @@ class Statements(Expressions):
     def wager(self, s):
         """Lines whose odds depend on what the player has seen."""
         name, peek = self.fresh("x"), f"show (top of deck) to {self.your_seat}"
+        hider = " by last of players"
         hints = self.any_of(
             (3, "", []),
             (1, "secrets", ["> It is {secret}."]),
             (2, "secrets", ["check d3 > secret", "  success", "    > A draught."]),
             (1, "secrets", ["heat = secret - 1"]),
             (1, "secrets", ["your plan = secret"]),
+            (
+                5,
+                "secrets sealed",
+                [f"pick {name}s from (1, 2){hider}, in secret", f"secret = {name}s"],
+            ),
             (1, "cards", [peek]),
             (1, "cards", ["turn (bottom of deck) face up"]),
             (1, "cards", ["move (bottom of deck) to your hand"]),

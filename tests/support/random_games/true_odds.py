@@ -28,7 +28,8 @@ class RehearsalFails(Exception):
 def true_odds(graph, story, mission, character, level):
     """For each ending, its (best, worst, random) chance.
 
-    The seat is the one that makes the decisions, or the first if several do.
+    The seat is the one that makes the decisions, or the first if several do. What another seat
+    chooses in secret, or at the same time, is left to chance.
     """
     rehearsal = Machine(graph, mission=mission), story, character, level
     beliefs = _Beliefs(*rehearsal, 0)
@@ -104,6 +105,9 @@ class _Beliefs:
                 groups[lines[0], 0][number, lines[1:]] += chance
             elif state.paused_at is not None:
                 waiting += self.chosen({(number, ()): chance}, 0).items()
+            elif state.seat != self.seat and (state.site.secret or state.site.gathering):
+                for index in range(ways := len(state.offered)):
+                    waiting += self.chosen({(number, ()): chance / ways}, index).items()
             else:
                 groups[self.sight(number), len(state.offered)][number, ()] += chance
         for (_, options), group in groups.items():

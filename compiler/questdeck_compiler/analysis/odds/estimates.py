@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.odds.figures import Bounds, Estimate, Figure, Odds, Table
-from questdeck_compiler.analysis.odds.sight import options_and_prompt
+from questdeck_compiler.analysis.odds.sight import is_kept_from, options_and_prompt
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.simulation.statistics import tidy, wilson
@@ -150,6 +150,9 @@ class _Player:
                 spent += _DECISION_COST + len(state.offered) + state.step_budget - state.fuel
                 if not state.offered or spent > self._longest:
                     break
+                if is_kept_from(state, self._seat):
+                    state.apply(state.below(len(state.offered)))
+                    continue
                 seen = tuple(options_and_prompt(state, self._seat))
                 met[seen] += 1
                 if strategy is None or met[seen] > _MOST_REPEATS:

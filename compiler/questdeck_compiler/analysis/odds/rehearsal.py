@@ -79,6 +79,9 @@ def ruled_odds(
         f"Player {rehearsal.seat + 1} makes every choice, and knows only what that seat sees."
         if rehearsal.is_shared
         else "",
+        "But what another player chooses in secret, or at the same time, is left to chance."
+        if rehearsal.has_rivals
+        else "",
     ]
     return odds, tuple(filter(None, assumptions))
 
@@ -135,6 +138,7 @@ class _Rehearsal:
         self._limits = limits
         self.seat = 0  # the first, unless another makes every decision
         self.is_shared = False  # whether several seats decide
+        self.has_rivals = False  # whether some do so out of the seat's sight
 
     def begin(self, state: State) -> None:
         things, state.story = state.machine.world.things, self._story
@@ -147,6 +151,7 @@ class _Rehearsal:
         if stretches.deciders and not self.is_shared and self.seat not in stretches.deciders:
             (self.seat,) = stretches.deciders
             stretches, chart = self._listed(self.seat)
+        self.has_rivals = stretches.has_rivals
         knowing = bounded(chart, self._story, self._limits)
         if not chart.limit and is_open(stretches):
             return knowing

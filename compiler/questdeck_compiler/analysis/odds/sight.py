@@ -129,7 +129,8 @@ class Outline:
         return key if isinstance(key, tuple) else (key,)
 
     def signs(self, outcome: Outcome) -> tuple[Hashable, ...]:
-        return outcome.rolls
+        dice = zip(outcome.rolls, outcome.audiences, strict=True)
+        return tuple([face if seats >> (self.seat or 0) & 1 else None for face, seats in dice])
 
     def read_options(self, state: State) -> None:
         self._words = options_and_prompt(state, self.seat or 0)
@@ -203,6 +204,14 @@ class Detail:
 
     def is_blind(self, state: State) -> bool:
         return False  # The order of the options is part of the position.
+
+
+def is_kept_from(state: State, seat: int | None) -> bool:
+    """Whether another seat decides, out of this one's sight. It is taken to do so at random."""
+    site = state.site
+    return (
+        site is not None and seat not in (None, state.seat) and bool(site.secret or site.gathering)
+    )
 
 
 def options_and_prompt(state: State, seat: int) -> list[str]:

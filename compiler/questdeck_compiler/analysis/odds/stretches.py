@@ -11,13 +11,14 @@ from gmpy2 import mpq
 from questdeck_compiler.analysis.limits import Budget, LimitReached, Limits, too_many_situations
 from questdeck_compiler.analysis.odds.chart import Stop
 from questdeck_compiler.analysis.odds.equations import ZERO
-from questdeck_compiler.analysis.odds.sight import SeatLuck, Sight
+from questdeck_compiler.analysis.odds.sight import SeatLuck, Sight, is_kept_from
 from questdeck_compiler.analysis.play.luck import Outcome
 from questdeck_runtime.graph.nodes import ENDINGS
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.position import RUNS_AWAY
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
+from questdeck_runtime.vm.visibility import EVERYONE
 
 # A position and a stretch of play here cost about as much as this many of a story that stands
 # alone. A stretch costs one more for so many steps of the interpreter.
@@ -34,7 +35,7 @@ class Stretch(NamedTuple):
     """All that may follow one option, up to the next decision, pause or stop."""
 
     chances: dict[tuple[Signs, int | Stop], mpq]
-    has_draws: bool  # whether anything but dice, which everyone sees, decides between them
+    has_draws: bool  # whether anything but dice that everyone sees decides between them
 
 
 class Stretches:
@@ -48,6 +49,7 @@ class Stretches:
         self.offers: dict[int, int] = {}  # of each decision; equal where the options are the same
         self.deciders: set[int] = set()
         self.has_draws = False
+        self.has_rivals = False  # whether another seat makes a choice that this one cannot see
         self.has_blind_options = False
         self.has_shown_a_shuffle = False
         self._luck, self._begin, self._sight = machine.chance, begin, sight
@@ -57,7 +59,7 @@ class Stretches:
         self._waiting = {0: (State(machine, 0, (), True), frozenset[Thing]())}
 
     def of(self, position: int) -> list[Stretch]:
-        """One for each option of a decision; elsewhere just one."""
+        """One for each option of a decision that is the seat's to make; elsewhere just one."""
         if position not in self.known:
             state, unsettled = self._waiting[position]
             ways: Sequence[Begin] = [self._begin]
@@ -66,7 +68,14 @@ class Stretches:
             elif position:
                 ways = [partial(State.apply, index=index) for index in range(len(state.offered))]
             self._luck.follow(self._sight)
-            self.known[position] = [self._stretch(state, unsettled, way) for way in ways]
+            found = [self._stretch(state, unsettled, way) for way in ways]
+            if state.offered and is_kept_from(state, self._sight.seat):
+                shares = (
+                    (key, n / len(found)) for each in found for key, n in each.chances.items()
+                )
+                found = [Stretch(totals(shares), True)]
+                self.has_draws = self.has_rivals = True
+            self.known[position] = found
             del self._waiting[position]
         return self.known[position]
 
@@ -88,7 +97,9 @@ class Stretches:
             self.budget.spend(_STRETCH_COST + steps + len(outcome.draws))
             if self._luck.breadth * _STRETCH_COST > self.budget.left:
                 raise LimitReached(self.budget.reason)  # Going on would only use the work up.
-            has_draws = has_draws or bool(outcome.draws)
+            has_draws = (
+                has_draws or bool(outcome.draws) or any(map(EVERYONE.__ne__, outcome.audiences))
+            )
             target = None if outcome.error else self._number(outcome)
             signs = self._sight.signs(outcome) if isinstance(target, int) else ()
             state.log = None
@@ -116,8 +127,9 @@ class Stretches:
                 raise too_many_situations(self._most)
             self._waiting[number] = state, outcome.unsettled
             if state.offered:
-                self.offers[number] = self._part(tuple(state.offered))
                 self.deciders.add(state.seat)
+            if state.offered and not is_kept_from(state, self._sight.seat):
+                self.offers[number] = self._part(tuple(state.offered))
                 self.views[number] = self._part(tuple(map(self._part, self._sight.view(state))))
                 self.has_blind_options = self.has_blind_options or self._sight.is_blind(state)
         return number

@@ -20,6 +20,7 @@ from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone
+from questdeck_runtime.vm.visibility import EVERYONE
 
 _MOST_EVENTS = 200  # in one stretch
 _MOST_TOTALS = 10_000  # of one roll
@@ -56,6 +57,7 @@ class Outcome(NamedTuple):
     rolls: tuple[int, ...]
     draws: tuple[Draw, ...]
     error: RuleError | None
+    audiences: tuple[int, ...]  # for each of the rolls, the seats that saw it
 
 
 class Luck(Chance, Observer):
@@ -82,7 +84,7 @@ class Luck(Chance, Observer):
             except RuleError as failure:
                 error = failure
             luck = self._ways, self._out_of, tuple(self._rolls), tuple(self._draws)
-            yield Outcome(state, self._unsettled, *luck, error)
+            yield Outcome(state, self._unsettled, *luck, error, tuple(self._audiences))
 
     def forget(self) -> None:
         """Before a play whose luck comes from elsewhere, in which no card is unsettled."""
@@ -91,6 +93,7 @@ class Luck(Chance, Observer):
     def _begin(self, unsettled: frozenset[Thing]) -> None:
         self._unsettled, self._ways, self._out_of = unsettled, 1, 1
         self._rolls: list[int] = []
+        self._audiences: list[int] = []
         self._draws: list[Draw] = []
 
     def _one_of(self, weights: Sequence[int]) -> int:
@@ -112,6 +115,7 @@ class Luck(Chance, Observer):
         highs, rest = divmod(self._one_of(_ways_to_roll(count, sides)), max(sides - 1, 1))
         faces = ([sides] * highs + [rest + 1] + [1] * count)[:count]
         self._rolls += faces
+        self._audiences += [s.veils[-1] if s.veils else EVERYONE] * count
         return faces
 
     def pick(self, s: Position, items: Sequence[Any]) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import opening_of
 
 # Above what the compiler allows: it only stops one roll from taking for ever.
 _MOST_DICE, _MOST_SIDES = 1000, 1_000_000
@@ -24,6 +25,6 @@ def misshapen(node: g.Node) -> str | None:
             return "has a plural that lacks one of its forms"
         case g.Choice(options=options) if len({each.id for each in options}) < len(options):
             return "has two options with the same id"
-        case g.ForEach(at_once=True, opening=None):
+        case g.ForEach() if node.at_once and opening_of(node) is None:
             return "has a loop that is all at once, but starts with no choice"
     return None

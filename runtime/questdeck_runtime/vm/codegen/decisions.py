@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.walk import opening_of
 from questdeck_runtime.vm import together
+from questdeck_runtime.vm.blind_order import in_blind_order, may_tell
 from questdeck_runtime.vm.codegen.expressions import expression, text_parts
 from questdeck_runtime.vm.codegen.writer import Writer
 from questdeck_runtime.vm.routines import ChoiceSite, Gathering, OptionSite
@@ -38,7 +40,7 @@ def _list_options(w: Writer, node: g.Choice, site: ChoiceSite) -> None:
     w.line("offered = []")
     for position, option in enumerate(node.options):
         w.origin = option.origin
-        made = OptionSite(option.id, position, w.slot(option.name) if option.source else 0)
+        made = OptionSite(option, position, w.slot(option.name) if option.source else 0)
         if all(isinstance(part, str) for part in option.text.parts):
             made.text = "".join(map(str, option.text.parts))
         else:
@@ -74,7 +76,7 @@ def write_pick(w: Writer, node: g.Pick) -> None:
     w.entered.add(made.block)
     w.line(f"items = {expression(w, node.source)}")
     # Passing a seat over would tell the others that it had only one.
-    fewest = 1 if node.secret or node.id in w.gatherings else 2
+    fewest = 1 if node.secret or node.id in w.routine.gatherings else 2
     with w.indented(f"if len(items) < {fewest}:"):
         w.line(f"{w.local(node.name)} = first(items)")
         w.jump(made.block)
@@ -84,21 +86,21 @@ def write_pick(w: Writer, node: g.Pick) -> None:
 
 
 def _pick_option(w: Writer, node: g.Pick, site: ChoiceSite) -> OptionSite:
-    made = OptionSite(node.id, 0, w.slot(node.name))
+    made = OptionSite(node, 0, w.slot(node.name))
     made.describe = _describer(w, g.Text("", (g.Builtin("in-words", (g.Local(node.name),)),)))
     site.options.append(made)
     site.fixed = False
     return made
 
 
-def write_gathering(w: Writer, loop: g.ForEach, left: str) -> None:
-    """Ask for every round's answer. The local called `left` holds the loop's whole list."""
-    node, constant = loop.opening, w.program.constant
+def write_gathering(w: Writer, loop: g.ForEach) -> None:
+    """Ask for every round's answer, once the loop has its list."""
+    node, left, constant = opening_of(loop), w.routine.held[id(loop)], w.program.constant
     assert node is not None
     site, here = _open(w, node, f"{node.id}/at-once")
     own = (w.slot(f"#{w.numbered(purpose)}") for purpose in ("items", "answers", "place"))
     gathering = Gathering(site, w.block(), w.slot(loop.name), w.slot(left), *own)
-    site.gathering = w.gatherings[node.id] = gathering
+    site.gathering = w.routine.gatherings[node.id] = gathering
     w.line(f"f[{gathering.items}] = {w.local(left)}")
     w.line(f"f[{gathering.answers}] = (None,) * len({w.local(left)})")
     w.jump(here)
@@ -110,7 +112,8 @@ def write_gathering(w: Writer, loop: g.ForEach, left: str) -> None:
         made = constant(_pick_option(w, node, site))
         w.line(f"offered = [({made}, item) for item in {expression(w, node.source)}]")
     w.origin = node.origin
-    w.line(f"return ({_seat(w, node)} if offered else 0), offered")
+    w.line("if not offered: return 0, offered")
+    w.line(f"return ({_question(w, node, site)},)")
     for option in site.options:
         option.block = w.block()
         w.begin(option.block)
@@ -126,6 +129,7 @@ def write_gathering(w: Writer, loop: g.ForEach, left: str) -> None:
 def _open(w: Writer, node: g.Choice | g.Pick, point: str) -> tuple[ChoiceSite, str]:
     site, here = ChoiceSite(node, point), w.block(point)
     w.routine.choices.append(site)
+    w.routine.rests[point] = node
     w.kept_apart.add(here)
     if node.prompt is not None:
         site.describe = _describer(w, node.prompt)
@@ -134,15 +138,20 @@ def _open(w: Writer, node: g.Choice | g.Pick, point: str) -> tuple[ChoiceSite, s
 
 def _ask(w: Writer, node: g.Choice | g.Pick, site: ChoiceSite, here: str) -> None:
     w.origin, constant = node.origin, w.program.constant
-    if gathering := w.gatherings.get(node.id):
+    if gathering := w.routine.gatherings.get(node.id):
         w.line(f"block = {constant(together.held_option)}(s, f, {constant(gathering)}, offered)")
         w.line("if block: return block")
     w.line(f"f[0] = {here}")
-    w.line(f"return s.ask({constant(site)}, {_seat(w, node)}, offered)")
+    w.line(f"return s.ask({constant(site)}, {_question(w, node, site)})")
 
 
-def _seat(w: Writer, node: g.Choice | g.Pick) -> str:
-    return f"{expression(w, node.by)}.seat + 0" if node.by else "0"
+def _question(w: Writer, node: g.Choice | g.Pick, site: ChoiceSite) -> str:
+    """The seat, and its options in an order that says nothing of a face-down card."""
+    seat = f"{expression(w, node.by)}.seat + 0" if node.by else "0"
+    if options := frozenset(each for each in site.options if may_tell(w.program.world, each.node)):
+        constant = w.program.constant
+        return f"*{constant(in_blind_order)}(s, {seat}, offered, {constant(options)})"
+    return f"{seat}, offered"
 
 
 def _describer(w: Writer, text: g.Text) -> str:

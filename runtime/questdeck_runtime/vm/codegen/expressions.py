@@ -115,12 +115,12 @@ def in_order(w: Writer, nodes: Sequence[g.Expression]) -> list[str]:
     codes = []
     for index, node in enumerate(nodes):
         code = expression(w, node)
-        codes.append(_held(w, code) if any(waits[index:]) else code)
+        codes.append(_held(w, node, code) if any(waits[index:]) else code)
     return codes
 
 
-def _held(w: Writer, code: str) -> str:
-    held = w.temporary("held")
+def _held(w: Writer, node: g.Expression, code: str) -> str:
+    held = w.temporary("held", node)
     w.line(f"{held} = {code}")
     return held
 
@@ -132,7 +132,7 @@ def _has_copies(w: Writer, node: g.Expression) -> bool:
 def _binary(w: Writer, node: g.Binary) -> str:
     operator = node.operator
     if operator in ("and", "or") and w.routine.suspends and w.program.suspension.within(node.right):
-        result, after = _held(w, expression(w, node.left)), w.block()
+        result, after = _held(w, node.left, expression(w, node.left)), w.block()
         w.jump(after, f"not {result}" if operator == "and" else result)
         w.line(f"{result} = {expression(w, node.right)}")
         w.continue_at(after)
@@ -192,7 +192,7 @@ def _builtin(w: Writer, node: g.Builtin) -> str:
     arguments = in_order(w, node.arguments)
     if node.name == "read":
         w.line(f"entry, story = s.machine.program.opening({arguments[0]})")
-        w.call("entry", [w.you, "story", "story"], "reading")
+        w.call("entry", [w.you, "story", "story"], "reading", node)
         return "None"
     for hole in _SCANS.get(node.name, ()):
         if not _is_paid_for(node.arguments[hole]):
@@ -262,7 +262,7 @@ def _call(w: Writer, node: g.Call) -> str:
         return _in_place(w, callee, callee.formula, arguments)
     if not callee.suspends:
         return f"{callee.name}(s, v, {', '.join(frame)})"
-    w.call(callee.name, frame, node.procedure)
+    w.call(callee.name, frame, node.procedure, node)
     return "s.result"
 
 

@@ -18,7 +18,9 @@ from questdeck_runtime.vm.codegen.expressions import (
 )
 from questdeck_runtime.vm.codegen.shortcuts import worth_visiting
 from questdeck_runtime.vm.codegen.writer import Writer
+from questdeck_runtime.vm.hidden_rolls import is_hidden_roll, visibility_of
 from questdeck_runtime.vm.things import IN_PLAY, InPlay
+from questdeck_runtime.vm.visibility import audience
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
@@ -93,7 +95,7 @@ class Statements:
                 self._close_phases(phases)
                 w.jump(after) if after else w.line("break")
             case g.As():
-                who = w.temporary("acting")
+                who = w.temporary("acting", node)
                 w.line(f"{who} = {expression(w, node.who)}")
                 with w.aliased(g.YOU, who):
                     self.block(node.body)
@@ -143,7 +145,13 @@ class Statements:
 
     def _assign(self, node: g.Assign) -> None:
         w, target = self.w, node.target
-        value = stored(node.value, whole_expression(w, node.value))
+        if is_hidden_roll(w.program.world, node, w.routine.body):
+            w.line(f"s.veils += ({self._audience(target)},)")
+            w.line(f"value = {stored(node.value, whole_expression(w, node.value))}")
+            w.line("s.veils = s.veils[:-1]")
+            value = "value"
+        else:
+            value = stored(node.value, whole_expression(w, node.value))
         if isinstance(target, g.Local):
             local = w.local(target.name)
             w.line(f"{local} {node.operator} {value}")
@@ -161,6 +169,15 @@ class Statements:
             total = f"{place} {node.operator[0]} value"
             w.line(f"value = {total}" if low != "None" and high else f"value = kept({total})")
         w.line(f"{place} = {w.fields.clamped('value', low, high)}")
+
+    def _audience(self, target: g.Expression) -> str:
+        """The seats that see the dice for a variable. Its owner is worked out ahead of them."""
+        world = self.w.program.world
+        if not isinstance(target, g.Member) or visibility_of(world, target) != "private":
+            return "0"
+        return (
+            f"{self.w.program.constant(audience)}(s, 'private', {expression(self.w, target.owner)})"
+        )
 
     def _branches(self, branches: Sequence[tuple[g.Expression | None, g.Branch]]) -> None:
         w = self.w
@@ -198,10 +215,10 @@ class Statements:
                 self._loop_body(node.body, "")
             return
         top, after = w.block(), w.block()
-        remaining = w.local(counter := f"#{w.numbered('loop')}")
+        remaining = w.temporary("loop", node)
         w.line(f"{remaining} = {left or None}")
         if isinstance(node, g.ForEach) and node.at_once:
-            write_gathering(w, node, counter)
+            write_gathering(w, node)
         w.loops.add(top)
         w.continue_at(top)
         if item:
@@ -235,7 +252,7 @@ class Statements:
     def _announce(self, node: g.Announce) -> None:
         w, program = self.w, self.w.program
         listeners = program.world.listeners.get(node.moment, ())
-        queue, details = w.temporary("waiting"), w.temporary("details")
+        queue, details = w.temporary("waiting"), w.temporary("details", node)
         w.line(f"{details} = {as_tuple(in_order(w, node.arguments))}")
         if node.to is not None:
             heard_by = "addressee"
@@ -260,7 +277,7 @@ class Statements:
         w.begin(top)
         w.line(find)
         w.jump(after, "not heard")
-        w.call("names[heard.run]", frame, node.moment)
+        w.call("names[heard.run]", frame, node.moment, node)
         w.jump(top, queue)
         w.continue_at(after)
 

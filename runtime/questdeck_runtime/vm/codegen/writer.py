@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.vm.codegen.fields import Fields
 from questdeck_runtime.vm.codegen.namespace import Namespace
-from questdeck_runtime.vm.routines import Gathering, Routine
+from questdeck_runtime.vm.routines import Routine
 
 Line = tuple[str, g.Origin]
 INDENT = "    "
@@ -37,7 +37,6 @@ class Writer:
         self.loops: set[str] = set()  # blocks that begin a round of a loop
         self.kept_apart: set[str] = set()  # blocks that are seldom run, so not worth copying
         self.entered: set[str] = set()  # blocks that are also run from outside the routine
-        self.gatherings: dict[str, Gathering] = {}  # by the id of the decision that they answer
 
     def line(self, code: str) -> None:
         self._lines.append((INDENT * self._depth + code, self.origin))
@@ -119,8 +118,12 @@ class Writer:
             return self.aliases[name]
         return f"f[{self.slot(name)}]" if self.routine.suspends else f"x{self.slot(name)}"
 
-    def temporary(self, purpose: str) -> str:
-        return self.local("#" + self.numbered(purpose))
+    def temporary(self, purpose: str, node: g.Node | None = None) -> str:
+        """`node` is the one whose value it keeps."""
+        name = "#" + self.numbered(purpose)
+        if node is not None:
+            self.routine.held[id(node)] = name
+        return self.local(name)
 
     def scratch(self) -> str:
         """A Python variable, for a value that is not needed past the end of the block."""
@@ -140,9 +143,10 @@ class Writer:
     def cause(self) -> str:
         return self.local("#cause")
 
-    def call(self, entry: str, frame: list[str], callee: str) -> None:
+    def call(self, entry: str, frame: list[str], callee: str, node: g.Node) -> None:
         """Push a frame for a routine that may suspend, and go on in a new block after it."""
-        after = self.block(self.numbered(f"after {callee}"))
+        after = self.block(point := self.numbered(f"after {callee}"))
+        self.routine.rests[point] = node
         self.line(f"f[0] = {after}")
         self.line(f"s.frames.append([None, {', '.join(frame)}])")
         self.line(f"return {entry}")
