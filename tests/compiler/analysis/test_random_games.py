@@ -46,7 +46,11 @@ def test_the_analysis_agrees_with_the_oracle(mode):
     ],
 )
 def test_games_with_rare_features(seed, mode):
-    assert not Judge(random_game(seed)).disagreements(mode)
+    assert not Judge(random_game(seed, may_seal=False)).disagreements(mode)
+
+
+def test_a_claim_is_judged_inside_a_loop_that_is_all_at_once():
+    assert not Judge(random_game(221)).disagreements("exact")
 
 
 def test_the_games_use_every_statement_expression_and_phrase():

@@ -86,9 +86,9 @@ test "a test is no play of the game"
   expect alarm"""
 
 
-def random_game(seed):
-    """The text of each file, by its name."""
-    return _Game(seed).files()
+def random_game(seed, may_seal=True):
+    """The text of each file, by its name. With `may_seal`, every fourth has secret choices."""
+    return _Game(seed, may_seal).files()
 
 
 def _without_unused_scenes(lines):
@@ -101,12 +101,12 @@ def _without_unused_scenes(lines):
 
 
 class _Game(Statements):
-    def __init__(self, seed):
+    def __init__(self, seed, may_seal):
         rng = Random(seed)
         features = {name for name, share in FEATURES.items() if rng.random() < share}
         if seed % 3 == 2:
             features.add("scenes")  # and the other forms that only a story has
-        if seed % 4 == 1:
+        if may_seal and seed % 4 == 1:
             features |= {"sealed", "seats"} if seed % 8 == 1 else {"sealed"}
         if "cards" not in features:
             features -= {"holding", "pockets", "holes"}
