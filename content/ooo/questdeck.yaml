@@ -1,3 +1,4 @@
+version: 2
 name: ooo
 title: Adventures in the Land of Ooo
 description: >-
@@ -5,3 +6,8 @@ description: >-
   cards are original.
 exclude:
   - starter
+# What the rules keep for their own sums, or what lasts only a moment.
+off-table: [
+  acted, battleground, extra-steps, left-out, location-falls, nest, rooted-next-turn, spared,
+  standing-firm, steps-taken, turn-number, undealt,
+]

@@ -13,6 +13,7 @@ from questdeck_site.books.text import books
 from questdeck_site.exports.tabletop import _styled
 from questdeck_site.faces.fonts import Fonts
 from questdeck_site.faces.typesetting import Paragraph, Run, Typesetter
+from questdeck_site.pdf.contents import Contents
 from questdeck_site.pdf.document import print_pdf
 from questdeck_site.pdf.selection import changed_books
 from questdeck_site.pdf.settings import Settings
@@ -130,7 +131,7 @@ def test_too_many_icons_are_reported(tmp_path):
 def test_a_booklet_has_the_markup_the_picture_and_every_alternative(tmp_path, fold):
     story = STORY.replace("Pay one", "{if jars > 1: {bold: Pay}|Owe} {at random: one|a}")
     catalogue = open_catalogue([str(write_project(tmp_path, story))])
-    printed = print_pdf(catalogue, [], books(catalogue), Settings(fold=fold))
+    printed = print_pdf(catalogue, Contents(booklets=books(catalogue)), Settings(fold=fold))
     page = PdfReader(io.BytesIO(printed.pdf)).pages[0]
     fonts = {}
     page.extract_text(

@@ -7,7 +7,8 @@ import pytest
 
 from questdeck.publish.catalogue import open_catalogue
 from questdeck_site.faces import SIZES, Face
-from questdeck_site.pdf import sheets
+from questdeck_site.pdf import document, sheets
+from questdeck_site.pdf.contents import Contents
 from questdeck_site.pdf.document import print_pdf
 from questdeck_site.pdf.settings import Settings
 
@@ -17,7 +18,7 @@ WITHOUT_A_BACK = {1, 9}
 
 
 class PlainFaces:
-    def __init__(self, _catalogue, size, bleed):
+    def __init__(self, _catalogue, size, bleed, saves_ink):
         self.width, self.height = SIZES[size].width + 2 * bleed, SIZES[size].height + 2 * bleed
 
     def front(self, entry):
@@ -44,10 +45,11 @@ def catalogue(tmp_path_factory):
 
 @pytest.fixture
 def printed(catalogue, monkeypatch):
-    monkeypatch.setattr(sheets, "Faces", PlainFaces)
+    monkeypatch.setattr(document, "Faces", PlainFaces)
 
     def pages(count, **settings):
-        pdf = print_pdf(catalogue, catalogue.entries[:count], [], Settings(**settings)).pdf
+        cards = Contents([(entry, 1) for entry in catalogue.entries[:count]])
+        pdf = print_pdf(catalogue, cards, Settings(**settings)).pdf
         return pdfplumber.open(BytesIO(pdf)).pages
 
     return pages
@@ -143,5 +145,6 @@ def test_batches_join_up_in_order_and_report_progress(catalogue, printed, monkey
     monkeypatch.setattr(sheets, "_SHEETS_AT_ONCE", 2)
     assert [number for page in printed(40) for number in shapes(page)] == list(range(40))
     reports = []
-    print_pdf(catalogue, catalogue.entries, [], Settings(), lambda *said: reports.append(said))
+    cards = Contents([(entry, 1) for entry in catalogue.entries])
+    print_pdf(catalogue, cards, Settings(), lambda *said: reports.append(said))
     assert reports == [(2, 5), (4, 5), (5, 5)]

@@ -50,10 +50,14 @@ def _one_of(name: str, *choices: str, help: str) -> Callable[[_Action], _Action]
     show_default=True,
     help="The PDF to write.",
 )
-@_one_of("--what", "all", "cards", "stories", help="Cards, story booklets or both.")
+@_one_of(
+    "--what",
+    *("all", "cards", "stories", "story-cards", "board", "rules", "tokens", "box"),
+    help="`all` is cards and story booklets. `box` is all that a game needs on a table.",
+)
 @click.option("--only", metavar="QUERY", help="Just the cards that this search finds.")
 @click.option("--story", metavar="ID", multiple=True, help="Just this story. May be repeated.")
-@click.option("--mission", metavar="ID", help="The cards and stories as this mission has them.")
+@click.option("--mission", metavar="ID", help="The game as this mission has it.")
 @click.option("--changed-since", metavar="GIT-REF", help="Just what looks different since then.")
 @click.option("--pieces", is_flag=True, help="Also print spaces, markers and tokens, as cards.")
 @click.option(
@@ -83,9 +87,11 @@ def _one_of(name: str, *choices: str, help: str) -> Callable[[_Action], _Action]
     help="Move the backs by so many millimetres, to suit a printer.",
 )
 @click.option("--fold", is_flag=True, help="Half-size booklets, to fold. Implies --duplex.")
+@click.option("--ink-saver", is_flag=True, help="No art and no backgrounds, for a prototype.")
+@click.option("--one-sheet", is_flag=True, help="The map as one large page, not as tiles.")
 @click.option("--strict", is_flag=True, help="Write nothing, and fail, if there is a warning.")
 def command(**options: Any) -> None:
-    """Write cards and story booklets as a PDF, ready to print and cut.
+    """Write cards, stories or a whole box as a PDF, ready to print and cut.
 
     PATH is a file, a project or a built graph; the default is the current folder. Text that does
     not fit a card shrinks, and is reported if that is not enough. Print the PDF at actual size.

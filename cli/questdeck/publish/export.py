@@ -58,10 +58,15 @@ def write_file(request: Request, data: bytes, what: str, ending: str, stem: str 
     screen.say(f"Wrote {what} to {target}.")
 
 
-def _cards(request: Request) -> tuple[Catalogue, list[Entry]]:
+def _opened(request: Request) -> Catalogue:
     catalogue = open_catalogue(request.paths, request.language)
     if request.mission:
         catalogue.edition(request.mission)  # It refuses one that does not exist.
+    return catalogue
+
+
+def _cards(request: Request, opened: Catalogue | None = None) -> tuple[Catalogue, list[Entry]]:
+    catalogue = opened or _opened(request)
     if not (entries := chosen_cards(catalogue, request.mission, request.only)):
         raise QuestdeckError(f"{catalogue.title} has no cards, so there is nothing to export.")
     return catalogue, entries
@@ -106,6 +111,7 @@ def _png(request: Request) -> None:
 def _tts(request: Request) -> None:
     from questdeck_site.exports.drawing import Drawings
     from questdeck_site.exports.tabletop import local_address, write_saved_object
+    from questdeck_site.exports.tabletop_box import box_objects
     from questdeck_site.output import replaced_folder
 
     folder = _folder(request)
@@ -113,8 +119,12 @@ def _tts(request: Request) -> None:
         raise QuestdeckError(
             "--url takes the web address of a folder, such as https://example.org/my-game."
         )
-    catalogue, entries = _cards(request)
-    drawings = Drawings(catalogue, request.size or "poker")
+    catalogue, size = _opened(request), request.size or "poker"
+    more = box_objects(catalogue, request.mission, size) if request.only is None else None
+    entries = (
+        chosen_cards(catalogue, request.mission, None) if more else _cards(request, catalogue)[1]
+    )
+    drawings = Drawings(catalogue, size)
     with (
         replaced_folder(folder, "Tabletop Simulator decks") as draft,
         progress("Drawing cards") as report,
@@ -126,13 +136,16 @@ def _tts(request: Request) -> None:
             report,
             address=request.url or local_address(folder),
             missions_apart=not request.mission,
+            more=more,
         )
-    show_problems(request.paths, catalogue, drawings.problems)
+    show_problems(request.paths, catalogue, drawings.problems + (more.problems if more else []))
     screen = Screen(sys.stdout)
     screen.say(
         f"Wrote {folder / saved.file}: {counted(saved.cards, 'card')} in "
         f"{counted(saved.piles, 'pile')}, on {counted(saved.sheets, 'sheet')}."
     )
+    if more:
+        screen.say(f"It also has {more.summary}.")
     screen.say("Copy it to Tabletop Simulator's Saves/Saved Objects folder.")
     if request.url:
         screen.say(f"Put the .jpg files at {request.url}.")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from typing import NamedTuple, Self, assert_never
+from weakref import WeakKeyDictionary
 
 from questdeck_compiler.english.grammar import fitted
 from questdeck_compiler.english.markup import Markup, all_alternatives, marked_up
@@ -53,6 +54,7 @@ _BUILTIN_TEMPLATES = {
     "without": ("{0} other than {1}",),
     "either": ("{1} if {0}, or else {2}",),
 }
+_OPEN_BUILTINS = ("either", "remainder", "divide-up", "divide-down")
 _EVER = {
     (True, True): _("you have been to {0}"),
     (True, False): _("you have not been to {0}"),
@@ -60,6 +62,7 @@ _EVER = {
     (False, False): _("you have not chosen {0}"),
 }
 _YOU = g.Local(g.YOU)
+_WORDS: WeakKeyDictionary[Edition, frozenset[str]] = WeakKeyDictionary()
 
 
 class Value(NamedTuple):
@@ -67,6 +70,24 @@ class Value(NamedTuple):
 
     words: Words
     known: g.Expression | None = None
+
+
+def _declared_words(edition: Edition) -> frozenset[str]:
+    """A constant does not say whether it is a word, whose hyphens are spaces, or a text."""
+    if edition not in _WORDS:
+        fields = [field for kind in edition.kinds.values() for field in kind.fields]
+        fields += (field for story in edition.stories.values() for field in story.variables)
+        types = [field.type for field in (*fields, *edition.fields.values())]
+        phrases = [each.signature for each in edition.moments.values()]
+        phrases += (versions[-1].signature for versions in edition.procedures.values())
+        types += (hole.type for each in phrases for hole in each.parameters)
+        _WORDS[edition] = frozenset(word for each in types for word in (each.item or each).words)
+    return _WORDS[edition]
+
+
+def _is_open(node: g.Expression) -> bool:
+    """Whether nothing in its words shows where it begins and ends."""
+    return isinstance(node, g.Builtin) and node.name in _OPEN_BUILTINS
 
 
 class Phrasing:
@@ -86,6 +107,7 @@ class Phrasing:
         self.speech = edition.speech
         self.names = names or {}
         self.within: tuple[str, ...] = ()  # the phrases whose wording is being filled in
+        self._flags = {g.Variable(field.id) for field in notes if field.type.name == "flag"}
         self._notes = {
             field.id: self.speech.name(field.name)
             for field in notes
@@ -116,6 +138,9 @@ class Phrasing:
     def is_note(self, node: g.Expression) -> bool:
         return isinstance(node, g.Variable) and node.id in self._notes
 
+    def is_tick_box(self, node: g.Expression) -> bool:
+        return self.is_note(node) and node in self._flags
+
     def value(self, node: g.Expression) -> Value:
         return Value(self.of(node), self._known(node))
 
@@ -124,7 +149,8 @@ class Phrasing:
             case g.Constant(value=bool() as value):
                 return self.say("yes" if value else "no")
             case g.Constant(value=str() as value):
-                return words(self.speech.value(value if " " in value else spaced(value)))
+                is_word = "-" in value and value in _declared_words(self.edition)
+                return words(self.speech.value(spaced(value) if is_word else value))
             case g.Constant(value=value):
                 return self.say("nothing") if value is None else words(str(value))
             case g.Dice(count, sides):
@@ -147,10 +173,11 @@ class Phrasing:
             case g.Member(owner, field):
                 return self._owned(owner, self.speech.name(field))
             case g.Unary("-", operand):
-                return words("-", self.of(operand))
+                return words("-", self._side(operand, "*", binds=True))
             case g.Binary(operator, left, right) if operator in ("+", "-", "*"):
                 sign = "×" if operator == "*" else operator
-                return words(self._side(left, operator), f" {sign} ", self._side(right, operator))
+                last = self._side(right, operator, binds=operator == "-")
+                return words(self._side(left, operator), f" {sign} ", last)
             case g.Unary() | g.Binary():
                 return self.condition(node)
             case g.Items(items):
@@ -191,7 +218,7 @@ class Phrasing:
                 of_visits, subject = self._count(key)
                 return self.say(_EVER[of_visits, (operator == ">=") != negated], subject)
             case g.Binary(operator, left, right) if operator in _OPERATORS:
-                return self._being(left, _OPERATORS[operator][negated], self.of(right))
+                return self._being(left, _OPERATORS[operator][negated], self._apart(right))
             case g.Member(owner, field):
                 return self._being(owner, "is not" if negated else "is", self.speech.name(field))
             case g.Variable(key) if key in self._notes:
@@ -327,16 +354,30 @@ class Phrasing:
             return words(said, "' ", field)
         return self.say("{0}'s {1}", said, field)
 
-    def _side(self, node: g.Expression, operator: str, negated: bool = False) -> Words:
-        said = self.condition(node, negated) if operator in ("and", "or") else self.of(node)
-        inner = _PRECEDENCE.get(node.operator, 9) if isinstance(node, g.Binary) else 9
-        mixed = inner < _PRECEDENCE[operator] or (inner == 1 and operator == "or")
+    def _side(
+        self, node: g.Expression, operator: str, negated: bool = False, *, binds: bool = False
+    ) -> Words:
+        """If the operator `binds`, even a side of its own rank needs brackets."""
+        if operator in ("and", "or"):
+            said, is_turned = self.condition(node, negated), False
+            while isinstance(node, g.Unary):
+                node, is_turned = node.operand, not is_turned
+            inner = node.operator if isinstance(node, g.Binary) else ""
+            mixed = _is_open(node) or (inner in ("and", "or") and (inner == operator) == is_turned)
+        else:
+            rank = _PRECEDENCE.get(node.operator, 9) if isinstance(node, g.Binary) else 9
+            said, mixed = self.of(node), _is_open(node) or rank < _PRECEDENCE[operator] + binds
         return words("(", said, ")") if mixed else said
+
+    def _apart(self, node: g.Expression) -> Words:
+        """In brackets, if the words beside it could be read as more of it."""
+        is_test = isinstance(node, g.Binary | g.Unary) and node.operator not in ("+", "-", "*")
+        return words("(", self.of(node), ")") if _is_open(node) or is_test else self.of(node)
 
     def _being(self, subject: g.Expression, verb: str, rest: str | Words) -> Words:
         if self._known(subject) == _YOU:
             return self.say(f"you {verb.replace('is', 'are', 1)} {{0}}", rest)
-        return self.say(f"{{0}} {verb} {{1}}", self.of(subject), rest)
+        return self.say(f"{{0}} {verb} {{1}}", self._apart(subject), rest)
 
     def _having(self, owner: g.Expression, lacks: bool, some: Words, field: str) -> Words:
         what = self.speech.name(field) if lacks else some
@@ -384,7 +425,12 @@ class Phrasing:
                 return self._being(first, verb, self.say("among {0}", self.of(among)))
         said = [self.of(each) for each in node.arguments]
         if node.name == "either":
-            said[0] = self.condition(first)
+            said[:2] = (
+                self._side(first, "or") if _is_open(first) else self.condition(first),
+                self._apart(node.arguments[1]),
+            )
+        elif _is_open(node):
+            said = [self._side(each, "*", binds=True) for each in node.arguments]
         forms = _BUILTIN_TEMPLATES.get(node.name) or BUILTINS[node.name].wordings[:1]
         holes = iter(range(len(said)))
         form = re.sub(r"<\w+>", lambda _: f"{{{next(holes)}}}", forms[-1 if negated else 0])

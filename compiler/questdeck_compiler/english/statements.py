@@ -243,6 +243,9 @@ class _StepBuilder:
             if phrasing.is_note(target):
                 return self._effect(_("Tick {0}.") if value.value else _("Untick {0}."), of(target))
             return self._effect("now {0}", phrasing.condition(target, not value.value))
+        if phrasing.is_tick_box(target):
+            told = _("Tick {0} if {1}, or else untick it.")
+            return self._effect(told, of(target), phrasing.condition(value))
         if isinstance(target, g.Member) and phrasing.holds_a_place(target.field):
             if target.owner == g.Local(g.YOU) and not phrasing.speech.is_translated:
                 return self._effect("move to {0}", without_full_stop(of(value)))

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 # A project may come from a stranger, so only whoever runs the command can ask for more than this.
 MOST_PROJECT_EFFORT = 10
 MANIFEST_NAME = "questdeck.yaml"
-# Version 2 reads `sources` as `import` does, and adds their columns, `off-face` and `ruleset`.
+# Version 2 reads `sources` as `import` does, and adds their columns and the later settings.
 MANIFEST_VERSION = 2
 SOURCE_ENDINGS = (".csv", ".tsv", ".xlsx", ".yaml", ".yml", ".json")
 # A real project file has a dozen lines.
@@ -53,6 +53,18 @@ _WRONG_VALUE = {
     "off-face": (
         "`off-face` must be a list of the names of fields.",
         "Write it like `off-face: [code, illustrator]`.",
+    ),
+    "colour-by": (
+        "`colour-by` must be the name of a field, or a list of them.",
+        "Write it like `colour-by: faction`.",
+    ),
+    "off-table": (
+        "`off-table` must be a list of the names of fields.",
+        "Write it like `off-table: [turns-played, being-resolved]`.",
+    ),
+    "slots": (
+        "`slots` must give, for the name of a zone, a list of labels.",
+        "Write it like `slots: {gear: [head, hand, hand]}`.",
     ),
     "ruleset": (
         "`ruleset` must be the path of one folder.",
@@ -128,6 +140,18 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
         _Words | tuple[_Words, ...] | None,
         Meta(description="Fields that the standard face of a card leaves out."),
     ] = None
+    colour_by: Annotated[
+        _Words | tuple[_Words, ...] | None,
+        Meta(description="The field that gives a card or a story its colour."),
+    ] = None
+    off_table: Annotated[
+        _Words | tuple[_Words, ...] | None,
+        Meta(description="Zones and variables that need no place, track or token in the box."),
+    ] = None
+    slots: Annotated[
+        dict[str, tuple[_Words, ...]] | None,
+        Meta(description="For a zone, the labels of its places on a printed board."),
+    ] = None
 
     ruleset: Annotated[
         _Words | None,
@@ -186,6 +210,7 @@ def read_manifest(source: SourceFile) -> ParsedManifest:
     sources = tuple((_source(each), _span(source, each)) for each in files)
     newer = [span for each, span in sources if each.columns]
     newer += [spans["off-face"]] if manifest.off_face else []
+    newer += [spans[key] for key in ("colour-by", "off-table", "slots") if key in valid]
     newer += [spans["ruleset"]] if manifest.ruleset else []
     if (manifest.version or 1) < 2:
         message = "This needs version 2 of the project file."

@@ -107,7 +107,14 @@ def _syntax_fault(text: str, problem: StreamMark | None, context: StreamMark | N
 
 
 def plain_value(node: Node, *, inside_list: bool = False) -> object:
-    """A scalar, or a list of scalars and flat maps. Anything else gives `...`, which is no JSON."""
+    """A scalar, a list of scalars and flat maps, or a map of lists of scalars.
+
+    Anything else gives `...`, which is no JSON.
+    """
+    if node.id == "mapping" and not inside_list:
+        if all(key.id == "scalar" and value.id == "sequence" for key, value in node.value):
+            return {text_of(key): plain_value(value) for key, value in node.value}
+        return ...
     if node.id == "mapping" and inside_list:
         parts = [part for pair in node.value for part in pair]
         if all(part.id == "scalar" for part in parts):

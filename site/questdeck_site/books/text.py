@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import count
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,7 +26,10 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import declared
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.terms import Speech
+from questdeck_site.books.scenes import with_scenes
 from questdeck_site.catalogue import Catalogue
+
+_ROMAN = re.compile("C{0,3}(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
 
 
 class Chapter(Struct, frozen=True):
@@ -65,6 +70,16 @@ def books(catalogue: Catalogue) -> list[Book]:
     return [made[key] for key in sorted(made)]
 
 
+def books_of(catalogue: Catalogue, mission: str | None) -> list[Book]:
+    """The stories as this mission has them. With None, those of every mission."""
+    found = books(catalogue)
+    if mission is None:
+        return found
+    homes = [*catalogue.graph.lineage(mission), ""]
+    nearest = {b.id: b for home in reversed(homes) for b in found if b.mission == home}
+    return [book for book in found if nearest.get(book.id) is book]
+
+
 def flattened(steps: tuple[Step, ...], depth: int = 0) -> Iterator[tuple[int, Step]]:
     """Each step in reading order, with the number of headings above it."""
     for step in steps:
@@ -73,10 +88,24 @@ def flattened(steps: tuple[Step, ...], depth: int = 0) -> Iterator[tuple[int, St
 
 
 def chapter_numbers(story: g.Story) -> dict[str, str]:
-    """What a reader turns to, by label: the label if all are numbers, or else the position."""
+    """What a reader turns to, by label. The writer's numbers and roman numerals are kept.
+
+    Other chapters are numbered on from the highest, but an opening is 0 or 1 if it can be.
+    """
     labels = [chapter.label for chapter in story.chapters]
-    numbered = all(label.isdecimal() for label in labels)
-    return {label: label if numbered else str(n) for n, label in enumerate(labels, 1)}
+    taken = {int(label) for label in labels if label.isdecimal()}
+    # `li` and `xi` are numerals too, so small letters count only where no label is a word.
+    has_words = not all(each.isdecimal() or _ROMAN.fullmatch(each.upper()) for each in labels)
+    later = count(max(taken, default=0) + 1)
+    numbers = {}
+    for label in labels:
+        if label.isdecimal() or _ROMAN.fullmatch(label if has_words else label.upper()):
+            numbers[label] = label
+        elif not numbers and taken and min(taken):
+            numbers[label] = str(min(min(taken) - 1, 1))
+        else:
+            numbers[label] = str(next(later))
+    return numbers
 
 
 def chapter_name(number: str, title: str, speech: Speech) -> str:
@@ -88,7 +117,8 @@ def _book(story: g.Story, mission: str, edition: Edition) -> Book:
     phrasing, style = Phrasing(edition, notes=story.variables), BookStyle(numbers)
     modifiers = card_lines(edition, g.Behaviour(modifiers=story.behaviour.modifiers))
     standing = [Step("effect", line.words) for line in modifiers]
-    for trigger in story.behaviour.triggers:
+    told = with_scenes(story, edition)
+    for trigger in told.behaviour.triggers:
         standing += case_steps(trigger_heading(trigger, phrasing), trigger.body, phrasing, style)
 
     def chapter(each: g.Chapter) -> Chapter:
@@ -106,7 +136,7 @@ def _book(story: g.Story, mission: str, edition: Edition) -> Book:
         ),
         notes=notes_on(declared(story), phrasing),
         standing=_laid_out(standing),
-        chapters=tuple(map(chapter, story.chapters)),
+        chapters=tuple(map(chapter, told.chapters)),
         story=story,
     )
 

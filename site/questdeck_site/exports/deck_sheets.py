@@ -62,6 +62,23 @@ def sheet(grid: Grid, faces: Iterable[bytes], hidden: bytes | None) -> bytes:
     return _jpeg(picture)
 
 
+def described(grid: Grid, fronts: str, back: str, *, own_backs: bool = False) -> dict[str, object]:
+    """A sheet, in a saved object. With `own_backs`, `back` is the address of a like sheet."""
+    return {
+        "FaceURL": fronts,
+        "BackURL": back,
+        "NumWidth": grid.columns,
+        "NumHeight": grid.rows,
+        "BackIsHidden": own_backs,
+        "UniqueBack": own_backs,
+        "Type": 0,
+    }
+
+
+def as_jpeg(png: bytes) -> bytes:
+    return _jpeg(Image.open(io.BytesIO(png)).convert("RGB"))
+
+
 def single(face: bytes | None, size: tuple[int, int]) -> bytes:
     """One face by itself, or a blank one."""
     return _jpeg(_scaled(face, size))

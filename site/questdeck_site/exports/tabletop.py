@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any
@@ -51,11 +51,12 @@ def write_saved_object(
     *,
     address: str,
     missions_apart: bool,
+    more: Callable[[Images], Iterable[_Object]] | None = None,
 ) -> Saved:
-    """`address` is where the game will find the files of `folder`."""
+    """`address` is where the game will find the files of `folder`. `more` makes other objects."""
     entries = [entry for entry in entries if entry.copies]
     cards = sum(entry.copies for entry in entries)
-    if not cards:
+    if not cards and not more:
         raise QuestdeckError("Each of these cards has `copies: 0`, so there is no deck to make.")
     if cards > MOST_CARDS:
         raise QuestdeckError(
@@ -67,18 +68,20 @@ def write_saved_object(
         mission = entry.mission if missions_apart else ""
         piles.setdefault((mission, entry.is_piece, drawings.back_name(entry)), []).append(entry)
 
-    sheets = _Sheets(drawings, folder, address, report, len(entries))
+    images = Images(folder, address)
+    sheets = _Sheets(drawings, images, report, len(entries))
     scale = round(drawings.size.height / SIZES["poker"].height, 3)
     objects = []
     for place, ((mission, _, back), pile) in enumerate(sorted(piles.items())):
         name = spaced(back).capitalize() + (f" ({spaced(mission)})" if mission else "")
         objects.append(_pile(name, list(sheets.add(pile)), _transform(place, scale)))
+    objects += more(images) if more else ()
 
     catalogue = drawings.catalogue
     stem = file_name(catalogue.graph.name) or "cards"
     saved = {"SaveName": _plain(catalogue.title), "GameMode": "", "ObjectStates": objects}
     (folder / f"{stem}.json").write_bytes(json.dumps(saved, indent=2).encode() + b"\n")
-    (folder / f"{stem}.png").write_bytes(deck_sheets.thumbnail(sheets.first_face))
+    (folder / f"{stem}.png").write_bytes(deck_sheets.thumbnail(sheets.first_face or images.first))
     return Saved(f"{stem}.json", cards, len(piles), sheets.written)
 
 
@@ -87,17 +90,33 @@ def local_address(folder: Path) -> str:
     return f"file:///{folder.resolve().as_posix().removeprefix('/')}"
 
 
+class Images:
+    """Writes the images of one saved object, and gives their addresses."""
+
+    def __init__(self, folder: Path, address: str) -> None:
+        self.first = b""
+        self._folder = folder
+        self._address = address.rstrip("/")
+
+    def add(self, stem: str, png: bytes) -> str:
+        self.first = self.first or png
+        return self.add_jpeg(stem, deck_sheets.as_jpeg(png))
+
+    def add_jpeg(self, stem: str, image: bytes) -> str:
+        # The game never fetches an address twice, so a changed image needs a new name.
+        name = f"{stem}-{digest(image, 10)}.jpg"
+        (self._folder / name).write_bytes(image)
+        return f"{self._address}/{name}"
+
+
 class _Sheets:
     """Draws and numbers the sheets of one saved object."""
 
-    def __init__(
-        self, drawings: Drawings, folder: Path, address: str, report: Report, faces: int
-    ) -> None:
+    def __init__(self, drawings: Drawings, images: Images, report: Report, faces: int) -> None:
         self.written = 0
         self.first_face = b""
         self._drawings = drawings
-        self._folder = folder
-        self._address = address.rstrip("/")
+        self._images = images
         self._report = report
         self._faces = faces
         self._drawn = count(1)
@@ -106,21 +125,14 @@ class _Sheets:
         size = self._drawings.size
         back = self._drawings.back(pile[0])
         full_size = deck_sheets.pixels(size.width, size.height, PRINT_DPI)
-        back_address = self._write("back", deck_sheets.single(back, full_size))
+        back_address = self._images.add_jpeg("back", deck_sheets.single(back, full_size))
         for start in range(0, len(pile), CARDS_PER_SHEET):
             entries = pile[start : start + CARDS_PER_SHEET]
             grid = deck_sheets.grid_for(len(entries), size.width, size.height)
             image = deck_sheets.sheet(grid, (self._face(each, grid.dpi) for each in entries), back)
             self.written += 1
-            described = {
-                "FaceURL": self._write(f"sheet-{self.written}", image),
-                "BackURL": back_address,
-                "NumWidth": grid.columns,
-                "NumHeight": grid.rows,
-                "BackIsHidden": False,
-                "UniqueBack": False,
-                "Type": 0,
-            }
+            address = self._images.add_jpeg(f"sheet-{self.written}", image)
+            described = deck_sheets.described(grid, address, back_address)
             for slot, entry in enumerate(entries):
                 yield _Placed(entry, self.written * 100 + slot, {str(self.written): described})
 
@@ -130,18 +142,12 @@ class _Sheets:
         self._report(next(self._drawn), self._faces)
         return face
 
-    def _write(self, stem: str, image: bytes) -> str:
-        # The game never fetches an address twice, so a changed image needs a new name.
-        name = f"{stem}-{digest(image, 10)}.jpg"
-        (self._folder / name).write_bytes(image)
-        return f"{self._address}/{name}"
-
 
 def _pile(name: str, placed: Sequence[_Placed], transform: _Object) -> _Object:
     cards = [card for each in placed for card in [_card(each, transform)] * each.entry.copies]
     if len(cards) == 1:
         return cards[0]  # The game has no deck of one card.
-    return _object("DeckCustom", name, "", transform) | {
+    return game_object("DeckCustom", name, transform) | {
         "DeckIDs": [card["CardID"] for card in cards],
         "CustomDeck": {number: sheet for each in placed for number, sheet in each.sheet.items()},
         "ContainedObjects": cards,
@@ -150,7 +156,7 @@ def _pile(name: str, placed: Sequence[_Placed], transform: _Object) -> _Object:
 
 def _card(placed: _Placed, transform: _Object) -> _Object:
     entry = placed.entry
-    return _object("Card", entry.title, "", transform) | {
+    return game_object("Card", entry.title, transform) | {
         "Description": "\n".join("  " * line.depth + _styled(line.words) for line in entry.lines),
         "Hands": True,
         "CardID": placed.card_id,
@@ -158,12 +164,12 @@ def _card(placed: _Placed, transform: _Object) -> _Object:
     }
 
 
-def _object(sort: str, name: str, description: str, transform: _Object) -> _Object:
+def game_object(sort: str, name: str, transform: _Object) -> _Object:
     return {
         "Name": sort,
         "Transform": transform,
         "Nickname": _plain(name),
-        "Description": _plain(description),
+        "Description": "",
         "ColorDiffuse": {"r": 0.713, "g": 0.713, "b": 0.713},
         "HideWhenFaceDown": True,
     }

@@ -18,6 +18,7 @@ from questdeck_site.faces.palette import Palette
 from questdeck_site.faces.pictures import Pictures
 from questdeck_site.faces.surface import Surface
 from questdeck_site.faces.templates import Template, Templates
+from questdeck_site.faces.tints import Tints, plain_tint
 from questdeck_site.faces.typesetting import Typesetter, printable
 
 
@@ -25,7 +26,8 @@ class Faces:
     """`bleed` is in millimetres. A template with a fault raises `QuestdeckError`.
 
     `art_href` is called once for each picture in use, and returns the address at which it will
-    be published. Without it, art is embedded.
+    be published. Without it, art is embedded. A face that `saves_ink` has no art, template or
+    background.
     """
 
     def __init__(
@@ -35,6 +37,7 @@ class Faces:
         bleed: float = 0.0,
         *,
         art_href: Callable[[Picture], str] | None = None,
+        saves_ink: bool = False,
     ) -> None:
         if size not in SIZES:
             raise QuestdeckError(f"No size of card is called `{size}`. Use {', '.join(SIZES)}.")
@@ -42,6 +45,8 @@ class Faces:
         self.size = SIZES[size]
         self.bleed = bleed
         self.palette = Palette(catalogue)
+        self.tints = Tints(catalogue)
+        self._saves_ink = saves_ink
         self.pictures = Pictures(catalogue, art_href)
         self._setter = Typesetter(Fonts(*catalogue.roots), self.pictures.icon)
         self._templates = Templates(*catalogue.roots)
@@ -50,12 +55,14 @@ class Faces:
 
     def front(self, entry: Entry) -> Face:
         surface = self._surface(entry.title or entry.id, entry)
-        art = self._art(entry, surface)
-        template = self._template(entry, "")
+        art = None if self._saves_ink else self._art(entry, surface)
+        template = None if self._saves_ink else self._template(entry, "")
+        tint = self.tints.of(entry) or plain_tint(self.palette.colours(entry.kind))
         printed = paragraphs.printed(entry, self._off_face)
         if template is None:
-            return surface.finish(standard.front(surface, entry, printed, self.palette, art))
-        canvas = Canvas(surface, self.pictures, self.palette.colours(entry.kind), entry.id, art)
+            look = standard.Look(tint, self.palette, self._saves_ink)
+            return surface.finish(standard.front(surface, entry, printed, look, art))
+        canvas = Canvas(surface, self.pictures, tint.colours, entry.id, art)
         values = card_values(entry, printed) | self._common_values(entry.kind)
         return surface.finish(canvas.draw(template, values))
 
@@ -72,6 +79,8 @@ class Faces:
         kind, game = entry.back, self.catalogue.title
         name = self.catalogue.speech.name(kind)
         surface, colours = self._surface(name, entry), self.palette.colours(kind)
+        if self._saves_ink:
+            return surface.finish(standard.bare_back(surface, name, game, colours))
         if template is None:
             return surface.finish(standard.back(surface, name, game, colours))
         canvas = Canvas(surface, self.pictures, colours, kind)

@@ -28,7 +28,7 @@ class Colours(NamedTuple):
     pale: str
 
 
-def _colours(hue: int, saturation: float, lightness: float) -> Colours:
+def shades(hue: int, saturation: float, lightness: float) -> Colours:
     def shade(light: float, turn: int = 0) -> str:
         parts = colorsys.hls_to_rgb((hue + turn) % 360 / 360, light, saturation)
         return "#" + "".join(f"{round(part * 255):02x}" for part in parts)
@@ -43,8 +43,8 @@ def _colours(hue: int, saturation: float, lightness: float) -> Colours:
     )
 
 
-_SCHEMES = [
-    _colours(*each)
+SCHEMES = [
+    shades(*each)
     for each in (
         (356, 0.56, 0.36), (212, 0.54, 0.34), (140, 0.38, 0.27), (272, 0.36, 0.38),
         (24, 0.66, 0.35), (184, 0.58, 0.25), (326, 0.46, 0.34), (78, 0.44, 0.26),
@@ -57,12 +57,12 @@ _SCHEMES = [
 class Palette:
     def __init__(self, catalogue: Catalogue) -> None:
         cards = [entry for entry in catalogue.entries if not entry.is_piece]
-        self._colours = _assign({k for e in cards for k in (e.kind, e.back)}, _SCHEMES)
+        self._colours = _assign({k for e in cards for k in (e.kind, e.back)}, SCHEMES)
         numbers = {v.name for e in cards for v in e.values if v.type.name == "number"}
         self._icons = _assign((n for n in numbers if not suggested_icon(n)), ABSTRACT)
 
     def colours(self, kind: str) -> Colours:
-        return self._colours.get(kind) or _SCHEMES[seed(kind) % len(_SCHEMES)]
+        return self._colours.get(kind) or SCHEMES[seed(kind) % len(SCHEMES)]
 
     def icon(self, field: str) -> str:
         return (

@@ -39,18 +39,18 @@ def rules(entry: Entry) -> list[Paragraph]:
         lead = _LEAD.match(text) if line.depth == 0 else None
         cut = lead.end() if lead else 0
         heading, rest = sliced(line.words, 0, cut), sliced(line.words, cut, len(text))
-        paragraphs.append(Paragraph((*_runs(heading, "bold"), *_runs(rest)), line.depth))
+        paragraphs.append(Paragraph((*runs(heading, "bold"), *runs(rest)), line.depth))
     return paragraphs
 
 
 def flavour(entry: Entry) -> list[Paragraph]:
-    return [Paragraph(tuple(_runs(each, "flavour"))) for each in entry.flavour_words]
+    return [Paragraph(tuple(runs(each, "flavour"))) for each in entry.flavour_words]
 
 
 def field(value: Value, font: str = "text") -> list[Paragraph]:
     """A paragraph for each line."""
     lines = split_lines(joined(list(value.words)))
-    return [Paragraph(tuple(_runs(line, font))) for line in lines]
+    return [Paragraph(tuple(runs(line, font))) for line in lines]
 
 
 def facts(values: Iterable[Value]) -> list[Paragraph]:
@@ -58,7 +58,7 @@ def facts(values: Iterable[Value]) -> list[Paragraph]:
 
     A text of several lines stands apart, and so does a field called `text`, without its name.
     """
-    runs: list[Run] = []
+    said: list[Run] = []
     apart: list[Paragraph] = []
     for value in values:
         if value.name == "text" or "\n" in value.text:
@@ -67,19 +67,19 @@ def facts(values: Iterable[Value]) -> list[Paragraph]:
             apart.append(Paragraph((*label, *first.runs)))
             apart += [line for line in rest if line.runs]
             continue
-        if runs and runs[-1].icon:
-            runs.append(Run(""))
-        if runs:
-            runs[-1] = runs[-1]._replace(text=runs[-1].text + "\xa0· ")
+        if said and said[-1].icon:
+            said.append(Run(""))
+        if said:
+            said[-1] = said[-1]._replace(text=said[-1].text + "\xa0· ")
         if value.items[0] is True and len(value.items) == 1:
-            runs.append(Run(value.label, "bold"))
+            said.append(Run(value.label, "bold"))
         else:
             shown = words(spaced(value.text)) if _is_word(value) else joined(list(value.words))
-            runs += Run(f"{value.label}: ", "bold"), *_runs(shown)
-    return [Paragraph(tuple(runs)), *apart] if runs else apart
+            said += Run(f"{value.label}: ", "bold"), *runs(shown)
+    return [Paragraph(tuple(said)), *apart] if said else apart
 
 
-def _runs(said: Words, font: str = "text") -> Iterator[Run]:
+def runs(said: Words, font: str = "text") -> Iterator[Run]:
     """Emphasis is upright among the italics of flavour, unless all of it is emphasised."""
     all_italic = all("italic" in piece.styles for piece in said if piece.text.strip())
 

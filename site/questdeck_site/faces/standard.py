@@ -12,6 +12,7 @@ from questdeck_site.faces.palette import GOLD, INK, PAPER, Colours, Palette
 from questdeck_site.faces.placeholder_art import rays, rosette, scene
 from questdeck_site.faces.shapes import Box, image, rect
 from questdeck_site.faces.surface import WIDTH, Surface
+from questdeck_site.faces.tints import Tint
 from questdeck_site.faces.typesetting import LEADING, Block, Measured, plain
 
 _MARGIN = 34
@@ -20,6 +21,7 @@ _TITLE = Box(_MARGIN + 6, 28, _INNER - 12, 78)
 _ART_TOP = 112
 _PADDING = 20
 _GAP = 12
+_MARK = 31
 _NUMBER_SIZE = 46
 _BADGES_IN_ROW = 5
 _MOST_BADGES = 10
@@ -45,10 +47,18 @@ class _Section(NamedTuple):
     rank: int  # the lowest takes room first
 
 
-def front(
-    surface: Surface, entry: Entry, values: list[Value], palette: Palette, art: str | None
-) -> str:
-    colours = palette.colours(entry.kind)
+class Look(NamedTuple):
+    tint: Tint
+    palette: Palette
+    saves_ink: bool
+
+    def fill(self, colour: str) -> str:
+        return "#fff" if self.saves_ink else colour
+
+
+def front(surface: Surface, entry: Entry, values: list[Value], look: Look, art: str | None) -> str:
+    tint, colours = look.tint, look.tint.colours
+    ink, trim = (INK, colours.dark) if look.saves_ink else (tint.ink, GOLD)
     small = max(surface.points(_SMALL_POINTS), 19)
     rows = _badges(surface, values, small)
     in_badges = {badge.value.name for row in rows for badge in row}
@@ -57,31 +67,33 @@ def front(
     ribbon_height = small * 1.9
     fixed = ribbon_height + sum(map(_row_height, rows))
     room = footer.y - 8 - _ART_TOP - fixed
-    kept = _set_text(surface, sections, room, _LEAST_ART if art else 0)
+    kept = _set_text(surface, sections, room, _LEAST_ART if art else 0, look.saves_ink)
     blocks = list(kept.values())
     panel_height = min(room, max(_height(blocks), room * _LEAST_PANEL)) if blocks else 0
-    if not art and room - panel_height < _LEAST_SCENE:
+    if look.saves_ink or (not art and room - panel_height < _LEAST_SCENE):
         panel_height = room
     window = Box(_MARGIN, _ART_TOP, _INNER, room - panel_height)
     ribbon = Box(_MARGIN, window.bottom, _INNER, ribbon_height)
     body = Box(_MARGIN, _ART_TOP, _INNER, room + fixed)
 
-    parts = [surface.background(colours.main), rect(body, PAPER)]
-    parts.append(surface.label("title", entry.title or entry.id, _TITLE, 50, "title", "#fff"))
+    parts = [surface.background(look.fill(tint.frame)), rect(body, look.fill(PAPER))]
+    title = _TITLE._replace(width=_TITLE.width - (2 * _MARK + _GAP) * bool(tint.mark))
+    parts.append(surface.label("title", entry.title or entry.id, title, 50, "title", ink))
+    parts.append(tint.badge(WIDTH - _MARGIN - _MARK, title.y + title.height / 2, _MARK))
     if window.height >= 1:
         parts.append(image(window, art) if art else scene(window, entry.id, colours))
     # `CARD · WEAPON` would say no more than `WEAPON`.
     named = 1 if entry.kinds[:-1] == ("card",) else 2
     kinds = card_text.kind_line((entry.kind_names or entry.kinds)[-named:])
-    parts.append(rect(ribbon, colours.dark))
+    parts.append(rect(ribbon, look.fill(colours.dark)))
     parts.append(
         surface.label(
-            "kind", kinds, ribbon.inset(_PADDING, 0), small * 1.1, "bold", GOLD, least=small
+            "kind", kinds, ribbon.inset(_PADDING, 0), small * 1.1, "bold", trim, least=small
         )
     )
     y = ribbon.bottom
     for row in rows:
-        parts.append(_badge_row(row, y, palette, colours))
+        parts.append(_badge_row(row, y, look))
         y += _row_height(row)
     y += _PADDING + max(0, panel_height - _height(blocks)) / 2
     for index, (section, block) in enumerate(kept.items()):
@@ -90,8 +102,9 @@ def front(
             parts.append(rect(rule, colours.light))
         parts.append(block.svg(_MARGIN + _PADDING, y, sections[section].fill))
         y += block.height + 2 * _GAP
-    parts.append(rect(body, "none", 3, GOLD))
-    parts.append(_footer(surface, entry, footer, small))
+    edge = (tint.frame, 7) if look.saves_ink and tint.mark else (trim, 3)
+    parts.append(rect(body, "none", 3, *edge))
+    parts.append(_footer(surface, entry, footer, small, ink))
     return "".join(parts)
 
 
@@ -113,6 +126,15 @@ def back(surface: Surface, kind: str, game: str, colours: Colours) -> str:
             surface.label("game's title", game, title.inset(16, 6), 34, "title", GOLD, "centre"),
             surface.label("kind", _heading(kind), name.inset(16, 6), 54, "title", "#fff", "centre"),
         )
+    )
+
+
+def bare_back(surface: Surface, kind: str, game: str, colours: Colours) -> str:
+    title, name = (Box(84, surface.height / 2 + down, WIDTH - 168, 92) for down in (-110, -10))
+    return (
+        surface.background("#fff")
+        + surface.label("game's title", game, title, 30, "title", colours.dark, "centre")
+        + surface.label("kind", _heading(kind), name, 54, "title", colours.dark, "centre")
     )
 
 
@@ -143,11 +165,13 @@ def _height(blocks: list[Block]) -> float:
 
 
 def _set_text(
-    surface: Surface, sections: list[_Section], room: float, least_art: float
+    surface: Surface, sections: list[_Section], room: float, least_art: float, is_bare: bool
 ) -> dict[int, Block]:
     """The blocks that are shown, by the index of their section."""
     width, usual = _INNER - 2 * _PADDING, surface.points(surface.size.points)
-    steps = [(max(surface.least, usual * scale), art, False) for scale, art in _STEPS]
+    steps = [
+        (max(surface.least, usual * scale), art * (not is_bare), False) for scale, art in _STEPS
+    ]
     steps += (surface.least, least_art, False), (surface.least, least_art, True)
     for size, art, tight in steps:
         blocks = [surface.setter.wrap(each.text, width, size, tight=tight) for each in sections]
@@ -198,9 +222,10 @@ def _row_height(row: list[_Badge]) -> float:
     return _NUMBER_SIZE * LEADING + max(badge.label.height for badge in row) + 12
 
 
-def _badge_row(row: list[_Badge], y: float, palette: Palette, colours: Colours) -> str:
+def _badge_row(row: list[_Badge], y: float, look: Look) -> str:
+    palette, colours = look.palette, look.tint.colours
     height, cell = _row_height(row), _INNER / len(row)
-    parts = [rect(Box(_MARGIN, y, _INNER, height), colours.pale)]
+    parts = [rect(Box(_MARGIN, y, _INNER, height), look.fill(colours.pale))]
     for index, (value, number, label) in enumerate(row):
         middle = _MARGIN + cell * (index + 0.5)
         start = middle - (number.widest + 42) / 2
@@ -214,7 +239,7 @@ def _badge_row(row: list[_Badge], y: float, palette: Palette, colours: Colours) 
     return "".join(parts)
 
 
-def _footer(surface: Surface, entry: Entry, box: Box, size: float) -> str:
+def _footer(surface: Surface, entry: Entry, box: Box, size: float, ink: str) -> str:
     origin = " · ".join(filter(None, (spaced(entry.mission), entry.source)))
     number = surface.fit(
         "number",
@@ -225,6 +250,6 @@ def _footer(surface: Surface, entry: Entry, box: Box, size: float) -> str:
         size,
     )
     rest = box._replace(width=box.width - number.widest - _GAP)
-    return number.svg(box.x + box.width / 2, box.y, "#fff", "right") + surface.label(
-        "source", origin, rest, size, "text", "#fff", least=surface.points(_SMALL_POINTS)
+    return number.svg(box.x + box.width / 2, box.y, ink, "right") + surface.label(
+        "source", origin, rest, size, "text", ink, least=surface.points(_SMALL_POINTS)
     )

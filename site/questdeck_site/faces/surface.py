@@ -27,13 +27,24 @@ _MOST_QUOTED = 40
 
 
 class Surface:
-    def __init__(self, size: Size, bleed: float, setter: Typesetter, name: str, span: Span) -> None:
+    """It is `width` units wide."""
+
+    def __init__(
+        self,
+        size: Size,
+        bleed: float,
+        setter: Typesetter,
+        name: str,
+        span: Span,
+        width: float = WIDTH,
+    ) -> None:
+        self.width = width
         self.size = size
         self.bleed_mm = bleed
         self.setter = setter
         self.name = printable(name)
         self.span = span
-        self.per_mm = WIDTH / size.width
+        self.per_mm = width / size.width
         self.height = size.height * self.per_mm
         self.bleed = bleed * self.per_mm
         self.least = self.points(size.least_points)
@@ -93,7 +104,8 @@ class Surface:
         """Covers the card and its bleed."""
         return '<rect x="{}" y="{}" width="{}" height="{}" fill="{}"/>'.format(*self._box(), fill)
 
-    def finish(self, body: str) -> Face:
+    def finish(self, body: str, *problems: Diagnostic) -> Face:
+        self.problems += problems
         if missing := list(dict.fromkeys(self._missing)):
             names = [f"U+{ord(each):04X} {unicodedata.name(each, '')}".strip() for each in missing]
             name, named = truncated(self.name, _MOST_QUOTED), abridged(names, _MOST_NAMED)
@@ -113,7 +125,7 @@ class Surface:
 
     def _box(self) -> list[str]:
         corner, extra = 0 - self.bleed, 2 * self.bleed
-        return [f"{each:g}" for each in (corner, corner, WIDTH + extra, self.height + extra)]
+        return [f"{each:g}" for each in (corner, corner, self.width + extra, self.height + extra)]
 
     def _warn(self, code: str, message: str, fix: str) -> None:
         self.problems.append(Diagnostic.warning(code, self.span, message, fix))

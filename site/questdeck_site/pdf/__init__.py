@@ -1,4 +1,4 @@
-"""Cards and story booklets as one PDF. `document.print_pdf` is the way in.
+"""Cards, story booklets and the parts of a box, as one PDF. `document.print_pdf` is the way in.
 
 Invariant: users' text reaches Typst only as data, never as markup.
 """

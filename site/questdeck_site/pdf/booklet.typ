@@ -1,14 +1,9 @@
 // One story, as booklets.py describes it. Strings from the data are shown, never evaluated.
-#let data = json("data.json")
-#let accent = rgb("#7a2e1d")
-#let faint = luma(90)
+#import "markup.typ": accent, data, display, faint, marked, plain-text
+#show: plain-text
 #let hang = 1.35em
 #let chapter-label(index) = label("chapter-" + str(index))
-#let display = text.with(font: data.title_fonts, weight: "bold")
 
-#set document(date: none)
-#set text(font: data.text_fonts, size: 10.5pt, lang: data.language)
-#set par(leading: 0.55em, spacing: 0.8em)
 #set columns(gutter: 9mm)
 #set page(
   width: data.page.at(0) * 1mm,
@@ -22,38 +17,6 @@
     counter(page).display(),
   )),
 )
-// A word wider than a column breaks, instead of running off the page.
-#show regex("\S{24,}"): word => word.text.clusters().map(box).join()
-
-#let icon(name) = {
-  let (label, path, address, aspect) = data.icons.at(name)
-  let drawn(..source) = box(baseline: 0.14em, inset: (x: 0.06em), image(
-    ..source,
-    width: calc.min(aspect, 4) * 0.92em,
-    height: 0.92em,
-    fit: "contain",
-    alt: label,
-  ))
-  if address != "" { drawn(address) } else if path != "" {
-    let svg = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'>"
-    drawn(bytes(svg + "<path fill-rule='evenodd' d='" + path + "'/></svg>"), format: "svg")
-  } else {
-    let name = text(0.78em, weight: "bold", style: "normal", label)
-    box(inset: (x: 0.3em), outset: (x: -0.06em, y: 0.2em), radius: 0.25em, stroke: 0.5pt, name)
-  }
-}
-
-// An icon stays on the line of the words that it touches.
-#let marked(runs) = for (at, run) in runs.enumerate() {
-  let body = if run.text == "\n" { linebreak() } else if run.icon == "" { run.text } else {
-    if at > 0 and not runs.at(at - 1).text.ends-with(regex("[\s\]]")) { sym.wj }
-    icon(run.icon)
-  }
-  if "italic" in run.styles { body = emph(body) }
-  if "bold" in run.styles { body = strong(body) }
-  if "speaker" in run.styles { body = text(accent, weight: "bold", body) }
-  body
-}
 
 #let row(step) = {
   let words = marked(step.text)
@@ -95,7 +58,7 @@
   stroke: (bottom: 1.2pt + accent),
   {
     if data.game != data.title {
-      block(below: 3.5mm, text(9pt, accent, tracking: 0.08em, weight: "bold", upper(data.game)))
+      block(below: 3.5mm, text(10pt, accent, weight: "bold", data.game))
     }
     display(if data.title.len() < 150 { 25pt } else { 12pt }, data.title)
   },
@@ -112,10 +75,11 @@
 
 #for (index, chapter) in data.chapters.enumerate() {
   let number = box(
-    fill: accent,
+    fill: if not data.saves_ink { accent },
+    stroke: if data.saves_ink { 0.6pt },
     radius: 1mm,
     inset: (x: 2mm, y: 1.4mm),
-    display(12pt, white, chapter.number),
+    display(12pt, if data.saves_ink { black } else { white }, chapter.number),
   )
   let title = grid(
     columns: (auto, 1fr),
@@ -127,7 +91,7 @@
     },
   )
   [#block(above: 1.9em, below: 0.8em, sticky: true, title)#chapter-label(index)]
-  if data.pictures.at(index) != "" {
+  if data.pictures.at(index) != "" and not data.saves_ink {
     block(width: 100%, sticky: true, layout(room => {
       let picture(..size) = image(data.pictures.at(index), ..size)
       let is-tall = measure(picture(width: room.width)).height > 60mm

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import chain
 
 from pypdf import PdfReader
 
-from questdeck_compiler.english.pieces import Words, plain, runs_of
+from questdeck_compiler.english.pieces import plain
 from questdeck_compiler.english.statements import Step
-from questdeck_runtime.vm.markup import Run
 from questdeck_site.books.text import Book, flattened
-from questdeck_site.catalogue import Catalogue
-from questdeck_site.faces import Picture
-from questdeck_site.faces.fonts import Fonts
 from questdeck_site.faces.pictures import Pictures
 from questdeck_site.pdf.layout import PAPERS, Grid, Placed, Side, Spot
+from questdeck_site.pdf.prose import ProseSetter, runs
 from questdeck_site.pdf.settings import Settings
-from questdeck_site.pdf.typesetting import Typesetter
 
 _DEEPEST = 6  # Any further in, and a column has no room left for words.
 
@@ -29,7 +24,7 @@ def booklet_content(book: Book) -> dict[str, object]:
     places = {chapter.label: index for index, chapter in enumerate(book.chapters)}
     return {
         "title": book.title,
-        "description": list(map(_runs, book.description_words)),
+        "description": list(map(runs, book.description_words)),
         "facts": [(name, plain(value)) for name, value in book.facts],
         "notes": book.notes,
         "standing": list(_rows(book.standing, places)),
@@ -47,38 +42,22 @@ def booklet_pictures(book: Book, pictures: Pictures) -> dict[str, object]:
     }
 
 
-def booklet_pdf(
-    book: Book, catalogue: Catalogue, settings: Settings, fonts: Fonts, typesetter: Typesetter
-) -> bytes:
+def booklet_pdf(book: Book, setter: ProseSetter) -> bytes:
+    catalogue, settings, typesetter = setter.catalogue, setter.settings, setter.typesetter
     paper = width, height = PAPERS[settings.paper]
     page = (height / 2, width) if settings.fold else paper
-    language = re.match(r"[A-Za-z]{2,3}\b", catalogue.language.replace("_", "-"))
-    families = [font.family for font in fonts.all]
-    files: dict[str, bytes] = {}
-
-    def added(picture: Picture) -> str:
-        files[picture.name] = picture.data
-        return picture.name
-
-    data = booklet_content(book) | booklet_pictures(book, Pictures(catalogue, added))
+    data = booklet_content(book) | booklet_pictures(book, setter.pictures)
     data |= {
         "game": catalogue.title,
         "page": page,
         "page_mark": catalogue.speech.fixed("p."),
         "columns": 1 if settings.fold else 2,
-        "language": language[0].lower() if language else "en",
-        "text_fonts": [fonts.named["text"].family, *families],
-        "title_fonts": [fonts.named["title"].family, *families],
     }
-    pdf = typesetter.pdf("booklet", data, files)
+    pdf = setter.pdf("booklet", data, {})
     if not settings.fold:
         return pdf
     sides = list(_folded(len(PdfReader(BytesIO(pdf)).pages), settings))
     return typesetter.pdf("sheets", {"paper": paper, "piece": page, "sides": sides}, {"b.pdf": pdf})
-
-
-def _runs(said: Words) -> list[dict[str, object]]:
-    return [run._asdict() for run in runs_of(said) or [Run(plain(said))]]
 
 
 def _icon_names(book: Book) -> set[str]:
@@ -93,7 +72,7 @@ def _rows(steps: tuple[Step, ...], places: dict[str, int]) -> Iterator[dict[str,
             yield {
                 "sort": step.sort,
                 "depth": min(depth, _DEEPEST),
-                "text": _runs(step.words),
+                "text": runs(step.words),
                 "note": step.note_text,
                 "mark": step.mark,
                 "target": places.get(step.chapter),

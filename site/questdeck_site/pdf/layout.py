@@ -8,9 +8,9 @@ from typing import Literal
 from msgspec import Struct
 
 from questdeck_runtime.errors import QuestdeckError
+from questdeck_site.box.cutouts import MARGIN
 
 PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
-MARGIN = 6.0  # Home printers cannot reach the edge, and the crop marks need some room.
 _MARK_GAP = 0.75
 _MARK_LENGTH = 5.0
 

@@ -20,7 +20,7 @@ Counted = list[tuple[Entry, int]]
 
 def changed_cards(cards: Counted, now: Catalogue, then: Catalogue, settings: Settings) -> Counted:
     """Every copy of a card that looks different, and the added copies of one that does not."""
-    new, old = Faces(now, settings.size), Faces(then, settings.size)
+    new, old = (Faces(each, settings.size, saves_ink=settings.ink_saver) for each in (now, then))
 
     def look(faces: Faces, entry: Entry) -> tuple[str, str]:
         back = faces.back(entry) if settings.duplex else None

@@ -16,3 +16,5 @@ class Settings(Struct, frozen=True, kw_only=True):
     flip: Edge = "long"  # the edge that the printer turns a sheet on
     offset: tuple[float, float] = (0.0, 0.0)  # moves the backs right and down their page
     fold: bool = False  # booklets have half-size pages, in the order for folding
+    ink_saver: bool = False
+    one_sheet: bool = False  # the map is one page of its own size

@@ -19,8 +19,9 @@ class Typesetter:
 
     def pdf(self, template: str, data: object, files: Mapping[str, bytes]) -> bytes:
         """The template reads `data` from data.json, and can reach no other file but `files`."""
-        source = Path(__file__).with_name(f"{template}.typ").read_bytes()
-        given = {**files, "data.json": msgspec.json.encode(data), "main.typ": source}
+        sources = {"main.typ": f"{template}.typ", "markup.typ": "markup.typ"}
+        given = {name: Path(__file__).with_name(own).read_bytes() for name, own in sources.items()}
+        given |= {**files, "data.json": msgspec.json.encode(data)}
         with _folder_of(given) as folder:
             compiler = typst.Compiler(folder / "main.typ", root=folder, font_paths=self._fonts)
             try:

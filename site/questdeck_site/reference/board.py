@@ -51,6 +51,7 @@ class Place(Struct, frozen=True):
     entry: Entry
     sort: str  # the first word printed on it, such as its ground; or else its kind
     hue: int
+    word: str  # `sort` as it was written
 
 
 class Border(Struct, frozen=True):
@@ -83,7 +84,7 @@ def board_of(catalogue: Catalogue, mission: str = "") -> Board | None:
     common = Counter(sort for sort, _ in sorts.values()).most_common()
     unnatural = [sort for sort, _ in common if sort not in _NATURAL_HUES]
     hues = _NATURAL_HUES | {sort: _HUES[n % len(_HUES)] for n, sort in enumerate(unnatural)}
-    places = {e.id: Place(e, sorts[e.id][1], hues[sorts[e.id][0]]) for e in entries}
+    places = {e.id: Place(e, sorts[e.id][1], hues[sorts[e.id][0]], sorts[e.id][0]) for e in entries}
     # As in play, a later border between the same two places replaces the earlier one.
     borders = {
         frozenset((each.start, each.end)): Border(each.start, each.end, each.crossing)
@@ -108,9 +109,7 @@ def board_svg(
     """`name` is for screen readers, and `notes` go under places. Empty past `MOST_PLACES`."""
     if len(board.places) > MOST_PLACES:
         return ""
-    spots = placed(
-        list(board.places), dict(_coordinates(board)), [(b.start, b.end) for b in board.borders]
-    )
+    spots = spots_of(board)
     inset = _RADIUS + _MARGIN
     points = {key: spot * _UNIT + complex(inset, inset) for key, spot in spots.items()}
     width = round(max(point.real for point in points.values()) + inset)
@@ -125,6 +124,12 @@ def board_svg(
         "</svg>",
     ]
     return "\n".join(parts)
+
+
+def spots_of(board: Board) -> dict[str, Point]:
+    """In units of the least distance between two places."""
+    borders = [(each.start, each.end) for each in board.borders]
+    return placed(list(board.places), dict(_coordinates(board)), borders)
 
 
 def _coordinates(board: Board) -> Iterator[tuple[str, Point]]:

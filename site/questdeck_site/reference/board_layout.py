@@ -28,9 +28,9 @@ def placed(
     import networkx as nx
 
     graph: Graph[str] = nx.from_edgelist(borders)
-    points = _normalised(given) if set(graph) <= given.keys() else {}
+    points = normalised(given) if set(graph) <= given.keys() else {}
     if not points or max(map(abs, points.values())) > _ROOMIEST * len(points):
-        points = _normalised(_layout([place for place in places if place in graph], graph))
+        points = normalised(_layout([place for place in places if place in graph], graph))
     loose = [place for place in places if place not in points]
     top = max((point.imag + 1.2 for point in points.values()), default=0)
     widest = max((point.real for point in points.values()), default=0)
@@ -42,7 +42,7 @@ def _least_distance(points: Iterable[Point]) -> float:
     return min((abs(a - b) for a, b in combinations(points, 2)), default=1)
 
 
-def _normalised(points: Mapping[str, Point]) -> dict[str, Point]:
+def normalised(points: Mapping[str, Point]) -> dict[str, Point]:
     """Scale the points so that the closest two are 1 apart. Empty if two of them coincide."""
     unit = _least_distance(points.values())
     if not points or not unit:
@@ -65,7 +65,7 @@ def _layout(places: list[str], graph: Graph[str]) -> dict[str, Point]:
             if not drawn or _least_distance(drawn.values()) < _CLOSEST:
                 drawn = _grid(group)
             top = max((point.imag + 1.2 for point in points.values()), default=0)
-            points |= {key: point + top * 1j for key, point in _normalised(drawn).items()}
+            points |= {key: point + top * 1j for key, point in normalised(drawn).items()}
     return points
 
 
