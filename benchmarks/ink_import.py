@@ -7,10 +7,13 @@ With no path, it compares random stories. Needs Node.js, except for a folder of 
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from questdeck_compiler.interop.conversion import Conversion
 from questdeck_compiler.interop.ink.reader import convert_ink
 from questdeck_runtime.text import counted
 
@@ -21,13 +24,25 @@ from random_ink import RandomInk
 MOST_CHOICES = 300
 
 
+def without_luck(made: Conversion) -> Conversion:
+    """The two roll different dice, so each shuffle becomes a cycle, and each roll its lowest."""
+    with TemporaryDirectory() as folder:
+        for source in (made.source, *made.more_sources):
+            text = re.sub(r"(\{\s*)~", r"\1&", re.sub(r"\bRANDOM\b", "MIN", source.text))
+            text = re.sub(r"(\{\s*)shuffle(?=\s*:)", r"\1cycle", text)
+            file = Path(folder, source.name)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+        return convert_ink(Path(folder, made.source.name))
+
+
 def compare_story(path: Path, plays: int) -> None:
     made = convert_ink(path)
     for fault in made.diagnostics:
         print(f"{fault.span.file}:{fault.span.line}: {fault.severity}: {fault.message}")
     if errors_of(made):
         print(f"{path.name}: refused")
-    elif (found := next(differences([made], plays, MOST_CHOICES))) is None:
+    elif (found := next(differences([without_luck(made)], plays, MOST_CHOICES))) is None:
         print(f"{path.name}: inkjs cannot compile it")
     else:
         print(f"{path.name}: {len(found)} of {counted(plays, 'play')} differ")

@@ -21,7 +21,7 @@ class RandomInk:
         self._flow("== tunnel0(p)", "->->", calls=0)
         self._flow("== thread1(p)", "-> END", calls=1, is_thread=True)
         self._flow("== thread0(p)", "-> END", calls=0, is_thread=True)
-        self._lines += ["== last", "Last {last}.", "-> END"]
+        self._lines += ["== last", "Last {last}.", "-> END", "== back", "Back.", "->->"]
         self._functions()
 
     def text(self):
@@ -130,8 +130,8 @@ class RandomInk:
         if self._calls > 1 and self._chance(0.7):
             tunnel = f"tunnel{self._rng.randrange(self._calls // 2)}({self._number()})"
             return f"{self._word() * self._chance(0.3)} -> {tunnel} ->"
-        if self._leave == "->->" and self._chance(0.3):
-            return f"{{{self._test()}: ->-> last}}"
+        if self._leave == "->->" and self._chance(0.5):
+            return f"{{{self._test()}: ->-> {'back' if self._calls == 0 else 'last'}}}"
         return f"{{{self._test()}: {self._leave}}}"
 
     def _block(self, depth):

@@ -38,6 +38,10 @@ KINDS = {
     "blocks": ("VAR n = 2;{n:;- 1: a;- 2: b;- else: c;};{once:;- d;- e;}", "", "b/d"),
     "ranks": ("VAR n = 7;{2 * n / 2} {not n == 2} {(0 - n) % 4} {POW(n, 2)}", "", "6 false -3 49"),
     "mixed types": ("VAR n = 0;~ n = true;{n: a} {(n > 0) + 1}", "", "a 2"),
+    "text that starts as false": (
+        'VAR t = false;{t}{t: a}{t == 0: b};~ t = "x";{t}{t: a}{t == 0: b}', "", "false b/x a",
+    ),
+    "stitch at the top": ("= s;a;-> END", "", ""),
     "texts": ('VAR t = "a";~ t = t + 1 + "{t}!";{t}', "", "a1a!"),
     "function": ("a {f(2)}, b;{f(1)};== function f(n);{n > 1:;x;y;}", "", "a x/y, b"),
     "order": ("VAR n = 1;{n + f() + n};== function f;~ n = 5;~ return 10", "", "16"),
@@ -55,6 +59,7 @@ KINDS = {
     "onward": ("-> t ->;a;== t;->-> k(3);== k(n);{n};-> END", "", "3"),
     "spaces after a return": ("-> t ->;b;== t;a;->->  ", "", "a/b"),
     "wide spaces": ("\u3000a {true:\xa0b}!", "", "\u3000a \xa0b!"),
+    "onward in a tunnel": ("-> t ->;a;== t;-> u ->;b;->->;= u;->-> v;= v;c;->->", "", "c/a"),
     "no way back": ("-> t ->;-> t;== t;a;->->", "", "a/a/STUCK"),
     "threads": (
         "<- t(1);<- t(2);* [c];- -> END;== t(n);x{n};* [a{n}] b{n} -> END",
@@ -81,10 +86,11 @@ REFUSED = {
     "EXTERNAL f();{f()}": (2, "a function of the game"),
     "~ SEED_RANDOM(1)": (1, "its own seed"),
     'VAR t = "a";{t ? "b": c}': (2, "A search inside a text"),
-    'VAR t = 0;~ t = "a"': (1, "holds a number here, and text elsewhere"),
+    'VAR t = 1;~ t = "a"': (1, "holds a number here, and text elsewhere"),
     'VAR t = "";~ t = "{t}a";{t == "a": b}': (3, "cannot be carried over"),
     "VAR n = 0;~ n = true;{n}": (3, "sometimes a number"),
-    "VAR n = 2;{RANDOM(1, n)}": (2, "fixed ends"),
+    "{RANDOM(1, 2000)}": (1, "1,000 values"),
+    "{f()};== function f;{shuffle:;- ~ return true;- ~ return false;}": (3, "like cards"),
     "VAR n = 2;{f(n)};== function f(x);~ return f(x - 1) + 1": (4, "calls itself"),
     "-> t ->;== t;+ a;-> t ->;+ b;- ->->": (4, "entered again"),
     "<- t;== t;* a;- -> END;== u;<- u": (6, "loops in a thread"),
@@ -187,6 +193,16 @@ def test_what_changes_is_reported_at_its_line(story):
 def test_a_counter_gets_bounds_that_play_keeps_in(story, declared):
     made = read(f"VAR n = 1;{story}")
     assert f"  counter n {declared}\n" in made.text and not made.diagnostics
+
+
+def test_random_between_variables_gives_each_value_and_no_other():
+    made = read("VAR n = 3;* [a];~ n = 5;* [b];- {RANDOM(2, n)}")
+    machine, shown = machine_of(made), {0: set(), 1: set()}
+    for seed in range(80):
+        state = start_game(machine, seed=seed)
+        state.apply(seed % 2)
+        shown[seed % 2].add(state.read_log()[-1].text)
+    assert shown == {0: set("2345"), 1: set("23")} and not made.diagnostics
 
 
 def test_the_story_is_written_in_the_languages_own_forms():

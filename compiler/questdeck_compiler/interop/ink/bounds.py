@@ -189,7 +189,7 @@ def _worked_out(sign: str, ranges: list[Range]) -> Range:
         "max": (max(a, c), max(b, d)),
         "either": (min(a, c), max(b, d)),
         "negative": (-b, -a),
-        "roll": (1, b),
+        "roll": (1, max(b, 1)),
     }[sign]
 
 

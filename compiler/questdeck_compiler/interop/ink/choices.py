@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from questdeck_compiler.interop.ink import steps as s
 from questdeck_compiler.interop.ink.draft import Draft
 from questdeck_compiler.interop.ink.refusal import Refusal
+from questdeck_compiler.interop.ink.tunnels import onward_targets, returning_pieces
 from questdeck_compiler.interop.ink.values import Out
 from questdeck_dsl.diagnostics import Span
 
@@ -80,11 +81,10 @@ class _Collector:
         self._asking = s.leading_to(
             draft.pieces, lambda x: isinstance(x, s.Option | s.Wait), (s.Goto, s.Tunnel, s.Thread)
         )
-        self._returning = s.leading_to(
-            draft.pieces, lambda x: isinstance(x, s.Return), (s.Goto, s.Thread)
-        )
+        self._returning = returning_pieces(draft.pieces) | onward_targets(draft.pieces).keys()
         self._leaking = s.leading_to(
-            draft.pieces, lambda x: isinstance(x, s.Return) and bool(draft.facts.of("leaks", x.at))
+            draft.pieces,
+            lambda x: isinstance(x, s.Return | s.Goto) and bool(draft.facts.of("leaks", x.at)),
         )
         self._threaded = Counter(each.piece for each in steps if isinstance(each, s.Thread))
         self._named = Counter(key for body in self._raw.values() for key in s.pieces_named(body))

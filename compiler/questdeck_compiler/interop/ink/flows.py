@@ -50,7 +50,7 @@ class FlowReader(LineReader):
         if not self.facts.of("counted at the door", flow.path):
             piece.body += self.arrival(flow.at, flow)
         first = next((x for x in draft.book.flows if x.parent is flow and x.kind == "stitch"), None)
-        if first and is_empty and not first.parameters:
+        if first and is_empty and flow.kind == "knot" and not first.parameters:
             self.block(nodes, piece.body)
             piece.body += (*self.entering(flow.at, first), s.Goto(flow.at, first.path))
             return

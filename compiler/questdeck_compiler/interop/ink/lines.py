@@ -201,8 +201,10 @@ class LineReader(ValueReader):
 
     def _warn_of_shuffle(self, node: Node) -> None:
         message = "ink deals a shuffle like cards. Here it is rolled like a die, so it may repeat."
-        if any(each.kind == "return" for each in nodes_in(node.items)):
-            raise Refusal(node.at, message, "Choose the function's value with `RANDOM`.")
+        answers = (each.items[0] for each in nodes_in(node.items) if each.kind == "return")
+        if any(each and each.kind == "boolean" for each in answers):
+            # The proofs would then find faults in runs of answers that ink never gives.
+            raise Refusal(node.at, message, "Choose between `true` and `false` with `RANDOM`.")
         self.draft.warn(node.at, message, "If it must not repeat, use a cycle.")
 
     def _counted_turns(

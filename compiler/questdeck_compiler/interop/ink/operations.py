@@ -19,6 +19,7 @@ _WORKINGS: dict[str, Callable[[Any, Any], Any]] = {
     "%": operator.mod, "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le,
     ">": operator.gt, ">=": operator.ge, "min": min, "max": max,
 }  # fmt: skip
+_BLANKS = {"flag": "false", "number": "0"}
 SORT_NAMES = {"flag": "true or false", "number": "a number", "text": "text", "word": "a divert"}
 
 
@@ -34,7 +35,15 @@ class Operations:
             raise Refusal(at, "A divert is neither true nor false.", "Compare it with `==`.")
         if sort == "flag":
             return value
-        return s.Op("!=", (value, s.Const("") if sort == "text" else s.ZERO))
+        if sort == "number":
+            return s.Op("!=", (value, s.ZERO))
+        blanks = ("", *(_BLANKS[each] for each in self._other_sorts(value)))
+        return s.both(*(s.Op("!=", (value, s.Const(each))) for each in blanks)) or s.TRUE
+
+    def _other_sorts(self, value: s.Value) -> list[str]:
+        """A text variable may start as `false` or 0. It then holds that as text."""
+        known = self._draft.facts.of("sort", value.key) if isinstance(value, s.Var) else []
+        return [each for each in known if each in _BLANKS and "text" in known]
 
     def number(self, at: Span, value: s.Value) -> s.Value:
         sort = self._sort(value)
@@ -53,6 +62,8 @@ class Operations:
             return value
         if wanted == "number":
             return self.number(at, value)
+        if wanted == "text" and isinstance(value, s.Const) and not value.value:
+            return s.Const(_BLANKS[given])
         name = self._draft.variables[key].name
         message = f"`{name}` holds {SORT_NAMES[given]} here, and {SORT_NAMES[wanted]} elsewhere."
         raise Refusal(at, message, "Keep each variable to one type of value.")
@@ -76,7 +87,9 @@ class Operations:
             return value.parts
         if self._sort(value) == "word":
             raise Refusal(at, "A divert cannot be shown as text.", "Show a word in its place.")
-        if isinstance(value, s.Var) and len(self._draft.facts.of("sort", value.key)) > 1:
+        if isinstance(value, s.Var) and set(self._draft.facts.of("sort", value.key)) == set(
+            _BLANKS
+        ):
             message = (
                 "This shows a variable that is sometimes a number, and sometimes true or false."
             )
@@ -98,6 +111,16 @@ class Operations:
                 if isinstance(one, s.Const):
                     return one if one.value == (sign == "or") else other
             return s.Op(sign, (left, right))
+        unsure = [each for each in (left, right) if self._other_sorts(each)]
+        if sign == "+" and unsure and (unsure[1:] or sorts != {"text"}):
+            message = "This adds to a variable that is sometimes text, and sometimes not."
+            raise Refusal(at, message, "Keep each variable to one type of value.")
+        if sign in ("==", "!=") and unsure and sorts != {"text"}:
+            other = right if unsure[0] is left else left
+            if isinstance(other, s.Const) and not other.value:
+                blanks = (s.Const(_BLANKS[each]) for each in self._other_sorts(unsure[0]))
+                is_set = s.both(*(s.Op("!=", (unsure[0], each)) for each in blanks)) or s.TRUE
+                return is_set if sign == "!=" else s.negated(is_set)
         if sign == "+" and "text" in sorts:
             return self.text(self.words(at, left) + self.words(at, right))
         if sign in ("?", "!?", "^"):

@@ -51,7 +51,8 @@ def convert(source: SourceFile) -> Conversion:
         return Conversion("", "", source, (fault,), tuple(included))
     _report_tags(draft)
     text = "".join(f"{line.text}\n" for line in lines)
-    _refuse_faults(text, lines, draft)
+    if not draft.failed:
+        _refuse_faults(text, lines, draft)
     chapters = sum(line.text.startswith("  chapter ") for line in lines)
     names = writer.naming.writers_names() if writer else {}
     return Conversion(
@@ -108,7 +109,8 @@ def _declare(draft: Draft) -> None:
             is_constant = node.kind == "constant" and isinstance(start, s.Const)
             is_named = isinstance(start, s.Const) and type(start.value) is int and not is_constant
             draft.variables[name] = draft.variables[name]._replace(
-                role="constant" if is_constant else "variable", start=given if is_named else stored
+                role="constant" if is_constant else "variable",
+                start=given if is_named and stored == start else stored,
             )
         except Refusal as refusal:
             draft.refuse(refusal)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from questdeck_compiler.analysis.components import components
 from questdeck_compiler.interop.ink import steps as s
@@ -27,10 +28,40 @@ def in_order(pieces: dict[str, s.Piece], leads: Callable[[str], list[str]]) -> l
     return [[keys[number] for number in group] for group in groups]
 
 
+def onward_targets(pieces: dict[str, s.Piece]) -> dict[str, list[str]]:
+    """For each piece, the targets of the `->-> target` lines that it leads to."""
+    steps = (step for piece in pieces.values() for step in s.every_step(piece.body))
+    found: dict[str, list[str]] = {}
+    for target in dict.fromkeys(
+        x.piece for x in steps if _is_onward(x, None) and isinstance(x, s.Goto)
+    ):
+        for key in s.leading_to(pieces, partial(_is_onward, target=target), (s.Goto, s.Thread)):
+            found.setdefault(key, []).append(target)
+    return found
+
+
+def _is_onward(step: s.Step, target: str | None) -> bool:
+    return isinstance(step, s.Goto) and step.leaves_tunnel and target in (None, step.piece)
+
+
+def returning_pieces(pieces: dict[str, s.Piece]) -> set[str]:
+    """Those from which play can come to the `->->` of a tunnel that is already under way."""
+    onward, found = onward_targets(pieces), set[str]()
+
+    def returns(step: s.Step) -> bool:
+        elsewhere = onward.get(step.piece, ()) if isinstance(step, s.Tunnel) else ()
+        return isinstance(step, s.Return) or not found.isdisjoint(elsewhere)
+
+    while more := s.leading_to(pieces, returns, (s.Goto, s.Thread)) - found:
+        found |= more
+    return found
+
+
 class _Tunnels:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._pieces = draft, draft.pieces
-        self._returning = s.leading_to(draft.pieces, lambda step: isinstance(step, s.Return))
+        self._onward = onward_targets(draft.pieces)
+        self._returning = returning_pieces(draft.pieces)
         self._scenes: set[str] = set()
         self._groups: dict[str, str] = {}  # of each chapter in a tunnel, by that group's first
 
@@ -40,7 +71,13 @@ class _Tunnels:
     def _inside(self, key: str) -> list[str]:
         """The pieces that are part of the same tunnel, if this one is part of any."""
         gotos = (each for each in self._steps(key) if isinstance(each, s.Goto))
-        return [x.piece for x in gotos if x.piece in self._returning and not x.leaves_tunnel]
+        found = [each.piece for each in gotos if not each.leaves_tunnel]
+        return [each for each in found + self._elsewhere(key) if each in self._returning]
+
+    def _elsewhere(self, key: str) -> list[str]:
+        """Where the tunnels that it enters may come out, other than here."""
+        tunnels = (each for each in self._steps(key) if isinstance(each, s.Tunnel))
+        return [target for each in tunnels for target in self._onward.get(each.piece, ())]
 
     def _region(self, roots: list[str]) -> list[str]:
         found = dict.fromkeys(roots)
@@ -54,10 +91,6 @@ class _Tunnels:
 
     def run(self) -> None:
         steps = [step for key in self._pieces for step in self._steps(key)]
-        for step in steps:
-            if isinstance(step, s.Goto) and step.leaves_tunnel and step.piece in self._returning:
-                message = "This leaves one tunnel for a place that returns from another."
-                raise Refusal(step.at, message, "Return with `->->`, and divert from there.")
         targets = [x.piece for x in steps if isinstance(x, s.Tunnel) and x.piece in self._returning]
         self._choose_scenes(set(self._region(targets)))
         self._group([each for each in dict.fromkeys(targets) if each not in self._scenes])
@@ -75,6 +108,8 @@ class _Tunnels:
 
     def _choose_scenes(self, in_tunnels: set[str]) -> None:
         measures: dict[str, tuple[int, int]] = {}
+        # A `goto` leaves every scene, so it cannot lead to one.
+        in_tunnels -= {target for targets in self._onward.values() for target in targets}
         for key, *others in in_order(self._pieces, self._calls):
             calls, piece = self._calls(key), self._pieces[key]
             if others or not all(each in measures for each in calls):

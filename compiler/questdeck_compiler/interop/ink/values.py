@@ -49,7 +49,12 @@ class ValueReader(ABC):
             return self.given[name]
         if name in self.flow.temporaries:
             return self.temporary(self.flow, name, self.owner)
-        return s.Var(name) if name in self.draft.book.globals else None
+        if name in self.draft.book.globals:
+            return s.Var(name)
+        knot = self.flow.parent  # Older ink lets a stitch see its knot's.
+        if knot and knot.kind == "knot" and name in knot.temporaries and not self.flow.find([name]):
+            return self.temporary(knot, name, knot.path)
+        return None
 
     def temporary(self, flow: Place, name: str, owner: str) -> s.Var:
         key = f"{owner}:{name}"
@@ -229,5 +234,7 @@ class ValueReader(ABC):
                 if first != 1:
                     roll = s.Op("+" if first > 1 else "-", (roll, s.Const(abs(first - 1))))
                 return self.held(at, roll, out, "roll")
-        message = f"`RANDOM` needs fixed ends here, in order and under {MOST_SIDES:,} apart."
-        raise Refusal(at, message, "Roll a fixed range, and add the rest to it.")
+        # The writer picks a die for each number of sides that there may be.
+        sides = high if low == s.ONE else self.ops.binary(at, "+", s.Op("-", (high, low)), s.ONE)
+        rolled = self.held(at, s.Op("roll", (sides,)), out, "roll")
+        return rolled if low == s.ONE else s.Op("-", (s.Op("+", (rolled, low)), s.ONE))

@@ -9,12 +9,15 @@ from questdeck_compiler.interop.ink import steps as s
 from questdeck_compiler.interop.ink.bounds import Bounds
 from questdeck_compiler.interop.ink.draft import TOP, Draft
 from questdeck_compiler.interop.ink.naming import Naming
+from questdeck_compiler.interop.ink.refusal import Refusal
 from questdeck_compiler.interop.ink.spacing import NOTHING, spelling
 from questdeck_compiler.interop.ink.values import Out
 from questdeck_compiler.interop.ink.wording import Wording, in_quotes
 from questdeck_compiler.interop.quest_text import name_from, plain
+from questdeck_compiler.lower.expressions import MOST_SIDES
 from questdeck_dsl.diagnostics import Span
 
+MOST_DICE = 100  # for one `RANDOM` whose ends vary
 _TYPES = {"flag": "yes or no", "number": "number", "text": "text"}
 
 
@@ -158,6 +161,8 @@ class Writer:
             case s.Say():
                 ending = "" if step.run_on is None else step.run_on + "{and}"
                 return [Line(f"{'and ' * step.joins}> {wording.words(step.parts)}{ending}", at)]
+            case s.Set(value=s.Op("roll", (sides,))) if step.key in self.naming.variables:
+                return self._roll(step, sides)
             case s.Set() if step.key in self.naming.variables:
                 return [Line(self._assignment(step), at)]
             case s.Count() if name := self.naming.variables.get(step.key):
@@ -182,6 +187,27 @@ class Writer:
             case s.Stuck():
                 return _comments(at, ["ink runs out of content here"])
         return []
+
+    def _roll(self, step: s.Set, sides: s.Value) -> list[Line]:
+        """A die has a fixed number of sides."""
+        at, name, (low, high) = step.at, self.naming.variables[step.key], self._bounds.of(sides)
+        sizes = range(max(low, 1), high + 1)
+        if not 0 < len(sizes) <= MOST_DICE or high > MOST_SIDES:
+            message = f"`RANDOM` may have {MOST_SIDES:,} values, and {MOST_DICE} different ranges."
+            self._draft.refuse(
+                Refusal(at, message, "Keep its ends in bounds with `MIN` and `MAX`.")
+            )
+            return []
+        if low < 1:
+            message = "This `RANDOM` may end below its start, which is an error in ink."
+            self._draft.warn(at, message, "It gives its start then.")
+        rolls = [Line(f"{name} = d{size}", at) for size in sizes]
+        tests = [f"elif {self._wording.value(s.Op('<=', (sides, s.Const(x))))}" for x in sizes[:-1]]
+        heads = [*(each if n else each.removeprefix("el") for n, each in enumerate(tests)), "else"]
+        ways = (
+            _under(Line(head, at, True), [roll]) for head, roll in zip(heads, rolls, strict=True)
+        )
+        return [line for way in ways for line in way] if tests else rolls
 
     def _assignment(self, step: s.Set) -> str:
         name, value, own = self.naming.variables[step.key], step.value, s.Var(step.key)
