@@ -195,6 +195,12 @@ def test_a_counter_gets_bounds_that_play_keeps_in(story, declared):
     assert f"  counter n {declared}\n" in made.text and not made.diagnostics
 
 
+def test_threads_that_multiply_stop_at_the_limit(monkeypatch):
+    monkeypatch.setattr("questdeck_compiler.interop.ink.draft.MOST_STEPS", 1000)
+    threads = "".join(f"== t{n};<- t{n + 1};<- t{n + 1};" for n in range(25))
+    assert [each.code for each in read(f"-> t0;{threads}== t25;+ a").diagnostics] == ["limit"]
+
+
 def test_random_between_variables_gives_each_value_and_no_other():
     made = read("VAR n = 3;* [a];~ n = 5;* [b];- {RANDOM(2, n)}")
     machine, shown = machine_of(made), {0: set(), 1: set()}

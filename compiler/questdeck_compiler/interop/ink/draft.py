@@ -11,6 +11,7 @@ from questdeck_compiler.interop.ink.refusal import Refusal
 from questdeck_dsl.diagnostics import Diagnostic, Span
 
 MOST_STEPS = 500_000
+_STEPS_FOR_A_CHARACTER = 5
 TOP = "(top)"
 TURN = "(turn)"  # the scene that is played after each choice, if the story counts turns
 
@@ -48,11 +49,12 @@ class Draft:
         self.remarks: dict[tuple[Span, str], Diagnostic] = {}
         self.only_for_import: set[Diagnostic] = set()
         self.counts_turns = bool(facts.of("turns", "") or facts.of("since", ""))
-        self._work = self._pieces_made = 0
+        size = sum(len(each.text) for each in book.sources.values())
+        self._steps_left, self._pieces_made = MOST_STEPS + _STEPS_FOR_A_CHARACTER * size, 0
 
     def spend(self, at: Span) -> None:
-        self._work += 1
-        if self._work > MOST_STEPS:
+        self._steps_left -= 1
+        if self._steps_left < 0:
             raise TooLarge(at)
 
     def warn(self, at: Span, message: str, fix: str, code: str = "not-imported") -> None:

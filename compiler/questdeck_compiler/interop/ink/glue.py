@@ -122,6 +122,7 @@ class _Glue:
         self._arrivals: defaultdict[s.Say | s.Gap, set[_Join]] = defaultdict(set)
         self._entries: defaultdict[str, set[_Join]] = defaultdict(set)
         self._scenes: dict[tuple[str, _States], _States] = {}
+        self._options: dict[s.Option, tuple[_States, list[_States]]] = {}
         self._pending = [(TOP, _FRESH)]
         unseen = (key for key, x in self._draft.pieces.items() if x.sort in ("knot", "part"))
         while self._pending or (key := next((x for x in unseen if not self._entries[x]), None)):
@@ -160,8 +161,12 @@ class _Glue:
         for option in choice.options:
             if isinstance(option, s.Offer):
                 found |= self._scene(option.piece, _FRESH)
-            else:
-                found |= self._block(option.body, _FRESH, stopped)
+                continue
+            if option not in self._options:  # Each starts a page, whatever came before.
+                stops: list[_States] = []
+                self._options[option] = self._block(option.body, _FRESH, stops), stops
+            found |= self._options[option][0]
+            stopped += self._options[option][1]
         return found
 
     def _scene(self, key: str, states: _States) -> _States:

@@ -1,4 +1,4 @@
-"""Translates text, logic and diverts into steps."""
+"""Translates text, with the conditions and alternatives in its braces."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from questdeck_compiler.interop.ink import steps as s
-from questdeck_compiler.interop.ink.book import Place
+from questdeck_compiler.interop.ink.diverts import DivertReader
 from questdeck_compiler.interop.ink.refusal import Refusal
 from questdeck_compiler.interop.ink.syntax import Node, nodes_in
-from questdeck_compiler.interop.ink.values import Out, ValueReader
+from questdeck_compiler.interop.ink.values import Out
 from questdeck_dsl.braces import MOST_FORMS
 from questdeck_dsl.diagnostics import Span
 
@@ -21,7 +21,7 @@ _MANNERS = {"stopping": "sequence", "cycle": "cycle", "once": "once", "shuffle":
 _DEEPEST_FORMS = 6
 
 
-class LineReader(ValueReader):
+class LineReader(DivertReader):
     at: Span  # of the line that is being read
     is_quoting = False  # in a string or a choice, where no step can show anything
     takes_no_turns = False  # where the language would not count showings as ink does
@@ -286,156 +286,6 @@ class LineReader(ValueReader):
         called = self.draft.reachable([step.piece]) if isinstance(step, s.Play) else ()
         bodies = (self.draft.pieces[key].body for key in called)
         return not any(isinstance(x, s.Say) for body in bodies for x in s.every_step(body))
-
-    def diverts(self, node: Node, out: Out) -> None:
-        items = node.items
-        if items and self.flow.kind == "function":
-            message = "A function cannot divert."
-            raise Refusal(node.at, message, "Make it a knot, and use it as a tunnel.", "syntax")
-        if node.kind == "thread":
-            self._divert(items[0], s.Thread, out)
-            return
-        for index, item in enumerate(items):
-            is_last = index + 1 == len(items)
-            if isinstance(item, str):
-                out += [s.Return(node.at)] if item == "->->" and is_last else []
-            elif items[index - 1] == "->->":
-                self._divert(item, partial(s.Goto, leaves_tunnel=True), out)
-                return
-            else:
-                self._divert(item, s.Goto if is_last else s.Tunnel, out)
-
-    def _divert(self, node: Node, jump: Callable[[Span, str], s.Step], out: Out) -> None:
-        at, (path, arguments) = node.at, node.items
-        if path.items in (["END"], ["DONE"]):
-            out.append(s.End(at) if path.items == ["END"] else s.Wait(at, done=True))
-            return
-        held = self.variable(path.items[0]) if len(path.items) == 1 else None
-        ways = self.addresses(at, held) if held else [(None, self.place(path))]
-        given = arguments.items if arguments else []
-        branches = [s.Branch(at, test, [], is_added=True) for test, _ in ways]
-        for branch, (_, place) in zip(branches, ways, strict=True):
-            if place.kind == "function":
-                message = f"`{place.name}` is a function, so nothing can divert to it."
-                raise Refusal(at, message, f"Write `~ {place.name}()`.", "syntax")
-            self.require_arguments(at, place.name, len(place.parameters), given)
-            self._hand_over(place, given, branch.body)
-            last = jump(at, place.path)
-            if place.kind == "label" and place.parent and place.parent is not self.flow:
-                self._bring_temporaries(at, place.parent, branch.body)
-            is_by_value = held is not None or getattr(last, "leaves_tunnel", False)
-            branch.body += (*self.entering(at, place, is_by_value), last)
-        out += branches[0].body if len(branches) == 1 else [s.If(at, branches)]
-
-    def _hand_over(self, place: Place, arguments: list[Node], out: Out) -> None:
-        sets: list[s.Set] = []
-        values = self.values(arguments, out)
-        for parameter, node, value in zip(place.parameters, arguments, values, strict=True):
-            is_ref, _, name = parameter.items
-            if is_ref:
-                key = self.referred(node, value).key
-                self.facts.add("ref", (place.path, name), key)
-                if self.facts.of("ref", (place.path, name))[0] != key:
-                    message = f"`ref {name}` stands for several variables, in a knot or stitch."
-                    raise Refusal(node.at, message, "Make it a function, or use one variable.")
-                continue
-            key = self.temporary(place, name, place.path).key
-            if s.reads([value]) & {each.key for each in sets}:
-                value = self.held(node.at, value, out)
-            if value != s.Var(key):
-                sets.append(s.Set(node.at, key, self.ops.stored(node.at, key, value)))
-        out += sets
-
-    def _bring_temporaries(self, at: Span, flow: Place, out: Out) -> None:
-        """Past the line that declares one, ink finds any other of the same name."""
-        others = [each for each in self.draft.book.flows if each.kind != "function"]
-        for name in sorted(flow.temporaries):
-            theirs = self.temporary(flow, name, flow.path)
-            own = self.variable(name) if name in self.flow.temporaries else None
-            if own and self.draft.sort_of(own) == self.draft.sort_of(theirs):
-                out.append(s.Set(at, theirs.key, self.ops.stored(at, theirs.key, own)))
-            elif any(name in each.temporaries for each in others if each is not flow):
-                message = f"This may skip the line that sets `{name}`, in `{flow.path}`."
-                self.draft.warn(at, message, f"There ink may find another `{name}`. Rename one.")
-
-    def referred(self, node: Node, value: s.Value) -> s.Var:
-        if node.kind == "path" and isinstance(value, s.Var):
-            role = self.draft.variables[value.key].role
-            if role in ("variable", "temporary"):
-                return value
-        raise Refusal(node.at, "Only a variable can be changed.", "Name a variable here.", "type")
-
-    def entering(self, at: Span, place: Place, is_by_value: bool = False) -> Out:
-        """A knot or stitch counts a visit when play comes in from outside it, at any point.
-
-        A divert that is a value counts for just the place that it names, from inside too.
-        """
-        around, steps = list(self.flow.outwards()), []
-        for flow in reversed([x for x in place.outwards() if x.kind in ("knot", "stitch")]):
-            is_inside = any(flow is each for each in around)
-            counts = flow is place if is_by_value else not is_inside
-            is_exact = "exactly" in self.facts.of("counted", flow.path)
-            is_exact |= flow.path in self.facts.of("since", "")
-            if (is_exact and not counts) if flow is place else not is_inside:
-                self.facts.add("counted at the door", flow.path)
-            if counts and self.facts.of("counted at the door", flow.path):
-                steps += self.arrival(at, flow)
-        # So does a gather that holds nothing before the one that is named.
-        for name in () if is_by_value else self.facts.of("opens", place.path):
-            steps += self.arrival(at, place.parent.children[name]) if place.parent else ()
-        return steps
-
-    def logic(self, node: Node, out: Out) -> None:
-        at, items = node.at, node.items
-        if node.kind == "effect":
-            self._effect(items[0], out)
-        elif node.kind == "return":
-            self._return(node, out)
-        else:
-            name = Node("path", items[:1], at)
-            target = self.referred(name, self.value(name, out))
-            if node.kind == "step":
-                value = self.ops.binary(at, items[1][0], target, s.ONE)
-            elif items[1] == "=":
-                value = self.value(items[2], out)
-            else:
-                value = self.ops.binary(at, items[1][0], *self.values([name, items[2]], out))
-            last = out[-1] if out else None
-            if (
-                isinstance(last, s.Set)
-                and s.Var(last.key) == value
-                and last.key.startswith("(roll")
-            ):
-                value = last.value
-                out.pop()
-            out.append(s.Set(at, target.key, self.ops.stored(at, target.key, value)))
-        if any(each.kind == "call" for each in nodes_in(items)) and not s.leaves(out):
-            out.append(s.Gap(at, "newline"))
-
-    def _effect(self, node: Node, out: Out) -> None:
-        if node.kind != "call":
-            raise Refusal(node.at, "This line does nothing.", "Assign it, or remove it.", "syntax")
-        name = node.items[0]
-        if name in self.draft.book.externals and not self.flow.find([name]):
-            self.values(node.items[1].items, out)
-            out.append(s.Note(node.at, f"not imported: {self.draft.source_line(node.at)}"))
-            message = f"`{name}` is a function of the game, and a story cannot call one."
-            self.draft.warn(node.at, message, "The call is kept as a comment.")
-        else:
-            self.call(node, out)
-
-    def _return(self, node: Node, out: Out) -> None:
-        if self.flow.kind != "function":
-            raise Refusal(node.at, "Only a function can `return`.", "Use a divert.", "syntax")
-        if given := node.items[0]:
-            value = self.call(given, out) if given.kind == "call" else self.value(given, out)
-            if value:
-                key = self.result(self.flow, self.owner).key
-                out.append(s.Set(node.at, key, self.ops.stored(node.at, key, value)))
-        out.append(s.Stop(node.at))
-
-    def result(self, function: Place, owner: str) -> s.Var:
-        return self.draft.added(function.at, f"{function.name}-result", key=f"(result {owner})")
 
 
 def is_tag(item: Node | str) -> bool:

@@ -103,7 +103,7 @@ class Naming:
                 name = variable.name
                 if variable.role == "count":
                     start = "seen" if key in self.flags else "visits"
-                    name = f"{start}-{name.rpartition('.')[2] or f'line-{variable.at.line}'}"
+                    name = f"{start}-{name.rpartition('.')[2]}" if name else "taken"
                 self.variables[key] = names.fresh(_legal(name, "v"))
         starts = (
             variable.start for key, variable in draft.variables.items() if key in self.variables

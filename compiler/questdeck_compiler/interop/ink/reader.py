@@ -9,7 +9,7 @@ from questdeck_compiler.interop.conversion import Conversion, Origin
 from questdeck_compiler.interop.ink import steps as s
 from questdeck_compiler.interop.ink.book import Book
 from questdeck_compiler.interop.ink.choices import gather_choices
-from questdeck_compiler.interop.ink.draft import MOST_STEPS, TURN, Draft, Facts, TooLarge
+from questdeck_compiler.interop.ink.draft import TURN, Draft, Facts, TooLarge
 from questdeck_compiler.interop.ink.flows import FlowReader
 from questdeck_compiler.interop.ink.glue import join_paragraphs
 from questdeck_compiler.interop.ink.nesting import nest
@@ -44,7 +44,7 @@ def convert(source: SourceFile) -> Conversion:
         lines = writer.lines(Path(source.name).stem) if writer else []
     except (TooLarge, RecursionError) as error:
         at = error.args[0] if isinstance(error, TooLarge) else book.top.at
-        message = f"The story is nested too deeply, or comes to over {MOST_STEPS:,} steps."
+        message = "The story is nested too deeply, or takes too many steps to translate."
         fault = Diagnostic.error(
             "limit", at, message, "Use fewer threads and functions, or split it."
         )

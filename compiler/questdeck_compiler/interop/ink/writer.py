@@ -16,6 +16,7 @@ from questdeck_compiler.interop.ink.wording import Wording, in_quotes
 from questdeck_compiler.interop.quest_text import name_from, plain
 from questdeck_compiler.lower.expressions import MOST_SIDES
 from questdeck_dsl.diagnostics import Span
+from questdeck_runtime.text import slug
 
 MOST_DICE = 100  # for one `RANDOM` whose ends vary
 _TYPES = {"flag": "yes or no", "number": "number", "text": "text"}
@@ -54,7 +55,8 @@ class Writer:
     def lines(self, stem: str) -> list[Line]:
         draft, top = self._draft, self._draft.pieces[TOP]
         title = draft.properties.pop("title", stem)
-        head = Line(f"story {name_from(title, 'story')} {in_quotes(plain(title))}", top.at, True)
+        name = name_from(title if slug(title) else stem, "story")
+        head = Line(f"story {name} {in_quotes(plain(title))}", top.at, True)
         body = [
             Line(f"{k}: {in_quotes(plain(v))}", top.at, True) for k, v in draft.properties.items()
         ]
