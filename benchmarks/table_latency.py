@@ -11,7 +11,6 @@ each is a real page, and the time runs from the click until the last page has be
 from __future__ import annotations
 
 import argparse
-import json
 import queue
 import random
 import re
@@ -27,6 +26,8 @@ from http.client import HTTPConnection
 from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
+
+import msgspec
 
 from questdeck_compiler.load import open_paths
 from questdeck_runtime.session.session import Session
@@ -61,7 +62,7 @@ class Window:
         method, headers = "POST" if body else "GET", {"Content-Type": "application/json"}
         self._connection.request(method, f"{self._address.path}api/{route}", body, headers)
         response = self._connection.getresponse()
-        answer = json.loads(response.read())
+        answer = msgspec.json.decode(response.read())
         assert response.status == 200, answer
         return answer
 
@@ -72,7 +73,7 @@ class Window:
         for line in events.getresponse():
             if line.startswith(b"data:") and line != shown:
                 shown = line
-                arrivals.put((Window(self.url).ask("table")["step"], time.perf_counter()))
+                arrivals.put((self.ask("table")["step"], time.perf_counter()))
 
 
 def long_game(name: str, mission: str | None, steps: int) -> Session:
@@ -129,7 +130,7 @@ def over_http(urls: list[str], game: Session, last: int) -> Iterator[float]:
     for seat, index in decisions(game, last):
         began = time.perf_counter()
         choice = {"index": index, "step": game.position - 1}
-        Window(urls[seat]).ask("choose", json.dumps(choice).encode())
+        Window(urls[seat]).ask("choose", msgspec.json.encode(choice))
         heard = [arrivals.get(timeout=60) for _ in urls]
         assert {step for step, _ in heard} == {game.position}
         yield 1000 * (max(at for _, at in heard) - began)

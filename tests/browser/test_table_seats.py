@@ -37,6 +37,10 @@ def sent_to(served, client):
     return [each for each in served.sent if each.path.startswith(f"{link}api/")]
 
 
+def ticket(table, seat):
+    return table.decisions.ticket(table.game, seat)
+
+
 def sit_down(visit, served, *devices):
     return [settled(visit(served.seat(at).url, **each)) for at, each in enumerate(devices)]
 
@@ -85,7 +89,7 @@ def test_a_wizard_battle_is_played_to_its_end_and_no_seat_is_sent_a_secret(host,
     def decision(table):
         state = table.game.state
         waits = state.status == "waiting"
-        return waits and (state.seat, BOTS["greedy"](state, 1), table._ticket(state.seat))
+        return waits and (state.seat, BOTS["greedy"](state, 1), ticket(table, state.seat))
 
     with unpainted(pages):
         while found := served.do(decision):
@@ -113,7 +117,7 @@ def test_a_sealed_bid_game_is_played_to_its_end_in_any_order(host, visit):
         expect(pages[last].locator("#progress")).to_contain_text(
             f"Turn {sale}" if sale else "Setup"
         )
-        before, tickets = last_table(last), served.do(lambda x: [x._ticket(0), x._ticket(1)])
+        before, tickets = last_table(last), served.do(lambda x: [ticket(x, 0), ticket(x, 1)])
         pages[first].evaluate(CLICK, [1, tickets[first]])
         expect(pages[first].locator("#decision")).to_have_text(f"Waiting for Player {last + 1}.")
         expect(pages[last].locator(".seat.deciding")).to_have_count(1)

@@ -20,7 +20,8 @@ from questdeck_runtime.vm.visibility import EVERYONE, seen_by
 
 def idle_option(state: State) -> int | None:
     """The one option on offer that changes nothing, as "Play no more" does."""
-    if state.site is None or not isinstance(node := state.site.node, g.Choice):
+    node = state.site and state.site.node
+    if not isinstance(node, g.Choice) or state.is_asked_unseen():
         return None
     idle = [
         index

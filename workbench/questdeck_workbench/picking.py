@@ -36,7 +36,7 @@ def several(state: State) -> Several | None:
     if state.site is None or state.site.gathering or len(state.offered) > _MOST_TRIED:
         return None
     cards = {at: item for at, (_, item) in enumerate(state.offered) if _is_card(state, item)}
-    if not cards:
+    if not cards or state.is_asked_unseen():
         return None
     hidden, guess = set(hidden_from(state, state.seat)), resample(state, state.seat, 0)
     try:

@@ -82,7 +82,7 @@ def question(state: State, record: Record, *, is_own: bool) -> str:
     # Marks are left out, since a value may bring its own.
     words = [word for word in record.question if not isinstance(word, Mark)]
     fills = any(type(part) is not str and part != g.Local(g.YOU) for part in site.node.prompt.parts)
-    if site.secret or (fills and not is_bare(site)):
+    if not record.is_open or (fills and not is_bare(site)):
         return ""
     runs = groupby(words, lambda word: isinstance(word, str) and word in public)
     return "".join(read(tuple(run), None) if is_public else "…" for is_public, run in runs)

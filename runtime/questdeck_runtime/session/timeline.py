@@ -11,6 +11,8 @@ from questdeck_runtime.session.steps import ChoiceStep, Step, after, question_of
 from questdeck_runtime.vm.narration import Words
 from questdeck_runtime.vm.routines import ChoiceSite
 from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing
+from questdeck_runtime.vm.visibility import EVERYONE, seen_by
 
 
 class Record(NamedTuple):
@@ -21,6 +23,7 @@ class Record(NamedTuple):
     description: Words = ()  # of a designer's step
     site: ChoiceSite | None = None  # of a choice
     question: Words = ()  # as the seat that chose was asked it
+    is_open: bool = False  # whether the others may know what was asked
 
 
 class Timeline:
@@ -69,7 +72,8 @@ class Timeline:
         length = before.log[1] if before.log else 0
         if isinstance(step, ChoiceStep):
             asked = question_of(before, step.seat)
-            self.records.append(Record(length, asked.seat, (), asked.site, _question(asked)))
+            told = asked.site, _question(asked), _is_open(asked)
+            self.records.append(Record(length, asked.seat, (), *told))
         else:
             self.records.append(Record(length, None, description))
         now = self.position
@@ -87,3 +91,10 @@ def _question(asked: State) -> Words:
         return asked.prompt_words()
     except RuleError:  # A bot or a script never reads it, and must still be able to go on.
         return ()
+
+
+def _is_open(asked: State) -> bool:
+    """The question of a card that is not face up would give that card away."""
+    cause = asked.frames[-1][2]
+    is_unseen = isinstance(cause, Thing) and seen_by(asked, cause) != EVERYONE
+    return asked.site is not None and not (asked.site.secret or is_unseen)

@@ -206,7 +206,7 @@ def test_the_game_its_links_and_its_notes_outlast_the_server(market):
     market.write_text(MARKET)
     with serving(market, invite=True, keep=Path("kept"), seed=2) as served:
         assert served.designer.ask("table")["step"] == 0
-        assert [each["step"] for each in served.designer.ask("notes")["games"]] == [1]
+        assert [each["step"] for each in served.designer.ask("notes")["games"]] == [2]
 
 
 def test_the_command_prints_links_and_loses_nothing_when_it_is_killed(market, monkeypatch):

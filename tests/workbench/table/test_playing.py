@@ -86,6 +86,16 @@ def test_others_are_not_told_the_values_in_a_question(write):
     assert asked == ["Player 1 needs 77. Whom?", *["Player 1 needs …. Whom?"] * 2]
 
 
+def test_others_are_not_told_the_question_of_a_card_in_a_hand(write):
+    rules = "ruleset r\n  players: 2\nkind spell\nmoment cast\nextend kind player\n"
+    rules += '  private zone hand of spell\nspell hex "Hex"\n  when cast\n'
+    rules += '    pick rival from players asking "Hex whom?"\nreplace action take a turn\n'
+    rules += "  move hex to your hand\n  announce cast to hex\n  end the game\n"
+    table = Table([str(write("r.quest", rules))], m.Setup(seats=("person", "person")))
+    table.choose(m.Choose(1))
+    assert [shown(table, seat).log[0].question for seat in "01"] == ["Hex whom?", ""]
+
+
 def test_a_pile_in_a_battle_is_named_after_its_combatant():
     table = start("ooo", seats=ONE_AND_TWO_BOTS, seed=5)
     choose(table, "Finn", "East start", "Square 8", "Fight", "Stay")
@@ -249,7 +259,7 @@ def test_a_seat_that_always_passes_is_still_asked_in_each_battle_of_its_own(miss
             table.choose(m.Choose(BOTS["greedy"](state, 1)))
     assert passed > 3
     assert defended or mission == "dungeon"
-    assert all("play-no-more" in game.steps[at - 1].key for at in table._passed)
+    assert all("play-no-more" in game.steps[at - 1].key for at in table.decisions._passed)
     replayed = Session(game.graph, game.setup)
     replayed.replay(game.steps, game.position)
     assert capture(replayed.state) == capture(game.state)

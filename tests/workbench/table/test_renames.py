@@ -9,6 +9,7 @@ from rulesets import MARKET
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.session.steps import AssignStep, JumpStep
 from questdeck_workbench.table import messages as m
+from questdeck_workbench.table.notes import listed
 from questdeck_workbench.table.table import Table
 
 WOOD = """\
@@ -88,9 +89,13 @@ def test_an_edit_that_renames_or_rewords_keeps_the_place(write, changes):
 )
 def test_an_edit_that_could_mean_something_else_stops_the_replay(write, changes):
     path = write("wood.quest", WOOD)
-    seen = edit(played(path, "Gather", "Go on"), path, **changes)
+    table = played(path, "Gather", "Go on")
+    seen = edit(table, path, **changes)
     assert (seen.step, seen.errors) == (0, [])
     assert "“Gather” is no longer on offer" in seen.notice.text
+    table.choose(m.Choose(0))
+    table.open_shelved(listed(table.store, table.latest).games[0].number)
+    assert table.shown("all", 0).chapter == "glade"
 
 
 def test_an_option_of_the_rules_and_a_story_within_them_can_be_renamed(write):

@@ -20,9 +20,10 @@ from questdeck_runtime.session.snapshot import capture
 from questdeck_runtime.session.steps import AssignStep, JumpStep, RollStep
 from questdeck_runtime.vm.seat_view import resample
 from questdeck_workbench.table import messages as m
+from questdeck_workbench.table.decisions import Outdated
 from questdeck_workbench.table.menus import describe
 from questdeck_workbench.table.seat_view import SeatView
-from questdeck_workbench.table.table import Outdated, Table
+from questdeck_workbench.table.table import Table
 from questdeck_workbench.table.watcher import Watcher
 
 HEATH = (Path(__file__).parents[2] / "compiler/analysis/heath.quest").read_text(encoding="utf-8")

@@ -26,11 +26,12 @@ from questdeck_site.faces import font_css, font_files
 from questdeck_workbench.table import guests
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.access import OPEN, Access, links
+from questdeck_workbench.table.decisions import Outdated
 from questdeck_workbench.table.guard import as_json, problem
 from questdeck_workbench.table.menus import describe
 from questdeck_workbench.table.notes import listed
 from questdeck_workbench.table.seat_view import SeatView, Viewer
-from questdeck_workbench.table.table import Outdated, Table
+from questdeck_workbench.table.table import Table
 from questdeck_workbench.table.worker import Worker, internal_error
 
 MOST_BYTES = 64_000  # of any request but a save, which holds a whole graph

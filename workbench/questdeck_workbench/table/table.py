@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 from msgspec.structs import replace
@@ -15,16 +15,15 @@ from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Premise
-from questdeck_runtime.session.steps import AssignStep, Step, question_of
+from questdeck_runtime.session.steps import AssignStep, Step
 from questdeck_runtime.text import counted
-from questdeck_workbench.passing import Passers
-from questdeck_workbench.picking import Plan
 from questdeck_workbench.presentation import seat_name
 from questdeck_workbench.settings import breach, read_after_setup
 from questdeck_workbench.table import guests
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.access import OPEN, Access, Invitations
 from questdeck_workbench.table.content import Content
+from questdeck_workbench.table.decisions import Decisions, Outdated
 from questdeck_workbench.table.languages import Translations
 from questdeck_workbench.table.loading import loaded
 from questdeck_workbench.table.log_view import LogView
@@ -36,11 +35,6 @@ from questdeck_workbench.table.store import Progress, Store
 from questdeck_workbench.table.view import show, viewer_for
 
 MOST_STEPS = 2 * MOST_DECISIONS
-_MOVED_ON = "Play has moved on since that choice was offered. Choose again."
-
-
-class Outdated(QuestdeckError):
-    """The request was made from a page that had not caught up."""
 
 
 class Table:
@@ -67,10 +61,8 @@ class Table:
         self.pulse = m.Pulse(1, 1, 1)
         self._unreadable = False
         self._number = 1  # of the game
-        self._epoch = 1  # rises whenever anything but a choice may have changed a decision
+        self.decisions = Decisions()
         self._visited: Session | None = None  # the last game that was opened only to be looked at
-        self._passers = Passers()
-        self._passed: set[int] = set()  # the steps that were taken for a seat that is passing
         self._translations = Translations()
         self._logs: dict[tuple[Content, Viewer], LogView] = {}
         self._sound = self.latest  # the newest with no errors, if there has been one
@@ -88,7 +80,7 @@ class Table:
         if (kept := self.store.kept()) is None:
             return False
         game, progress = kept
-        self._number, self._epoch = progress.game, progress.epoch
+        self._number, self.decisions.epoch = progress.game, progress.epoch
         if self._first_setup not in (m.Setup(), progress.first_setup):
             self.game = game
             self._put_aside()
@@ -110,9 +102,10 @@ class Table:
 
     def keep(self) -> None:
         if self.game is not None:
-            now = self.game.position, self._number, self._epoch, self.paused, self._on_saved_copy
+            counts = self.game.position, self._number, self.decisions.epoch
+            progress = Progress(self._first_setup, *counts, self.paused, self._on_saved_copy)
             try:
-                self.store.keep(self.game, Progress(self._first_setup, *now))
+                self.store.keep(self.game, progress)
             except QuestdeckError as error:
                 if self.notice is None or self.notice.text != str(error):
                     self._changed("error", str(error))
@@ -134,7 +127,7 @@ class Table:
         game = self.game
         if game is None or (game.waits_for_bot and self.paused):
             return False
-        return game.waits_for_bot or self._passers.due(game) is not None
+        return game.waits_for_bot or self.decisions.is_pass_due(game)
 
     def shown(
         self, seat: str | None, lines: int, access: Access = OPEN, language: str = ""
@@ -150,12 +143,7 @@ class Table:
             show(shown, game, self._logs[reader], lines)
             if game.waits_for_bot:
                 shown.bots = "paused" if self.paused else "playing"
-            if shown.choices:
-                shown.ticket = self._ticket(
-                    game.state.seat if shown.viewer is None else shown.viewer
-                )
-            if shown.viewer is not None:
-                self._show_passing(shown, shown.viewer)
+            self.decisions.show(shown, self.playing)
         if access.is_guest:
             guests.trim_table(shown, game)
         return shown
@@ -166,24 +154,6 @@ class Table:
         elif access.role == "designer" and seat is None and len(self.playing.people) > 1:
             seat = "none"
         return viewer_for(self.playing, seat)
-
-    def _show_passing(self, shown: m.Table, seat: int) -> None:
-        game, passers = self.playing, self._passers
-        shown.since = next((at for at in self._steps_of(seat) if at not in self._passed), None)
-        if passers.is_passing(seat):
-            is_due = game.state.seat == seat and passers.due(game) is not None
-            if is_due:  # It is about to be answered.
-                shown.choices, shown.prompt, shown.prompt_runs, shown.ticket = [], "", [], ""
-            if passers.is_always(seat) or not shown.choices:
-                shown.passing = "always" if passers.is_always(seat) else "concerned"
-
-    def _steps_of(self, seat: int) -> Iterator[int]:
-        """The newest first."""
-        records = self.playing.records
-        return (at for at in range(len(records), 0, -1) if records[at - 1].seat == seat)
-
-    def _ticket(self, seat: int) -> str:
-        return f"{self._epoch}-{seat}-{next(self._steps_of(seat), 0)}"
 
     def variables(self, viewer: Viewer) -> list[m.Variable]:
         return SeatView(self.playing.state, viewer).variables(self._spent_settings())
@@ -212,52 +182,26 @@ class Table:
         self._changed()
 
     def choose(self, choice: m.Choose, viewer: Viewer = "all", access: Access = OPEN) -> None:
-        game = self.playing
-        if choice.step not in (None, game.position):
-            raise Outdated(_MOVED_ON)
-        if access.is_guest and choice.step is None and choice.ticket is None:
-            raise PlayError("Say which decision this answers, with its `ticket`.")
-        seat, was_bots = self._chooser(choice.ticket, viewer, access), game.waits_for_bot
-        self._refuse_long_game()
-        before = game.position
-        try:
-            if choice.before:
-                picks = [(each.index, each.then) for each in choice.before]
-                picks.append((choice.index, choice.then))
-                Plan(question_of(game.state, seat), picks).play(game)
-            else:
-                game.choose_index(choice.index, seat)
-        finally:
-            if game.position != before:
-                self._passers.chose(seat)
-                self.paused = self.paused and was_bots
-                self._changed()
+        with self._deciding() as game:
+            self.decisions.choose(game, choice, viewer, access)
 
     def order_passing(self, order: m.Pass, viewer: Viewer, access: Access = OPEN) -> None:
-        if not isinstance(viewer, int):
-            raise PlayError("Only a seat can pass.")
-        if order.until == "off":
-            self._passers.stop(viewer)
-        else:
-            self._chooser(order.ticket, viewer, access)
-            self._refuse_long_game()
-            self._passers.begin(self.playing, viewer, always=order.until == "always")
-            self.paused = False
-        self._changed()
+        with self._deciding() as game:
+            self.decisions.order_passing(game, order, viewer, access)
+        self._changed(text=None)
 
-    def _chooser(self, ticket: str | None, viewer: Viewer, access: Access) -> int:
-        """Anyone but a guest may also decide for the seat that is asked."""
+    @contextmanager
+    def _deciding(self) -> Iterator[Session]:
+        """Of several cards, some may be taken before a rule fails."""
+        self._refuse_long_game()
         game = self.playing
-        waiting = game.waiting_for if game.status == "waiting" else ()
-        is_asked = isinstance(viewer, int) and viewer in waiting
-        seat = int(viewer) if is_asked else game.state.seat
-        if access.is_guest and not is_asked:
-            raise Outdated("It is not your decision just now.")
-        if ticket is not None and (not waiting or ticket != self._ticket(seat)):
-            raise Outdated(_MOVED_ON)
-        if not waiting:
-            raise PlayError("That choice is not on offer.")
-        return seat
+        before, was_bots = game.position, game.waits_for_bot
+        try:
+            yield game
+        finally:
+            if game.position != before:
+                self.paused = self.paused and was_bots
+                self._changed()
 
     def intervene(self, step: Step) -> None:
         self._refuse_long_game()
@@ -278,20 +222,15 @@ class Table:
         return settings and settings - read_after_setup(edition)
 
     def _unsettle(self) -> None:
-        """Decisions that pages still show may no longer be the ones that wait."""
-        self._epoch += 1
+        self.decisions.unsettle(self.playing.position)
         self._logs = {}
-        self._passers = Passers()
-        self._passed = {at for at in self._passed if at <= self.playing.position}
 
     def _refuse_long_game(self) -> None:
         if self.playing.position >= MOST_STEPS:
             raise PlayError(f"A game may have {MOST_STEPS:,} steps at most. Start a new one.")
 
     def undo(self) -> None:
-        position = self.playing.before_last_person
-        while position is not None and position + 1 in self._passed:
-            position = self.playing.at(position).before_last_person
+        position = self.decisions.before_last_person(self.playing)
         if position is None:
             raise PlayError("There is nothing to undo.")
         self.rewind(position)
@@ -315,9 +254,7 @@ class Table:
         if not self.bot_is_due:
             return
         try:
-            if self._passers.play(self.playing):
-                self._passed.add(self.playing.position)
-            else:
+            if not self.decisions.pass_if_due(self.playing):
                 self.playing.play_bot()
         except QuestdeckError as error:
             self.halt(f"A bot could not go on. {self._played.explain(error)}")
@@ -325,7 +262,9 @@ class Table:
             self.pulse = replace(self.pulse, table=self.pulse.table + 1)
 
     def halt(self, reason: str) -> None:
-        self.paused, self._passers = True, Passers()
+        self.paused = True
+        if self.game is not None and self.decisions.is_pass_due(self.game):
+            self._unsettle()  # or the same pass would fail for ever
         self._changed("error", reason)
 
     def load(self, data: bytes) -> None:
@@ -386,7 +325,8 @@ class Table:
         if game and game.steps and not (visited and visited.steps == game.steps):
             put_aside(self.store, game.at(len(game.steps)))
             self._notes_changed()
-        self._number, self._visited, self._passed = self._number + 1, None, set()
+        self._number, self._visited = self._number + 1, None
+        self.decisions.unsettle(0)
 
     def _notes_changed(self) -> None:
         self.pulse = replace(self.pulse, notes=self.pulse.notes + 1)
@@ -435,6 +375,10 @@ class Table:
             self._changed("error", content.explain(error) + kept)
             return
         stopped = game.why_stopped(content.explain)
+        if stopped and old is not None and not old.why_stopped():
+            # The next click, in any window, would drop the steps that no longer fit.
+            put_aside(self.store, old)
+            self._notes_changed()
         # A pause for a replay that stopped ends when the replay gets through.
         was_paused = self.paused and old is not None and not old.why_stopped()
         self._set_game(game, content, paused=was_paused or bool(stopped))
