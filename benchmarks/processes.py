@@ -27,6 +27,12 @@ class Run(NamedTuple):
 
 def timed(*arguments: object) -> Run:
     """Run a program that prints JSON."""
+    done = measured(*arguments)
+    return done._replace(output=json.loads(done.output))
+
+
+def measured(*arguments: object) -> Run:
+    """Run a program that prints something."""
     words = [str(each) for each in arguments]
     started = time.perf_counter()
     with subprocess.Popen(words, stdout=subprocess.PIPE, env=ENVIRONMENT) as process:
@@ -37,7 +43,7 @@ def timed(*arguments: object) -> Run:
     if os.waitstatus_to_exitcode(status) not in (0, 1) or not output:
         sys.exit(f"{' '.join(words)} could not run.")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(wall, usage.ru_utime + usage.ru_stime, peak / 1e6, json.loads(output))
+    return Run(wall, usage.ru_utime + usage.ru_stime, peak / 1e6, output)
 
 
 def run(command: str, path: Path | str, *options: object) -> Run:

@@ -15,6 +15,7 @@ ORDERS = "::error::one \x1b[2J\x07\x9b\u202e ##[error]two"
 OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]|##\[|^\s*::error::", re.MULTILINE)
 WRITERS = [
     *("build", "site .", "print .", "graph . -o build/map.svg"),
+    "print --what box",
     *(f"export --to {to}" for to in ("csv", "png", "tts", "po", "ink")),
 ]
 

@@ -201,7 +201,9 @@ class Components:
 
     def _slots(self, owner: Thing | None) -> Iterator[Slot]:
         _, survey = self._say, self._survey
-        for field in (each for each in self._fields(owner) if each.role == "zone"):
+        zones = [each for each in self._fields(owner) if each.role == "zone"]
+        # The table's are listed by name, but those written together belong together.
+        for field in zones if owner else sorted(zones, key=lambda each: each.origin):
             kind = field.type.item.kind if field.type.item else ""
             alike = {zone for zone in survey.filled if zone.field is field}
             # A zone that only lists who is playing, or that is empty whenever anyone looks.

@@ -93,9 +93,7 @@ class Map:
             corner = complex(sheet[0] - view.width, sheet[1] - _FOOT - view.height) / 2
             on_sheet = view._replace(x=corner.real, y=corner.imag)
             seen = (part for part in self._parts if _meet(part.box, view))
-            body = moved(self._drawn(seen), corner - complex(view.x, view.y)) + _mask(
-                on_sheet, sheet
-            )
+            body = _clipped(moved(self._drawn(seen), corner - complex(view.x, view.y)), on_sheet)
             joins = (column > 0, row > 0, column < columns - 1, row < rows - 1)
             name = f"{letter(row)}{column + 1}"
             told = _("Row {0}, sheet {1} of {2}", letter(row), column + 1, columns)
@@ -283,11 +281,9 @@ def _joining_marks(box: Box, left: bool, top: bool, right: bool, bottom: bool) -
     return "".join(parts)
 
 
-def _mask(view: Box, sheet: Paper) -> str:
-    """Covers all of a sheet but the view."""
-    hole = "M{:.2f} {:.2f}h{:.2f}v{:.2f}H{:.2f}Z".format(*view.inset(-0.15), view.x - 0.15)
-    outer = f"M-9 -9H{sheet[0] + 9:g}V{sheet[1] + 9:g}H-9Z"
-    return f'<path fill="{WHITE}" fill-rule="evenodd" d="{outer}{hole}"/>'
+def _clipped(svg: str, view: Box) -> str:
+    outline = rect(view.inset(-0.15), WHITE)
+    return f'<clipPath id="tile">{outline}</clipPath><g clip-path="url(#tile)">{svg}</g>'
 
 
 def _gap(shape: Shape, point: Point) -> float:

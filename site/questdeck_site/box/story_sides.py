@@ -176,7 +176,7 @@ class Design:
         )
         mark = 4.2 * bool(tint.mark)
         foot = Box(_MARGIN + mark, panel.bottom + 0.3, panel.width - mark, 3.4)
-        edge = tint.frame if studio.saves_ink and tint.ink != INK else tint.colours.dark
+        edge = tint.colours.mid if studio.saves_ink else tint.colours.dark
         # A chapter's first side has a solid number, so that it is found at once in the deck.
         fill, ink = (WHITE, INK) if index or studio.saves_ink else (INK, WHITE)
         return "".join(

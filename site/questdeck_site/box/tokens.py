@@ -72,7 +72,7 @@ def token_face(token: Token, studio: Studio) -> Face:
 
 def _ground(token: Token, studio: Studio, box: Box) -> str:
     if studio.saves_ink:
-        return rect(box, WHITE) + rect(box.inset(0.5), "none", 0, token.tint.frame, 0.6)
+        return rect(box, WHITE) + rect(box.inset(0.5), "none", 0, token.tint.colours.mid, 0.6)
     return rect(box, token.tint.frame)
 
 

@@ -102,7 +102,7 @@ def front(surface: Surface, entry: Entry, values: list[Value], look: Look, art: 
             parts.append(rect(rule, colours.light))
         parts.append(block.svg(_MARGIN + _PADDING, y, sections[section].fill))
         y += block.height + 2 * _GAP
-    edge = (tint.frame, 7) if look.saves_ink and tint.mark else (trim, 3)
+    edge = (colours.mid, 7) if look.saves_ink and tint.mark else (trim, 3)
     parts.append(rect(body, "none", 3, *edge))
     parts.append(_footer(surface, entry, footer, small, ink))
     return "".join(parts)
