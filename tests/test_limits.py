@@ -20,8 +20,8 @@ from questdeck_compiler.project import manifest
 from questdeck_compiler.project.sheets import tables
 from questdeck_dsl import layout, parser, source, tokens
 from questdeck_runtime.graph import nodes as graph
+from questdeck_runtime.vm import position, state, world
 from questdeck_runtime.vm import size_limits as growth
-from questdeck_runtime.vm import state, world
 from questdeck_site.faces import sandbox
 
 
@@ -167,7 +167,8 @@ COUNTERS = "counter n from 0 to 1000000000\ncounter m from 0 to 1000000000"
     ],
 )
 def test_a_loop_that_counts_is_stuck_only_if_nothing_tests_the_count(monkeypatch, body, words):
-    monkeypatch.setattr(state, "STEP_BUDGET", 2_000)
+    for module in (state, position):
+        monkeypatch.setattr(module, "STEP_BUDGET", 2_000)
     assert words in run("play . --format json", story(body, COUNTERS))[1]
 
 

@@ -226,7 +226,7 @@ def test_a_traced_game_takes_no_shortcut_and_is_the_same_game(seed):
     def positions(machine):
         return [views.view(state, state.seat) for state in random_game(machine, seed)]
 
-    assert positions(market()) == positions(market(observer=Touches(set())))
+    assert positions(market()) == positions(market(observer=Touches()))
 
 
 @pytest.mark.parametrize("zone, coins", [("shelf", 6), ("hand", 0)])

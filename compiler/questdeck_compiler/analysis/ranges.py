@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 Range = tuple[tuple[int, int], ...]
 
 FAR = 10**40  # stands for no bound at all
+_MOST_PAIRS = 400
 ANYTHING: Range = ((-FAR, FAR),)
 ZERO: Range = ((0, 0),)
 YES_OR_NO: Range = ((0, 1),)
@@ -136,3 +137,13 @@ def ends(values: Range) -> tuple[int, int]:
 def tested(values: Range, wanted: Range) -> Range:
     """1 if some value is wanted, and 0 if some is not."""
     return ((0 if common(values, opposite(wanted)) else 1, 1 if common(values, wanted) else 0),)
+
+
+def remainders(left: Range, right: Range) -> Range:
+    """Exact where there are few pairs. A divisor of 0 gives no value."""
+    divisors = common(right, COMPARISONS["!="]) or only(1)
+    if size(left) * size(divisors) <= _MOST_PAIRS and FAR not in map(
+        abs, (*ends(left), *ends(right))
+    ):
+        return union(only(a % b) for a in each(left) for b in each(divisors))
+    return between(min(divisors[0][0] + 1, 0), max(divisors[-1][1] - 1, 0))

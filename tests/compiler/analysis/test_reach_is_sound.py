@@ -20,10 +20,10 @@ def graph_of(game):
 
 
 def assert_within_reach(graph, mission, seeds):
-    possible, touched, held = reach(graph, mission), set(), set()
+    possible, observer, held = reach(graph, mission), Touches(), set()
     assert possible.complete
     players = possible.edition.players[1]
-    machine = Machine(graph, mission=mission, players=players, observer=Touches(touched))
+    machine = Machine(graph, mission=mission, players=players, observer=observer)
     world = machine.world
 
     def watch(state):
@@ -43,7 +43,7 @@ def assert_within_reach(graph, mission, seeds):
     edition = possible.edition
     routines = {f"trigger:{t.id}": t for each in possible.atoms.triggers.values() for t, _ in each}
     routines |= {f"chapter:{c.id}": c for s in edition.stories.values() for c in s.chapters}
-    ran = touched & routines.keys()
+    ran = observer.touched & routines.keys()
     assert ran
     assert [name for name in ran if not possible.runs(routines[name])] == []
 

@@ -139,7 +139,7 @@ class Phrases(Values):
         if node.name == "range":
             return r.between(one[0][0], other[-1][1])
         if node.name == "remainder":
-            return r.between(min(other[0][0] + 1, 0), max(other[-1][1] - 1, 0))
+            return r.remainders(one, other)
         return r.divided(one, other) if node.name.startswith("divide") else r.ANYTHING
 
     def _sum(self, source: g.Expression, items: r.Range, names: Locals) -> r.Range:

@@ -85,7 +85,7 @@ class Formulas:
         if operator == "*":
             return r.multiplied(left, right)
         if operator == "remainder":
-            return r.between(min(right[0][0] + 1, 0), max(right[-1][1] - 1, 0))
+            return r.remainders(left, right)
         return r.divided(left, right)
 
     def all_hold(
