@@ -173,7 +173,8 @@ def test_a_bundled_game_is_played_the_same_after_edits(name, tmp_path):
     rng = random.Random(1)
     copy = shutil.copytree(CONTENT / name, tmp_path / name)
     for file in sorted(copy.rglob("*.quest")):
-        file.write_text(edit_everywhere(file.read_text(encoding="utf-8"), rng), encoding="utf-8")
+        text = edit_everywhere(file.read_text(encoding="utf-8"), random.Random(file.name))
+        file.write_text(text, encoding="utf-8")
     old, new = open_paths([str(CONTENT / name)]), open_paths([str(copy)])
     assert not new.errors
     game, replay = (
