@@ -72,11 +72,14 @@ def test_a_built_graph_plays_as_its_sources_do(run):
 def test_the_site_and_the_printed_sheets_put_them_into_words(run):
     run("site fair --out site")
     run("print fair --what all --out fair.pdf")
+    run("print fair --what box --out box.pdf")
+    box = " ".join(" ".join(page.extract_text() for page in PdfReader("box.pdf").pages).split())
     pages = "".join(page.read_text(encoding="utf-8") for page in Path("site").rglob("*.html"))
     printed = "".join(page.extract_text() for page in PdfReader("fair.pdf").pages)
     for words in ("Walk on", "Knock", "Turn left"):
         assert words in pages
         assert words in " ".join(printed.split())
+        assert words in box
 
 
 def test_a_translation_gathers_their_texts(run):

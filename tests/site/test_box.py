@@ -301,10 +301,12 @@ def test_the_first_page_gives_the_pages_of_each_part(duplex):
 def test_the_rules_have_contents_counts_a_sheet_for_each_mission_and_an_aid_each():
     write("dry/mission.quest", 'use farms\nmission dry "Drought"\n  > No rain.\ntool can "Can"\n')
     write("wet/mission.quest", 'use farms\nmission wet "Deluge"\n  > All rain.\n')
+    write("wet/rules.quest", 'use farms\nrule W-1 "Mud"\n  > Nobody runs.\n')
     *book, dry, wet, first, second, third = printed("rules")
     for words in ("Contents", "6 Tool red 4", "Shuffle the 6 tools.", "Work. Walk", "Graze. Add"):
         assert words in " ".join(book)
     assert "Drought" in dry and "Shuffle the 7 tools." in dry and "Deluge" in wet
+    assert "Nobody runs." in wet
     assert first == second == third and "Walk, graze" in first
     assert "Deluge" not in " ".join(printed("rules --mission dry"))
 

@@ -253,3 +253,18 @@ def test_a_chapters_picture_is_on_its_first_side_unless_ink_is_saved():
     written('story s\n  chapter 1\n    art: "a.png"\n    end ended\n')
     assert len(PdfReader(printed(".")).pages[0].images) == 1
     assert len(PdfReader(printed(".", "--ink-saver")).pages[0].images) == 0
+
+
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [
+        ("a - (b - 1) > 0", "“a” - (“b” - 1) is more than 0"),
+        ("-(a + b) < 0", "-(“a” + “b”) is less than 0"),
+        ("f and not (f and a > b)", "“f” is ticked and (“f” is not ticked or “a” is at most “b”)"),
+        ("(a if f else b) + 1 > 2", "(“a” if “f” is ticked, or else “b”) + 1 is more than 2"),
+    ],
+)
+def test_a_condition_has_the_brackets_that_its_meaning_needs(condition, words):
+    head = "story s\n  flag f\n  counter a from 0 to 9\n  counter b from 0 to 9\n  chapter 1\n"
+    text = f"{head}    if {condition}\n      end failed\n    end ended\n"
+    assert passage(decks_in(printed(written(text)))["s"], "1")[0].text == f"If {words}:"

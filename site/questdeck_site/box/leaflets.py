@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from questdeck_compiler.english.pieces import Words, plain, words
 from questdeck_runtime.graph import nodes as g
@@ -82,8 +83,11 @@ class Leaflets:
         subtitle = " · ".join(filter(None, (_("Rulebook"), self.players)))
         return Leaflet("book", self.title, subtitle, blocks)
 
-    def mission_sheet(self, base: Leaflets) -> Leaflet:
-        """All its setup and how to win it, and whatever else differs from the base game."""
+    def mission_sheet(self, base: Leaflets, *, is_whole: bool) -> Leaflet:
+        """All its setup and how to win it, and whatever else differs from the base game.
+
+        One that `is_whole` has its own rules and words too, for want of a rulebook that has them.
+        """
         _, mission, guide = self._say, self._mission, self._guide
         assert mission is not None
         homes = self._catalogue.graph.lineage(mission.id)
@@ -97,8 +101,12 @@ class Leaflets:
             *self._section(_("How to win"), self._entries(guide.winning)),
             *self._section(_("What differs in a turn"), self._entries(changed)),
         )
-        if not changed and not any(step.rule in rules for step in guide.winning):
-            blocks += tuple(self._section(_("Its own rules"), self._rules(rules)))
+        if is_whole:
+            known = set(base._glossary())
+            blocks += (
+                *self._section(_("Its own rules"), self._rules(sorted(rules, key=self._order))),
+                *self._section(_("Glossary"), (x for x in self._glossary() if x not in known)),
+            )
         subtitle = " · ".join((self._catalogue.title, _("Mission sheet"), self.players))
         return Leaflet("sheet", mission.title or mission.id, subtitle, blocks)
 
@@ -191,7 +199,8 @@ class Leaflets:
         return is_missions, in_number_order(rule.id)
 
     def _section(self, title: str, blocks: Iterable[Block]) -> list[Block]:
-        return [Block("heading", title), *found] if (found := list(blocks)) else []
+        found = [replace(each, title="") if each.title == title else each for each in blocks]
+        return [Block("heading", title), *found] if found else []
 
     def _prose(self, paragraphs: Iterable[g.Prose]) -> tuple[Words, ...]:
         return tuple(filter(None, (for_players(self._trials.words(p.text)) for p in paragraphs)))
@@ -204,8 +213,11 @@ class Leaflets:
             yield Block("step", _titled(step), step.paragraphs, str(number))
 
     def _rules(self, rules: Iterable[g.Rule]) -> Iterator[Block]:
+        """Without those that the steps have given word for word."""
+        guide = self._guide
+        given = {step.paragraphs for step in (*guide.setup, *guide.turn, *guide.winning)}
         for rule in rules:
-            if told := self._prose(rule.description):
+            if (told := self._prose(rule.description)) and told not in given:
                 yield Block("entry", rule.title, told, rule.id)
 
     def _glossary(

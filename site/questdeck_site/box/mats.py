@@ -45,7 +45,9 @@ class Mats:
             top = _RIM + _NAME + _GAP
             placed = _flowed(tracks, room, HEIGHT - top - _RIM - _GAP)
             needed = [at.imag + face.height for face, at in placed]
-            height = top + max([*needed, (self._card.height + 2) * bool(card), 20]) + _GAP + _RIM
+            height = (
+                top + max([*needed, (self._card.height + 2) * bool(card), -2 * _GAP]) + _GAP + _RIM
+            )
             if len(slots) > len(self._tabs(height)):
                 height = HEIGHT
             tabs = list(zip(self._tabs(height), slots, strict=False))
@@ -70,7 +72,7 @@ class Mats:
         name = Box(_RIM + 13 * bool(tint.mark), _RIM, panel.width - 13, _NAME - 1)
         return (
             rect(whole, studio.fill(tint.frame), 3, tint.colours.dark, 0.3)
-            + rect(panel, studio.fill(PAPER), 2, tint.colours.dark, 0.3)
+            + rect(panel, studio.fill(PAPER), 2, tint.colours.dark, 0.3) * (panel.height > 0)
             + tint.badge(_RIM + 5.5, _RIM + 6.5, 5)
             + surface.label("title", mat.title, name, 9, "title", studio.ink(tint))
         )

@@ -45,7 +45,7 @@ class Contents(Struct):
 
 
 class Box:
-    """The parts of one version of a game. With no `mission`, the rules have a sheet for each."""
+    """The parts of one version of a game. With no `mission`, the rulebook is the base game's."""
 
     def __init__(
         self, catalogue: Catalogue, mission: str | None, stories: Sequence[Book], settings: Settings
@@ -116,8 +116,9 @@ class Box:
         base = self._words_of(self._kit_of("")) if own else self.words
         missions = [own] * bool(own) if self._is_named else [each.id for each in graph.missions]
         told = (self.words if m == own else self._words_of(self._kit_of(m)) for m in missions)
-        sheets = [each.mission_sheet(base) for each in told]
-        return [self.words.rulebook(), *sheets, *filter(None, [self.words.aid()])]
+        sheets = [each.mission_sheet(base, is_whole=not self._is_named) for each in told]
+        book = (self.words if self._is_named else base).rulebook()
+        return [book, *sheets, *filter(None, [self.words.aid()])]
 
 
 def _look(item: object) -> object:
