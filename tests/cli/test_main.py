@@ -37,7 +37,7 @@ def test_a_misspelt_command_gets_a_suggestion(run):
 
 def test_a_crash_is_not_mistaken_for_a_fault_in_content(refused, monkeypatch):
     monkeypatch.delenv("QUESTDECK_DEBUG")
-    monkeypatch.setattr("questdeck.commands.check.check_paths", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("questdeck.commands.check.check_files", lambda *_, **__: 1 / 0)
     assert "Questdeck itself went wrong (ZeroDivisionError" in refused("check")
 
 

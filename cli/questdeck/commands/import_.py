@@ -40,7 +40,7 @@ from questdeck_workbench.console.screen import Screen, print_file
     help="Leave it off a new project's faces. Repeatable.",
 )
 def command(file: Path, out: str | None, force: bool, **options: Any) -> None:
-    """Turn a sheet of cards or a story in Twine or ink into a .quest file.
+    """Turn cards, or a Twine or ink story, into a .quest file.
 
     FILE holds cards (.csv, .tsv, .xlsx, .yaml, .json) or a story (.twee, .html, .ink). A folder of
     files of cards becomes one project. To go on editing cards in their sheet, list it under
