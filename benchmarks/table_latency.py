@@ -53,18 +53,24 @@ DRAWN = """(step) => new Promise(function look(resolve) {
 })"""
 
 
+class Position(msgspec.Struct):
+    """All that is kept of a view: real windows would not decode theirs one after another."""
+
+    step: int
+
+
 class Window:
     def __init__(self, url: str) -> None:
         self.url, self._address = url, urlsplit(url)
         self._connection = HTTPConnection(self._address.netloc)
 
-    def ask(self, route: str, body: bytes | None = None) -> Any:
+    def ask(self, route: str, body: bytes | None = None, shape: Any = Any) -> Any:
         method, headers = "POST" if body else "GET", {"Content-Type": "application/json"}
         self._connection.request(method, f"{self._address.path}api/{route}", body, headers)
         response = self._connection.getresponse()
-        answer = msgspec.json.decode(response.read())
+        answer = response.read()
         assert response.status == 200, answer
-        return answer
+        return msgspec.json.decode(answer, type=shape)
 
     def follow(self, arrivals: queue.Queue[tuple[int, float]]) -> None:
         events = HTTPConnection(self._address.netloc)
@@ -73,7 +79,7 @@ class Window:
         for line in events.getresponse():
             if line.startswith(b"data:") and line != shown:
                 shown = line
-                arrivals.put((self.ask("table")["step"], time.perf_counter()))
+                arrivals.put((self.ask("table", shape=Position).step, time.perf_counter()))
 
 
 def long_game(name: str, mission: str | None, steps: int) -> Session:
@@ -130,7 +136,7 @@ def over_http(urls: list[str], game: Session, last: int) -> Iterator[float]:
     for seat, index in decisions(game, last):
         began = time.perf_counter()
         choice = {"index": index, "step": game.position - 1}
-        Window(urls[seat]).ask("choose", msgspec.json.encode(choice))
+        Window(urls[seat]).ask("choose", msgspec.json.encode(choice), Position)
         heard = [arrivals.get(timeout=60) for _ in urls]
         assert {step for step, _ in heard} == {game.position}
         yield 1000 * (max(at for _, at in heard) - began)

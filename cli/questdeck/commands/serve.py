@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import sys
 from pathlib import Path
 
@@ -102,6 +103,8 @@ def command(
         invitations = Invitations(store.secret(fresh=new_links)) if invite else None
         with collector_paused():
             worker = Worker(paths, setup, store, invitations)
+        # A full collection stops every window for 0.2 s, and by default comes every few choices.
+        gc.set_threshold(20_000, 20, 100)
         with contextlib.suppress(KeyboardInterrupt):
             Server(worker, host, announce).run([listener])
 

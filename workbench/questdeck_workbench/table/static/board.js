@@ -101,7 +101,7 @@ function mark(place, table) {
 function stack({ label, cards }, at) {
   const text = label ? label + (cards.length > 1 ? `+${cards.length - 1}` : "") : `${cards.length}`;
   const width = Math.max(20, 8 + 8.5 * text.length);
-  return badge(label ? "stack up" : "stack", text, 135 - at * 45, width, 27, 3);
+  return badge(label ? "stack up" : "stack", text, 145 - at * 58, width, 27, 3);
 }
 
 function tokens(pieces) {

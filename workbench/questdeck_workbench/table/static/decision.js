@@ -58,7 +58,8 @@ export function drawDecision({ table, holder, seenBy }) {
   if (hadFocus && !panel.contains(document.activeElement)) {
     // While others decide, a stray Enter must not press anything.
     const isOwn = choices.length > 0 || status !== "waiting" || passesRound(table) || bots === "paused";
-    ((isOwn && panel.querySelector("button")) || panel).focus({ preventScroll: true });
+    const first = panel.querySelector(choices.length && bots === "idle" ? ".offer" : "button");
+    ((isOwn && first) || panel).focus({ preventScroll: true });
   }
   if (table.ticket !== ticket && ticket !== undefined) bringIntoView(table);
   ticket = table.ticket;
@@ -140,7 +141,6 @@ function offers(table) {
     button(".small", { onclick: singly(() => pass(until, table.ticket)) }, words);
   return [
     prompt && h("h2.prompt", {}, marked(prompt, prompt_runs)),
-    table.most_picks > 1 ? pickList(table) : choiceList(choices),
     can_pass &&
       h(
         "div.buttons",
@@ -148,6 +148,7 @@ function offers(table) {
         passer("concerned", _("Pass until something concerns me")),
         passing !== "always" && passer("always", _("Do so every round")),
       ),
+    table.most_picks > 1 ? pickList(table) : choiceList(choices),
   ];
 }
 
