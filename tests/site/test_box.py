@@ -247,8 +247,8 @@ def audited(path, mission, games):
 
 
 BUNDLED = [
-    ("ooo", "dungeon"),
-    *[("ooo", "wizard-battle"), ("ooo", "syrup-flood"), ("examples/rock-pools", "")] * IS_WHOLE,
+    ("examples/rock-pools", ""),
+    *[("ooo", "dungeon"), ("ooo", "wizard-battle"), ("ooo", "syrup-flood")] * IS_WHOLE,
     *[("neverland", "competitive"), ("neverland", "cooperative")] * IS_WHOLE,
 ]
 

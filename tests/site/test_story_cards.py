@@ -63,14 +63,14 @@ def everything(side):
 @pytest.mark.parametrize("game", ["examples", "neverland"])
 def test_a_reader_meets_the_chapters_and_endings_of_the_interpreter(game):
     stories = open_paths([game]).graph.stories
-    sample = stories if IS_WHOLE else Random(0).sample(stories, min(3, len(stories)))
+    sample = stories if IS_WHOLE else Random(0).sample(stories, min(2, len(stories)))
     chosen = (word for story in sample for word in ("--story", story.id))
     decks = play_all(game, 200 if IS_WHOLE else 25, "--duplex", *chosen)
     assert set(decks) == {story.title for story in sample}
 
 
 def test_so_does_a_reader_of_random_stories_with_scenes_counts_and_weights():
-    seeds = range(100 if IS_WHOLE else 10)
+    seeds = range(100 if IS_WHOLE else 8)
     texts = (RichStory(seed).text.replace("story random", f"story r{seed}") for seed in seeds)
     assert len(play_all(written("\n".join(texts)), 6)) == len(seeds)
 
@@ -178,7 +178,13 @@ story s
 
 
 SCENE = """\
-use neverland
+ruleset coven
+use coven
+extend kind player
+  counter health from 0 to 9 = 5
+action lose <n: number> health
+  says "Lose {n} health."
+  your health -= n
 action consult <fee: number> witches
   > She does not look up from her knitting.
   option "Pay in blood"
@@ -187,12 +193,10 @@ action consult <fee: number> witches
   option "Keep your question"
   > She sniffs.
 story s "S"
-  hero: wendy
-  start: shell-beach
   chapter intro
     consult 2 witches
     > Outside again.
-    goto 9 at gull-sands
+    goto 9
   chapter 9
     repeat 2 times
       option "Knock"

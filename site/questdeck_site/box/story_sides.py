@@ -151,7 +151,7 @@ class Design:
         parts = [surface.background(studio.fill(self._tint.frame))]
         if not studio.saves_ink:
             parts.append(
-                rosette(width / 2, height * 0.42, width * 0.27, self._story, self._tint[0])
+                rosette(width / 2, height * 0.42, width * 0.27, self._story, self._tint.colours)
             )
         title = Box(5, height * 0.66, width - 10, height * 0.2)
         parts.append(self._label(surface, self._story, title, self._em * 1.5, "title", "centre"))

@@ -89,7 +89,7 @@ def _figure(token: Token, studio: Studio, surface: Surface) -> str:
         picture = tint.badge(FIGURE / 2, 10, 6)
     else:
         picture = rect(window, tint.colours.pale) + rosette(
-            FIGURE / 2, 9.7, 7, token.title, tint[0]
+            FIGURE / 2, 9.7, 7, token.title, tint.colours
         )
     name = Box(0.8, window.bottom, FIGURE - 1.6, FIGURE_HEIGHT - window.bottom - 0.6)
     label = brief_label(surface, token.title, name, 3.4, "bold", studio.ink(tint))
