@@ -224,6 +224,13 @@ def test_an_action_that_is_a_scene_is_printed_with_its_chapter():
     assert "Pay in blood" in pages[0].extract_text()
 
 
+def test_a_ruleset_names_a_chapter_by_the_number_on_its_card():
+    gate = 'action goto <next: chapter> later\n  says "Read {next} tomorrow."\n  read next\n'
+    text = SCENE.replace("story s", gate + "story s").replace("goto 9", "goto coda later")
+    deck = decks_in(printed(written(text + "  chapter coda\n    end ended\n")))["S"]
+    assert any("Read Chapter 10 tomorrow." in everything(side) for side in deck.values())
+
+
 def test_a_loop_with_a_choice_comes_back_to_its_heading():
     deck = decks_in(printed(written(SCENE), "--story", "s"))["S"]
     (start,) = passage(deck, "9")

@@ -91,7 +91,7 @@ def _one_of(name: str, *choices: str, help: str) -> Callable[[_Action], _Action]
 @click.option("--one-sheet", is_flag=True, help="The map as one large page, not as tiles.")
 @click.option("--strict", is_flag=True, help="Write nothing, and fail, if there is a warning.")
 def command(**options: Any) -> None:
-    """Write cards, stories or a whole box as a PDF, ready to print and cut.
+    """Write cards, stories or a whole box as a PDF to print.
 
     PATH is a file, a project or a built graph; the default is the current folder. Text that does
     not fit a card shrinks, and is reported if that is not enough. Print the PDF at actual size.

@@ -335,6 +335,9 @@ class _StepBuilder:
         style = self._style
         usual = {"completed": style.completed, "ended": style.ended, "failed": style.failed}
         gate = end.gate and sentence(self._phrasing.of(end.gate))
+        if end.gate and len(end.gate.arguments) == 1 and style.gate_is_note:
+            # Without a `says`, it would read "End completed."
+            gate = gate if self._phrasing.edition.procedures[end.gate.procedure][-1].says else None
         yield Step("end", gate or self._sentence(usual[end.ending]), mark=end.ending)
         if end.epilogue is not None and style.epilogue:
             said = self._sentence(style.epilogue, style.chapter(end.epilogue))

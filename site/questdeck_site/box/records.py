@@ -55,6 +55,8 @@ def on_paper(story: g.Story, numbers: Mapping[str, str], speech: Speech) -> g.St
                 fields[key] = replace(fields[key], low=None, high=None, initial=None)
         new[field.id] = fields[key]
 
+    chapters = {f"chapter:{each.id}": numbers[each.label] for each in story.chapters}
+
     def change(node: g.Node) -> g.Node | None:
         field = new.get(_counted(node) or _asked_ever(node))
         if field and field.type.name == "flag":
@@ -62,6 +64,8 @@ def on_paper(story: g.Story, numbers: Mapping[str, str], speech: Speech) -> g.St
             if isinstance(node, g.Assign):
                 return g.Assign(node.origin, flag, "=", g.Constant(True))
             return g.Unary("not", flag) if _is_negative(node) else flag
+        if isinstance(node, g.Named) and node.id in chapters:
+            return g.Constant(speech.chapter(chapters[node.id]))
         if isinstance(node, g.Option) and node.once:
             return rebuilt(replace(node, once=False), change)
         if isinstance(node, g.Variable) and node.id in new:
