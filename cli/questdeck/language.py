@@ -12,9 +12,9 @@ from questdeck_compiler.diagnostics import ContentError, locate
 from questdeck_compiler.i18n import files
 from questdeck_compiler.i18n.findings import file_findings
 from questdeck_compiler.i18n.languages import LANGUAGE_CODE, language_tag, same_language
-from questdeck_compiler.i18n.opened import translated
 from questdeck_compiler.i18n.original import Original
 from questdeck_compiler.load import Opened, open_paths
+from questdeck_compiler.translated import translated
 from questdeck_dsl.source import SourceFile
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.console.screen import Screen

@@ -18,11 +18,11 @@ from questdeck_compiler.check.findings import story_findings
 from questdeck_compiler.diagnostics import ContentError, Diagnostic
 from questdeck_compiler.i18n import files
 from questdeck_compiler.i18n.languages import language_tag
-from questdeck_compiler.i18n.opened import translated
 from questdeck_compiler.i18n.original import Original
 from questdeck_compiler.load import Opened
 from questdeck_compiler.maps.builder import story_map
 from questdeck_compiler.maps.svg import to_svg
+from questdeck_compiler.translated import translated
 from questdeck_dsl import diagnostics as dsl
 from questdeck_runtime.errors import QuestdeckError, RuleError
 from questdeck_runtime.graph import nodes as g
