@@ -41,6 +41,14 @@ class Opened(Struct, frozen=True):
         """The folders of the rulesets that it builds on, by name, the nearest first."""
         return {each.name: each.root for each in self.project.bases} if self.project else {}
 
+    def caveat(self) -> str:
+        """What to add to an answer about stories that an import had to guess at; or nothing."""
+        from questdeck_compiler.check.guesses import Guesses
+
+        guesses = Guesses(self.project.files if self.project else ())
+        names = [f"`{x.id}`" for x in self.stories if guesses.in_story(*x.origin[:2])]
+        return f"In {', '.join(names)}, this may rest on what is marked `# a guess`." * bool(names)
+
     def story_to_play(self, wanted: str | None, *, at_table: bool = False) -> Story | None:
         """None means the whole game. `at_table` says that players or a mission were asked for."""
         apart = self.is_part and self.stories and all(each.stands_alone for each in self.stories)

@@ -60,6 +60,8 @@ def command(
 
     opened = open_paths(paths)
     graph = opened.graph
+    if caveat := opened.caveat():
+        click.echo(caveat.replace("this may", "the odds may"), err=True)
     if story is not None:
         stories = [opened.story(story)]
     else:

@@ -40,4 +40,6 @@ def command(
     with real_paths(opened.files):
         found = answer(opened, path, find_target(opened, target, story, mission))
     (print_json if output_format == "json" else show)(found)
+    if caveat := opened.caveat():
+        click.echo(caveat, err=True)
     sys.exit(_EXIT_CODES[found["verdict"]])

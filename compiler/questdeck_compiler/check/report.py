@@ -49,6 +49,7 @@ class Report(Struct):
     decided: int = 0
     coverage: list[Covered] = []
     has_coverage: int = 0  # projects for which it was asked
+    guesses: int = 0  # lines that an import marked as such
 
     def add(self, other: Report) -> None:
         for name in self.__struct_fields__:
@@ -122,6 +123,7 @@ def _report(
     project: Project, limits: Limits, reuse: CheckReuse, coverage: Progress | None, all_cores: bool
 ) -> Report:
     from questdeck_compiler.check.findings import all_findings, game_result
+    from questdeck_compiler.check.guesses import Guesses
     from questdeck_compiler.check.silencing import sift
     from questdeck_compiler.lower.compilation import compile_project
 
@@ -150,8 +152,10 @@ def _report(
     if unnamed:  # Translations belong to the project as a whole.
         found = [fault for fault in found if not fault.span.file.lower().endswith(".po")]
     shown = [fault for fault in found if fault.span.file not in unnamed or fault in blocking]
+    guesses = Guesses(source for source in project.files if source.name not in unnamed)
     return Report(
-        diagnostics=list(locate(shown, compilation.sources)),
+        diagnostics=list(locate(map(guesses.noted, shown), compilation.sources)),
+        guesses=guesses.count(),
         files=len(project.files) - len(unnamed) + len({t.source.path for t in project.tables}),
         elsewhere=len(found) - len(shown),
         silenced=sum(fault.span.file not in unnamed for fault in silenced),

@@ -79,8 +79,13 @@ def show_summary(screen: Screen, report: Report) -> None:
         found = " and ".join(counted(count, noun) for count, noun in counts if count)
         screen.say(f"{checked}: {found}{silenced}.", "error" if errors else "warning")
         screen.say(f"To learn more: questdeck explain {report.diagnostics[0].code}", "faint")
+    elif report.guesses:
+        screen.say(f"{checked}: nothing found{silenced}.", "warning")
     else:
         screen.say(f"{checked}: no faults{silenced}.", "good")
+    if report.guesses:
+        guesses = "1 guess" if report.guesses == 1 else f"{report.guesses:,} guesses"
+        screen.say(f"That rests on {guesses}, which `import` marks with `# a guess`.", "warning")
     if report.has_coverage or report.decided < report.parts:
         share = 1000 * report.decided // report.parts / 10 if report.parts else 100
         screen.say(
