@@ -9,8 +9,9 @@ from typing import Any
 
 import click
 
-from questdeck_compiler.interop.readers import CARDS, READERS, Reader
+from questdeck_compiler.interop.readers import CARDS, READERS, TWINE, Reader
 from questdeck_compiler.interop.request import Request
+from questdeck_compiler.interop.twee_folders import twee_files
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_workbench.console.screen import Screen, print_file
 
@@ -43,8 +44,8 @@ def command(file: Path, out: str | None, force: bool, **options: Any) -> None:
     """Turn cards, or a Twine or ink story, into a .quest file.
 
     FILE holds cards (.csv, .tsv, .xlsx, .yaml, .json) or a story (.twee, .html, .ink). A folder of
-    files of cards becomes one project. To go on editing cards in their sheet, list it under
-    `sources` in questdeck.yaml instead.
+    Twee files is one story, and a folder of files of cards becomes one project. To go on editing
+    cards in their sheet, list it under `sources` in questdeck.yaml instead.
     """
     from questdeck.output.check.text import show_diagnostics
     from questdeck_compiler.diagnostics import locate
@@ -80,7 +81,9 @@ def command(file: Path, out: str | None, force: bool, **options: Any) -> None:
 
 def _reader(file: Path) -> Reader:
     if file.is_dir():
-        return CARDS
+        has_cards = any(READERS.get(x.suffix.lower(), TWINE).options for x in file.iterdir())
+        is_story = any(x.parent == file or not has_cards for x in twee_files(file))
+        return TWINE if is_story else CARDS
     if reader := READERS.get(file.suffix.lower()):
         return reader
     raise QuestdeckError(
@@ -95,7 +98,7 @@ def _target(file: Path, out: str | None, force: bool, holds_cards: bool) -> Path
         target = Path(out)
     elif file.is_dir():
         named = file.resolve() if file.name in ("", "..") else file
-        target = named.parent / f"{named.name}-project"
+        target = named.parent / (named.name + ("-project" if holds_cards else ".quest"))
     else:
         target = file.with_suffix(".quest")
     if target.suffix.lower() == ".quest":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,11 +78,15 @@ class ForeignStory:
         )
 
     def report(self, effort: int, coverage: Callable[[int, int], None] | None) -> Report:
+        from questdeck_compiler.check.guesses import Guesses
         from questdeck_compiler.check.report import check_project
 
         report = Report()
         if not self._errors:
-            report = check_project(replace(self.project(), effort=effort), None, coverage)
+            project = self.project()
+            report = check_project(replace(project, effort=effort), None, coverage)
+            marks = Guesses(project.files).in_file(project.files[0].name)
+            report.guesses = len({self._made.origins[line - 1].at for line in marks})
         found = [*locate(self._retold(self._made.diagnostics), self._sources)]
         found += self._moved(report.diagnostics)
         report.diagnostics = sorted(dict.fromkeys(found), key=lambda x: (x.file, x.line, x.column))
@@ -100,6 +105,11 @@ class ForeignStory:
         word = self._lines[line - 1].lstrip().partition(" ")[0]
         return self._made.origins[line - 1].at, "if" if word in ("elif", "else") else word
 
+    def _line(self, file: str, number: re.Match[str]) -> str:
+        origins = self._made.origins
+        at = origins[min(int(number[0]), len(origins)) - 1].at
+        return str(at.line) + f" of {at.file}" * (at.file != file)
+
     def _moved(self, found: list[Diagnostic]) -> Iterator[Diagnostic]:
         origins = self._made.origins
         copies = Counter(map(self._key, range(1, len(origins) + 1)))
@@ -113,7 +123,7 @@ class ForeignStory:
                 continue
             message = re.sub(
                 r"(?<=\bon line )\d+|(?<=\(line )\d+(?=\))",
-                lambda number: str(origins[min(int(number[0]), len(origins)) - 1].at.line),
+                partial(self._line, at.file),
                 each.message,
             )
             fault = Fault(each.code, each.severity, at, message, each.suggestion)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from questdeck_compiler.interop.request import Request
+from questdeck_compiler.interop.twee_folders import is_twee_folder
 
 if TYPE_CHECKING:
     from questdeck_compiler.interop.conversion import Conversion
@@ -38,15 +39,18 @@ def _ink(request: Request) -> Conversion:
 CARDS = Reader(
     _cards, ("kind", "use", "id", "title", "kind_column", "rules", "flavour", "off_face")
 )
+TWINE = Reader(_twine)
 READERS: dict[str, Reader] = {
     **dict.fromkeys((".csv", ".tsv", ".yaml", ".yml", ".json"), CARDS),
     ".xlsx": Reader(_cards, (*CARDS.options, "sheet")),
-    **dict.fromkeys((".twee", ".tw", ".html", ".htm"), Reader(_twine)),
+    **dict.fromkeys((".twee", ".tw", ".html", ".htm"), TWINE),
     ".ink": Reader(_ink),
 }
 
 
 def story_reader(path: str) -> Reader | None:
-    """For a file that holds a story in another tool's format."""
+    """For a file, or a folder of Twee, that holds a story in another tool's format."""
+    if is_twee_folder(Path(path)):
+        return TWINE
     reader = READERS.get(Path(path).suffix.lower())
     return reader if reader and not reader.options and Path(path).is_file() else None

@@ -20,7 +20,7 @@ LIGHTHOUSE = {
     "Pantry": "(set: $oil to true)A can of oil. [[Return->Porch]]",
     "Crypt": '(go-to: "Cave")',
     "Cave": "Surf.",
-    "Yard": "(live: 3s)[A gull cries.]",
+    "Yard": "(event: when visits > 1)[A gull cries.]",
     "Lamp, top": "Wind & rain.",
     "Store": "Biscuits.",
 }
@@ -75,8 +75,9 @@ def test_every_form_of_link_leads_where_it_says():
     assert play(made.text, "Descend").chapter.title == "Cave"
     assert play(made.text, "Up").status == "ended"
     assert faults(made.text) == [("unreachable-chapter", 'chapter loft "Loft"')]
-    assert "# not imported: (live: 3s)[A gull cries.]" in made.text
-    (warning,) = made.diagnostics
+    assert "# not imported: (event: when visits > 1)[A gull cries.]" in made.text
+    early, warning = made.diagnostics
+    assert early.message == "`$oil` may be read before it is set."
     _, line, column, end = warning.span
     assert made.source.text.split("\n")[line - 1][column - 1 : end - 1] == LIGHTHOUSE["Yard"]
     assert format_source(made.text) == made.text
@@ -141,7 +142,7 @@ def test_headers_have_escapes_tags_and_metadata():
         ),
         ("SugarCube", '/* [[B]] */<a data-passage="B">On</a>"""$x"""', ["On$x"], ["On"]),
         ("Harlowe", "A [hook], and [ alone", ["A hook, and [ alone"], []),
-        ("Chapbook", "x: 1\n--\n[if x]\nHello {link to: 'B'}", ["Hello"], ["B"]),
+        ("Chapbook", "x: 1\n--\n[if x]\nHello. {link to: 'B'}", ["Hello."], ["B"]),
     ],
 )
 def test_plain_markup(format, text, shown, offered):
@@ -162,21 +163,22 @@ HARLOWE_WAYS = [
     {"Start": '(go-to: "Go" + "al")'},
     {"Start": '(set: $to to "Goal")[[On->$to]]'},
     {"Start": '(go-to: (either: "Goal", "Other"))', "Other": ""},
-    {"Start": '(if: (history:) contains "x")[a](else:)[ [[Goal]] ]'},
+    {"Start": '(if: (weekday:) contains "x")[a](else:)[ [[Goal]] ]'},
     {"Start": '(link: "Pull")[(set: $k to 1)] [[Gate]]'},
     {"Start": "(set: $j to (a: 1)'s 1st)(set: $k to $j)[[Gate]]"},
-    {"Start": '(dropdown: bind $k, "a")[[Gate]]'},
-    {"Start": '(click: "x")[(display: "Part")][[Gate]]', "Part": "(set: $k to 1)"},
+    {"Start": '(checkbox: bind $k, "a")[[Gate]]'},
+    {"Start": 'x(click: "x")[(display: "Part")][[Gate]]', "Part": "(set: $k to 1)"},
     {"Start": '(display: "Part")[[Gate]]', "Part": "(set: $k to 1)"},
     {"Start": "[[Gate]]", "Top [header]": "(set: $k to 1)"},
     {"Start": "[[Gate]]", "First [startup]": "(set: $k to 1)"},
     {"Start": "Hello.", "Foot [footer]": "[[Goal]]"},
     {"Start": '(set: $s to "[[Goal]]")[[Next]]', "Next": "$s"},
     {"Start": "|h)[(set: $k to 1)](show: ?h)[[Gate]]"},
-    {"Start": '(event: when time > 1s)[(go-to: "Goal")](go-to: "Other")', "Other": ""},
+    {"Start": '(event: when time > 1s)[(go-to: "Goal")][[Other]]', "Other": ""},
+    {"Start": '($leave: "Goal")(go-to: "Other")', "Other": ""},
     {"Start": "(set: $n to it + 1)[[Start]](if: $n > 50)[[[Goal]]]"},
     {"Start": "(set: $k to 0.5)(set: $k to it * 2)[[Gate]]"},
-    {"Start": "(if: $a)[x] text (else:)[[[Goal]]](set: $a to true)[[Start]]"},
+    {"Start": "(if: $a)[x] text (else:)[[[Goal]]](set: $a to true)[[Start]] [[B]]", "B": ""},
 ]
 SUGARCUBE_WAYS = [
     {"Start": '<<timed 1s>><<goto "Goal">><</timed>>'},
@@ -198,10 +200,10 @@ SUGARCUBE_WAYS = [
     {"Start": "Hello.", "StoryMenu": "[[Goal]]"},
     {"Start": "[[Gate]]", "PassageDone": "<<set $k to 1>>"},
     {"Start": '<<set $p to "Part">><<include $p>>[[Gate]]', "Part": "<<set $k to 1>>"},
-    {"Start": "<<switch $a>><<case 1>>[[Goal]]<</switch>>"},
+    {"Start": "<<set $a to random(1)>><<switch $a>><<case 1>>[[Goal]]<</switch>>"},
     {
         "StoryInit": "<<set $n to 0>><<set $paid to 0>>",
-        "Start": "<<set $n++>>[[Start]] [[Toll]]",
+        "Start": "<<set $n to $n + random(1, 2)>>[[Start]] [[Toll]]",
         "Toll": "<<if $paid is 9>>[[Goal]]<<elseif $n gte 30>>[[Toll][$n -= 30; $paid++]]<</if>>",
     },
 ]
@@ -230,7 +232,8 @@ def test_a_name_that_is_only_a_value_neither_leads_anywhere_nor_loses_a_variable
 
 
 def test_a_number_without_bounds_gets_some_and_says_so():
-    made = imported(twee({"Start": "(set: $n to it + 1)$n\n[[Start]] [[B]]", "B": ""}))
+    start = "(set: $n to it + 1)$n\n[[Start]] [[B]]"
+    made = imported(twee({"Start": start, "B": "", "First [startup]": "(set: $n to 0)"}))
     assert prose(play(made.text, "Start", "Start")) == ["1", "2", "3"]
     assert [each.suggestion for each in made.diagnostics] == [
         "It is kept from 0 to 99. Change that to suit."

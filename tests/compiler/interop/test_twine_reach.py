@@ -103,9 +103,10 @@ def test_check_calls_unreachable_only_what_no_reader_reaches(format, odd):
         found = findings(quest)
         assert not {each.code for each in found} & {"dead-end", "no-option", "unknown"}, text
         lost = {
-            int(re.search(r"`p(\d)`", each.message)[1])
+            int(passage[1])
             for each in found
-            if each.code == "unreachable-chapter" and "anywhere" not in each.message
+            if each.code == "unreachable-chapter"
+            and (passage := re.search(r"`p(\d)` \(", each.message))
         }
         entered = reached(story, format == "Harlowe")
         assert not lost & entered, text

@@ -1,5 +1,5 @@
 """Stories from Twine: files to passages, passages to pieces, pieces to pages, pages to chapters.
 
-Nothing is dropped: what is not understood becomes a comment and a warning. Every play that Twine
-allows stays possible, so `check` never calls something unreachable that a reader can reach.
+No code of a story is ever run. What is not understood becomes a comment and a warning, and whatever
+stands in for it, or depends on it, is marked `# a guess`.
 """

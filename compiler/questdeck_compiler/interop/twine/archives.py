@@ -19,6 +19,8 @@ class Passage(Struct, eq=False):
     tags: tuple[str, ...]
     line: int  # of the file, on which its text begins
     text: str = ""
+    file: str = ""
+    header: tuple[int, int] = (1, 0)  # the line and the column at which it is named
 
 
 class Archive(Struct):
@@ -38,7 +40,7 @@ def read_twee(source: SourceFile) -> list[Archive]:
             f"{source.path}:1: There is no passage here. In Twee, each starts with `:: Its name`."
         )
     if before.strip():
-        archive.strays.append(Passage("", (), 1, before))
+        archive.strays.append(Passage("", (), 1, before, source.name))
     line = before.count("\n") + 1
     for header, text in zip(rest[::2], rest[1::2], strict=True):
         found = _HEADER.fullmatch(header.rstrip())
@@ -47,8 +49,9 @@ def read_twee(source: SourceFile) -> list[Archive]:
                 f"{source.path}:{line}: This passage's header cannot be read. Write it as "
                 "`:: Name [tags]`, with `\\` before any bracket or brace in the name."
             )
-        name, tags = (re.sub(r"\\(.)", r"\1", each or "").strip() for each in found.group(1, 2))
-        passage = Passage(name, tuple(tags.split()), line + 1, text.rstrip())
+        name, tags = (_unescaped(each or "") for each in found.group(1, 2))
+        passage = Passage(name, tuple(tags.split()), line + 1, text.rstrip(), source.name)
+        passage.header = line, 0
         passage.text = re.sub(r"^\\::", "::", passage.text, flags=re.M)
         if name == "StoryTitle":
             archive.title = passage.text.strip()
@@ -58,6 +61,29 @@ def read_twee(source: SourceFile) -> list[Archive]:
             archive.passages.append(passage)
         line += text.count("\n") + 1
     return [archive]
+
+
+def _unescaped(written: str) -> str:
+    """A space at either end counts only if it is escaped, as Twine does it."""
+    return re.sub(r"\\(.)|^\s+|\s+$", lambda found: found[1] or "", written)
+
+
+def read_folder(sources: list[SourceFile]) -> list[Archive]:
+    """As in Tweego, a script is a passage, and a passage replaces an earlier one of its name."""
+    whole, named = Archive(), dict[str, Passage]()
+    for source in sources:
+        if source.name.lower().endswith(".js"):
+            named[source.name] = Passage(source.name, ("script",), 1, source.text, source.name)
+        elif source.text.strip():
+            (part,) = read_twee(source)
+            whole.title, whole.format = part.title or whole.title, part.format or whole.format
+            whole.start = part.start or whole.start
+            whole.strays += part.strays
+            for passage in part.passages:
+                whole.strays += [named[passage.name]] if passage.name in named else []
+                named[passage.name] = passage
+    whole.passages = list(named.values())
+    return [whole]
 
 
 def _read_data(archive: Archive, passage: Passage, source: SourceFile) -> None:
@@ -82,10 +108,10 @@ class _HtmlReader(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {key: value or "" for key, value in attrs}
-        name = given.get("name", "").strip()
+        name = given.get("name", "")
         line = self.getpos()[0] + (self.get_starttag_text() or "").count("\n")
         if tag == "tw-storydata":
-            self.archives.append(Archive(name, given.get("format", "")))
+            self.archives.append(Archive(name.strip(), given.get("format", "")))
             self.is_inside, self._start = True, given.get("startnode")
         elif self._passage:
             self._passage.text += self.get_starttag_text() or ""
@@ -97,6 +123,7 @@ class _HtmlReader(HTMLParser):
                 self._passage = Passage("Story Stylesheet", ("stylesheet",), line)
             elif given.get("pid", "") == self._start:
                 self.archives[-1].start = name
+            self._passage.header = self.getpos()
             self.archives[-1].passages.append(self._passage)
 
     def handle_endtag(self, tag: str) -> None:
@@ -129,4 +156,7 @@ def read_html(source: SourceFile) -> list[Archive]:
             f"{source.path} holds no Twine 2 story. In Twine, choose Build, then Publish to File. "
             "From Twine 1, export the story as Twee source code."
         )
+    for archive in page.archives:
+        for passage in archive.passages:
+            passage.file = source.name
     return page.archives

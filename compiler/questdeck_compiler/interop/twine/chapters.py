@@ -1,295 +1,446 @@
 """One page as the lines of a chapter.
 
 Twine runs a whole passage and then waits on its links, so the links are gathered into one choice
-at the foot. Each keeps the conditions that stood over it.
+at the foot. Each keeps the conditions that stood over it, or has a flag that says it is shown. If
+some link stays on the page, the choice is a chapter of its own, which that link comes back to.
 """
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import reduce
 
-from msgspec import structs
-
-from questdeck_compiler.interop.quest_text import plain
+from questdeck_compiler.interop.quest_text import plain, quoted
 from questdeck_compiler.interop.twine import pieces as p
-from questdeck_compiler.interop.twine.choices import Offer, any_of, guessed, indented, options
-from questdeck_compiler.interop.twine.drafts import Draft
+from questdeck_compiler.interop.twine import remarks
+from questdeck_compiler.interop.twine import values as v
+from questdeck_compiler.interop.twine.assignments import assignment
+from questdeck_compiler.interop.twine.choices import Offer, choice, guessed, options
+from questdeck_compiler.interop.twine.conditions import GIVEN, negated, size
+from questdeck_compiler.interop.twine.drafts import GUESS, Draft, literal
 from questdeck_compiler.interop.twine.guesses import Guess
-from questdeck_compiler.interop.twine.prose import Paragraphs, inline, literal
-from questdeck_compiler.interop.twine.variables import GIVEN, names_in, negated, unclamped
-from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.walk import walk
+from questdeck_compiler.interop.twine.layout import Layout, marks
+from questdeck_compiler.interop.twine.lines import indented, placed
+from questdeck_compiler.interop.twine.pages import Page, typing
+from questdeck_compiler.interop.twine.prose import ENDS, Next, Paragraphs, following, inline
 
-_LONGEST_CONDITION, _LONGEST_LINE = 25, 100  # in nodes
+_LONGEST_CONDITION = 25
 _ACTS = " acts"  # in a set of later changes, marks a later jump or unknown code
 
-_PRINTS = re.compile(r"<<(?:print\b|[=-])|\(print:|[$_][\w.]+$")
-
-_STYLE = "It has no bearing on play, and is kept as a comment."
-_UNKNOWN = "It is kept as a comment."
-_LEADS = "It is kept as a comment. Each passage that it may lead to is offered as an option."
-_UNTRACKED = "It is kept as a comment, because no flag or counter can stand for the variable."
-_ROLLED = "It is kept as a comment, and a roll decides what cannot be worked out."
-
 # The conditions over a piece; `None` if they cannot be tested again at the foot of the chapter.
-Path = tuple[g.Expression, ...] | None
+Path = tuple[v.Value, ...] | None
 
 
 class Chapter:
-    def __init__(self, draft: Draft, name: str = "") -> None:
-        self._draft, self._name, self._variables = draft, name, draft.variables
-        self._offers: list[Offer] = []
-        self._flags: list[g.Variable] = []
-        self._late: list[tuple[g.Variable, p.Jump]] = []
+    def __init__(self, draft: Draft, page: Page) -> None:
+        self._draft, self._page, self._layout = draft, page, Layout(page)
+        self._live = set(page.links)
+        self._flags: dict[object, v.Var] = {}
         self._counts: Counter[str] = Counter()
-        self._in_link = False
-        for guess in draft.book.ambient if name else ():
-            self._offers += self._guessed(guess, is_own=False)
+        self._tests: dict[p.Link, v.Value] = {}
+        self._guesses: list[Offer] = []
+        self._late: list[tuple[v.Var, p.Jump]] = []
+        self._after: set[str] = set()  # what may change once the page has been shown
+        self._link: p.Link | None = None  # the one whose body is being written
+        self._shown: set[p.Link] = set()  # by the block that is being written
+        self._moved: set[p.Link] = set()  # whose target may change once they are shown
+        self._staying = {link for link in page.links if not _leaves(link.body)}
+        self._uses = Counter(x for x in page.every() if isinstance(x, p.Link))
+        self._anchors = set(self._layout.unsure.values())
+        self._again = (
+            draft.new_label(f"{draft.labels.get(page.name)} links") if self._staying else ""
+        )
 
-    def setup(self, pieces: Sequence[p.Piece], start: str) -> list[str]:
-        leaves = p.always_jumps(pieces)
-        lines = self._run(pieces, leaves) + [f"goto {start}"] * (not leaves)
-        return self._cleared() + lines
+    def setup(self) -> list[str]:
+        lines, has_left = self._run(self._page.pieces, set())
+        return self._cleared(lines) + [f"goto {self._draft.labels[self._draft.book.start]}"] * (
+            not has_left
+        )
 
-    def lines(self, pieces: Sequence[p.Piece], ending: str | None) -> list[str]:
-        lines = self._run(pieces, is_whole=p.always_jumps(pieces))
-        if not p.always_jumps(pieces):
-            lines += self._choice(ending)
-        return self._cleared() + lines
-
-    def _cleared(self) -> list[str]:
-        return [f"clear {self._draft.write(flag)}" for flag in self._flags]
-
-    def _choice(self, ending: str | None) -> list[str]:
-        draft, end = self._draft, f"end {ending or 'ended'}"
-        offers = [
-            offer
-            for offer in dict.fromkeys(self._offers)
-            if not (offer.is_guess and self._is_offered(offer))
+    def lines(self, ending: str | None) -> tuple[list[str], str, list[str]]:
+        """Of the chapter; and the label and lines of its choice, if that is a chapter too."""
+        draft, page = self._draft, self._page
+        for at, guess in draft.book.ambient.items() if page.name == draft.book.start else ():
+            self._guessed(guess, at, v.TRUE, leads_on=False)
+        changed = set[str]().union(*(_changes(x) for link in self._staying for x in link.body))
+        at = p.Place.whole(draft.book.library.passages[page.name])
+        stale = draft.unset.stale.get(page.name, ())
+        resets: list[p.Piece] = [
+            p.Set(at, x, draft.test.nothing if draft.sorts[x] != "flag" else v.UNSET)
+            for x in stale
+            if x in draft.sorts
         ]
-        if not offers:
-            return [end]
-        if ending or not any(offer.is_own for offer in offers):
-            offers.append(Offer("The end", None, (end,)))
-        if (test := any_of(offers)) is None:
-            return options(offers, draft)
-        lines: list[str] = []
-        if _size(test) > _LONGEST_LINE:
-            test = self._flag("open")
-            for offer in offers:
-                lines += [f"if {draft.write(offer.test or test)}", f"  set {draft.write(test)}"]
-        return [*lines, f"if {draft.write(test)}", *indented(options(offers, draft)), end]
+        lines, has_left = self._run([*resets, *page.pieces], changed - {_ACTS})
+        if has_left:
+            return self._cleared(lines), "", []
+        bodies = {link: self._body(link) for link in page.links}
+        offers = [self._offer(link, body) for link, body in bodies.items() if link in self._tests]
+        foot = choice([*offers, *self._guesses], ending, draft)
+        if self._again:
+            return [*self._cleared(lines), f"goto {self._again}"], self._again, foot
+        return self._cleared(lines) + foot, "", []
 
-    def _is_offered(self, guess: Offer) -> bool:
-        return any(not (o.is_guess or o.test) and o.body == guess.body for o in self._offers)
+    def _cleared(self, lines: list[str]) -> list[str]:
+        """The lines, after those that clear each flag which they may not set."""
+        names, sure = map(self._draft.write, self._flags.values()), set(lines)
+        return [*(f"clear {name}" for name in names if f"set {name}" not in sure), *lines]
 
-    def _run(self, pieces: Sequence[p.Piece], is_whole: bool) -> list[str]:
+    def _flag(self, key: object, name: str = "shown") -> v.Var:
+        if key not in self._flags:
+            self._counts[name] += 1
+            self._flags[key] = v.Var(f"%{name}-{self._counts[name]}")
+        return self._flags[key]
+
+    def _switch(self, word: str, key: object, name: str = "shown") -> list[str]:
+        return [f"{word} {self._draft.write(self._flag(key, name))}"]
+
+    def _body(self, link: p.Link) -> list[str]:
+        self._link, self._shown = link, set()
+        lines, has_left = self._run(link.body, set())
+        used = self._switch("clear", link) if link.is_once and link in self._staying else []
+        return used + lines + [f"goto {self._again}"] * (not has_left)
+
+    def _offer(self, link: p.Link, body: list[str]) -> Offer:
+        draft, test, anchor = self._draft, self._tests[link], self._layout.unsure.get(link)
+        is_unsure = link in self._moved or any(set(link.fixed) & _changes(x) for x in link.body)
+        if anchor and self._layout.has(anchor):
+            test = v.op("and", test, self._flag(anchor, "present"))
+        elif (
+            anchor
+            and link.anchor[0] == '"'
+            and any(isinstance(x, p.Show) for x in self._page.every())
+        ):
+            is_unsure = not draft.variables.typed and any(
+                draft.variables.values(x.value) is None
+                for x in self._page.every()
+                if isinstance(x, p.Show)
+            )
+            shows = (x.value for x in self._page.every() if isinstance(x, p.Show))
+            is_unsure |= any(
+                anchor[1:] in v.shown(x)
+                for each in shows
+                for x in draft.variables.values(each) or ()
+            )
+            test = test if is_unsure else v.FALSE
+        elif anchor:
+            test = v.FALSE
+        if is_unsure or link.is_guess:
+            draft.remarks.setdefault(link.at, remarks.INEXACT)
+        region = next(
+            (x for x in self._page.every() if link.anchor[:1] == "?" and marks(x, link.anchor)),
+            None,
+        )
+        words = self._words(region.body if isinstance(region, p.Region) else link.label)
+        leads_on = self._page.is_own(link) and any(
+            isinstance(x, p.Jump | p.Restart) for x in p.every(link.body)
+        )
+        is_guess = is_unsure or link in draft.doubts.links
+        return Offer(
+            placed(words, link.at, link.is_written),
+            test,
+            tuple(body),
+            leads_on,
+            is_guess,
+            not (link.is_once and link in self._staying),
+        )
+
+    def _words(self, pieces: Sequence[p.Piece]) -> str:
+        words = ""
+        for piece in pieces:
+            if (written := inline([piece], self._draft)) is not None:
+                words += written
+            elif isinstance(piece, p.Show):
+                self._draft.remarks.setdefault(piece.at, remarks.UNSHOWN)
+                words += literal(piece.value.name) if isinstance(piece.value, v.Var) else "…"
+            else:
+                words += "/".join(filter(None, map(self._words, p.blocks_under(piece))))
+        return plain(words)
+
+    def _run(self, pieces: Sequence[p.Piece], after: set[str]) -> tuple[list[str], bool]:
         """The pieces, then the jumps that are deferred to the end. The last such jump wins."""
-        outer, self._late = self._late, []
-        lines, has_left = self._block(pieces, (), set())
-        if not has_left:
-            for index, (flag, jump) in reversed(list(enumerate(self._late))):
-                leaving = self._leave(jump)
-                is_sure = is_whole and index == 0
-                lines += (
-                    leaving if is_sure else [f"if {self._draft.write(flag)}", *indented(leaving)]
-                )
-        self._late = outer
-        return lines
+        self._late, lines = [], list[str]()
+        self._after = after
+        has_left = self._block(pieces, None if self._link else (), set(), ENDS, Paragraphs(lines))
+        for index, (flag, jump) in reversed(list(enumerate(self._late))) if not has_left else ():
+            if has_left := index == 0 and _leaves(pieces):
+                lines += self._leave(jump)
+            else:
+                lines += [f"if {self._draft.write(flag)}", *indented(self._leave(jump))]
+        return lines, has_left
 
     def _block(
-        self, pieces: Sequence[p.Piece], path: Path, after: set[str]
-    ) -> tuple[list[str], bool]:
-        """Its lines, and whether they always leave the chapter."""
-        draft, lines = self._draft, list[str]()
-        text, laters = Paragraphs(lines), [after]
+        self, pieces: Sequence[p.Piece], path: Path, after: set[str], then: Next, text: Paragraphs
+    ) -> bool:
+        """Says whether it always leaves the chapter."""
+        pieces = self._flat(pieces)
+        laters, nexts = [after], [then]
         for piece in reversed(pieces):
             changes = _changes(piece)
             laters.append(laters[-1] if changes <= laters[-1] else laters[-1] | changes)
+            nexts.append(following(piece, nexts[-1]))
         for index, piece in enumerate(pieces):
-            later, waiting = laters[-index - 2], len(self._late)
-            if (words := inline(piece, draft)) is not None:
-                text.add(words)
-                continue
-            match piece:
-                case p.Note(at, reported):
-                    text.statement(draft.comment(at, _STYLE if reported else ""))
-                case p.Show():
-                    text.add(self._words([piece], text))
-                case p.Set():
-                    text.statement(self._assign(piece), after_text=text.shows_values)
-                case p.Unknown(at, stored):
-                    guess = draft.book.guess(at.source)
-                    offers = self._guessed(guess, self._is_own(at) and guess.leads_on)
-                    text.statement(draft.comment(at, _LEADS if offers else _UNKNOWN))
-                    text.add("…" if _PRINTS.match(at.source) else "")
-                    text.statement(self._offer([] if stored else offers, path), after_text=False)
-                case p.Link():
-                    text.add_link(words := self._words(piece.label, text))
-                    text.statement(self._link(piece, words, path), after_text=False)
-                case p.If():
-                    text.statement(self._if(piece, path, later))
-                case p.Jump() if draft.book.markup.JUMPS_LATE and later:
-                    self._late.append((flag := self._flag("leaving"), piece))
-                    text.statement([f"set {draft.write(flag)}"])
-                case p.Jump():
-                    text.statement(self._leave(piece))
-            if p.always_jumps([piece]) and len(self._late) == waiting:
-                text.close()
-                return self._never_run(pieces[index + 1 :]) + lines, True
-        text.close()
-        return lines, False
+            waiting = len(self._late)
+            self._piece(
+                piece, path, laters[-index - 2], (nexts[-index - 1], nexts[-index - 2]), text
+            )
+            if _leaves([piece]) and len(self._late) == waiting:
+                text.statement(self._never_run(pieces[index + 1 :]))
+                return True
+        text.flush(then)
+        return False
+
+    def _flat(self, pieces: Sequence[p.Piece]) -> list[p.Piece]:
+        """A region or a change is followed by what it holds."""
+        made: list[p.Piece] = []
+        for piece in pieces:
+            if isinstance(piece, p.Region):
+                made += [p.Region(piece.at, piece.names, []), *self._flat(piece.body)]
+            elif isinstance(piece, p.Change):
+                body = [p.Change(piece.at, piece.name, [], piece.clears), *piece.body]
+                if anchor := self._layout.unsure.get(piece):
+                    made.append(p.If([p.Arm(piece.at, self._flag(anchor, "present"), body)]))
+                else:
+                    made += [body[0], *self._flat(piece.body)]
+            else:
+                made.append(piece)
+        return made
+
+    def _piece(
+        self,
+        piece: p.Piece,
+        path: Path,
+        later: set[str],
+        around: tuple[Next, Next],
+        text: Paragraphs,
+    ) -> None:
+        draft, (before, then) = self._draft, around
+        if any(marks(x, anchor) for anchor in self._anchors for x in p.every([piece])):
+            for anchor in sorted(x for x in self._anchors if marks(piece, x)):
+                text.statement(self._switch("set", anchor, "present"))
+            words = None if isinstance(piece, p.If) else inline([piece], draft)
+        else:
+            words = inline([piece], draft)
+        if words is not None:
+            draft.folded.update(x.at for each in p.every([piece]) for x in p.reads(each))
+            text.add(words)
+            return
+        match piece:
+            case p.Note(at):
+                text.statement(draft.comment(at))
+            case p.Show(at):
+                text.statement(draft.comment(at, remarks.UNSHOWN))
+                text.add(self._words([piece]))
+            case p.Set():
+                if text.shows_values:
+                    text.flush(before)
+                text.statement(assignment(piece, draft, self._decided))
+            case p.Unknown():
+                text.statement(self._unknown(piece, path))
+            case p.Link():
+                if piece.in_prose:
+                    text.add_link(self._words(piece.label))
+                text.statement(self._show(piece, path, later) if piece in self._live else [])
+            case p.Change(_, name, _, True):
+                gone = self._layout.within(name) & (self._layout.beside(self._link) | self._shown)
+                for link in (each for each in self._page.links if each in gone):
+                    text.statement(self._switch("clear", link))
+            case p.Stop() if self._link in self._staying:
+                text.statement(self._switch("clear", self._link))
+            case p.Jump() if draft.book.library.markup.JUMPS_LATE and later:
+                self._late.append((self._flag(key := object(), "leaving"), piece))
+                text.statement(self._switch("set", key))
+            case p.Jump() | p.Restart() | p.Ask():
+                text.flush(ENDS)
+                text.statement(self._ask(piece) if isinstance(piece, p.Ask) else self._leave(piece))
+            case p.Part(_, passage, body):
+                text.flush(before)
+                inner = Paragraphs(lines := list[str](), text.runs_on)
+                self._block(body, path, later, then, inner)
+                text.runs_on = inner.runs_on
+                text.statement(draft.scene(passage, lines))
+            case p.If():
+                self._if(piece, path, later, around, text)
+
+    def _show(self, link: p.Link, path: Path, later: set[str]) -> list[str]:
+        self._shown.add(link)
+        self._moved |= {link} if set(link.fixed) & (later | self._after) else set()
+        may_go = link in self._layout.removable or (
+            link in self._staying and (link.is_once or link.is_timer)
+        )
+        if path is None or may_go or self._uses[link] > 1:
+            self._tests[link] = self._flag(link)
+            return self._switch("set", link)
+        self._tests[link] = v.all_of(path)
+        return []
+
+    def _unknown(self, piece: p.Unknown, path: Path) -> list[str]:
+        draft, guess = self._draft, self._draft.book.library.guess(piece.at.source)
+        if not (self._page.name and any(guessed(guess, self._page.name, draft))):
+            mark = placed(f"{GUESS}: it leads nowhere", piece.at, is_own=False)
+            return [*draft.comment(piece.at, remarks.UNKNOWN), mark]
+        test = self._flag(piece) if path is None else v.all_of(path)
+        self._guessed(guess, piece.at, test, guess.leads_on and self._page.is_own(piece))
+        return draft.comment(piece.at, remarks.LEADS) + (
+            self._switch("set", piece) if path is None else []
+        )
+
+    def _guessed(self, guess: Guess, at: p.Place, test: v.Value, leads_on: bool) -> None:
+        for words, label in guessed(guess, self._page.name, self._draft):
+            line = placed(words, at, is_own=False)
+            self._guesses.append(Offer(line, test, (f"goto {label}",), leads_on, is_guess=True))
+
+    def _ask(self, ask: p.Ask) -> list[str]:
+        lines = []
+        for answer in self._draft.variables.typed[ask.name]:
+            change = assignment(p.Set(ask.at, ask.name, answer), self._draft, self._decided)
+            lines += [f"option {quoted(literal(typing(answer)))}", *indented(change)]
+        return ["choose", *lines, ">"] if lines else []
 
     def _never_run(self, pieces: Sequence[p.Piece]) -> list[str]:
-        remark = "It comes after a jump, so no reader meets it. It is kept as a comment."
         lines: list[str] = []
-        for piece in p.every(pieces, into_links=False):
+        for piece in p.every(pieces):
             if isinstance(piece, p.Words):
                 lines += [f"# after the jump: {plain(piece.text)}"] * (not p.is_blank(piece))
-            else:
-                for each in piece.arms if isinstance(piece, p.If) else [piece]:
-                    lines += self._draft.comment(each.at, remark)
+            elif not isinstance(piece, p.If):
+                lines += self._draft.comment(piece.at)
         return lines
 
-    def _leave(self, jump: p.Jump) -> list[str]:
+    def _leave(self, jump: p.Jump | p.Restart) -> list[str]:
         """A `goto`; or a choice, if code that was not understood may jump elsewhere first."""
-        goto = f"goto {self._draft.label(jump)}"
-        guesses = [structs.replace(o, test=None) for o in self._offers if o.is_guess]
-        if self._in_link or not guesses:
-            return [goto]
-        offers = [Offer("Go on", None, (goto,)), *dict.fromkeys(guesses)]
+        lines = ["end ended"] if isinstance(jump, p.Restart) else self._jump(jump)
+        guesses = [Offer(x.words, v.TRUE, x.body, is_guess=True) for x in self._guesses]
+        if self._link or not guesses:
+            return lines
+        offers = [Offer("Go on", v.TRUE, tuple(lines)), *dict.fromkeys(guesses)]
         return ["choose", *options(offers, self._draft)]
 
-    def _words(self, pieces: Sequence[p.Piece], text: Paragraphs) -> str:
-        words = ""
-        for piece in pieces:
-            if (written := inline(piece, self._draft)) is not None:
-                words += written
-            elif isinstance(piece, p.If):
-                for arm in piece.arms:
-                    text.statement(self._draft.comment(arm.at, _UNKNOWN))
-                words += "/".join(self._words(arm.body, text) for arm in piece.arms)
-            elif isinstance(piece, p.Show | p.Note):
-                text.statement(
-                    self._draft.comment(piece.at, "Its value cannot be shown in a text.")
-                )
-                words += _placeholder(piece)
-        return words.replace("\n", " ")
-
-    def _link(self, link: p.Link, words: str, path: Path) -> list[str]:
-        self._in_link = True
-        body = self._run(link.body, is_whole=True)
-        self._in_link = False
-        return self._offer([Offer(words, None, tuple(body), self._is_own(link.at))], path)
-
-    def _is_own(self, at: p.Place) -> bool:
-        return at.passage.name in self._draft.book.passages
-
-    def _guessed(self, guess: Guess, is_own: bool) -> list[Offer]:
-        return [
-            Offer(words, None, (f"goto {label}",), is_own, is_guess=True)
-            for words, label in guessed(guess, self._name, self._draft)
+    def _jump(self, jump: p.Jump) -> list[str]:
+        draft, here = self._draft, self._page.name
+        names = draft.book.targets(jump, here)
+        if jump.value == v.PREVIOUS and draft.book.library.markup.JUMPS_LATE:
+            names = [name for name in names if name != here]
+        above, chain = list[str](), list[str]()
+        for name in names:
+            body = [f"goto {draft.label(name, jump.at)}"]
+            if name in draft.book.looks_back and not (
+                name == here and draft.book.library.markup.JUMPS_LATE
+            ):
+                key = v.PREVIOUS.name
+                body.insert(0, f"{draft.name(key)} = {draft.code(key, v.const(here))}")
+            if len(names) == 1:
+                return body
+            header = "else"
+            if name != names[-1]:
+                test = self._decided(v.op("~=", jump.value, v.const(name)), jump.at, above)
+                header = f"{'elif' if chain else 'if'} {draft.write(test)}"
+            chain += [header, *indented(body)]
+        return above + chain or [
+            *draft.comment(jump.at, remarks.NOWHERE),
+            "end ended",
         ]
 
-    def _offer(self, offers: list[Offer], path: Path) -> list[str]:
-        if not offers or not self._name:
-            return []
-        flag = self._flag("shown") if path is None else None
-        test = reduce(lambda one, other: g.Binary("and", one, other), path) if path else flag
-        self._offers += [structs.replace(offer, test=test) for offer in offers]
-        return [f"set {self._draft.write(flag)}"] if flag else []
+    def _decided(self, value: v.Value, at: p.Place, lines: list[str]) -> v.Value:
+        """The test. A roll decides each part of it that cannot be followed."""
+        draft = self._draft
+        if isinstance(value, v.Var) and value.name.startswith("%present"):
+            return value
+        test = draft.test(value)
+        if v.holds(test, "unknown"):
+            lines += draft.comment(at, remarks.ROLLED)
 
-    def _assign(self, piece: p.Set) -> list[str]:
-        draft, variables = self._draft, self._variables
-        if piece.name not in variables.sorts:
-            return draft.comment(piece.at, _UNTRACKED)
-        name, value = draft.names[piece.name], unclamped(piece.value)[0]
-        match value:
-            case g.Constant(bool(truth)):
-                line = f"{'set' if truth else 'clear'} {name}"
-            case g.Constant(str(word)):
-                line = f"{name} = {variables.words[piece.name].index(word) + 1}  # {plain(word)}"
-            case g.Binary("+" | "-" as sign, g.Variable(piece.name), amount):
-                line = f"{name} {sign}= {draft.write(amount)}"
-            case _:
-                line = f"{name} = {draft.write(value)}"
-        needs_given = piece.name in variables.needs_given
-        return [line.rstrip(), *([f"set {draft.names[piece.name + GIVEN]}"] if needs_given else [])]
+        def rolled(part: v.Value) -> v.Value:
+            if part != v.UNKNOWN:
+                return part
+            self._counts["guess"] += 1
+            die = v.Var(f"%guess-{self._counts['guess']}")
+            lines.append(placed(f"{draft.write(die)} = d2  {GUESS}", at, is_own=False))
+            return v.op("==", die, v.ONE)
 
-    def _if(self, piece: p.If, path: Path, later: set[str]) -> list[str]:
-        draft, changed = self._draft, later | _changes(piece)
+        return v.rewritten(test, rolled)
+
+    def _needed(self, arms: list[p.Arm]) -> list[p.Arm]:
+        """An `else` that the import added is left out if the arms above it cover every case."""
+        *above, last = arms
+        is_added = above and last.value == v.TRUE and not last.is_written
+        if is_added and self._draft.test.cover([arm.value for arm in above]):
+            return [*above[:-1], p.Arm(above[-1].at, v.TRUE, above[-1].body)]
+        return arms
+
+    def _if(
+        self, piece: p.If, path: Path, later: set[str], around: tuple[Next, Next], text: Paragraphs
+    ) -> None:
+        draft, changed = self._draft, later | _changes(piece) | self._after
+        is_said = any(
+            (isinstance(x, p.Words | p.Show) and not p.is_blank(x))
+            or (isinstance(x, p.Words) and "\n" in x.text)
+            for x in p.every([piece])
+        )
+        if is_said or text.shows_values or p.acts([piece]):
+            text.flush(around[0])
         above: list[str] = []
         blocks: list[tuple[str, list[str]]] = []
-        for arm in piece.arms:
-            inside, header = path, "else"
-            if not arm.is_else:
-                test = self._variables.condition(arm.test) or g.Local("")
-                if any(isinstance(each, g.Local) for each in walk(test)):
-                    above += draft.comment(arm.at, _ROLLED)
-                test = self._rolled(test, above)
+        ends_open = text.runs_on and piece.arms[-1].value != v.TRUE
+        arms = piece.arms if piece.is_random else self._needed(piece.arms)
+        if len(arms) == 1 and arms[0].value == v.TRUE:
+            self._block(arms[0].body, path, later, around[1], text)
+            return
+        for arm in arms:
+            inside, header = (
+                None if piece.is_random else path,
+                "weight 1" if piece.is_random else "else",
+            )
+            if arm.value != v.TRUE:
+                test = self._decided(arm.value, arm.at, above)
                 header = f"{'elif' if blocks else 'if'} {draft.write(test)}"
+                names = {name.removesuffix(GIVEN) for name in v.names_in(test)}
                 if (
                     path is None
-                    or names_in(arm.test) & changed
-                    or _size((*path, test)) > _LONGEST_CONDITION
+                    or names & changed
+                    or any(x.startswith("%present") for x in names)
+                    or sum(map(size, (*path, test))) > _LONGEST_CONDITION
                 ):
                     inside = path = None
                 else:
                     inside, path = (*path, test), (*path, negated(test))
-            blocks.append((header, self._block(arm.body, inside, later)[0]))
-            if arm.is_else:
-                break
-        while blocks and all(line.startswith("#") for line in blocks[-1][1]):
-            above += blocks.pop()[1]
-        for header, body in blocks:
-            is_empty = all(line.startswith("#") for line in body)
-            above += [header, *indented(body + [">"] * is_empty)]
-        return above
+            lines: list[str] = []
+            inner = Paragraphs(lines, text.runs_on)
+            self._block(arm.body, inside, later, around[1], inner)
+            ends_open |= inner.runs_on
+            blocks.append((placed(header, arm.at, arm.is_written), lines))
+        text.runs_on = ends_open
+        text.statement(above + _branches(blocks, piece.is_random))
 
-    def _rolled(self, test: g.Expression, lines: list[str]) -> g.Expression:
-        """A condition cannot roll, so each die is rolled ahead into a counter of its own."""
-        match test:
-            case g.Local():
-                return g.Binary("==", self._die("guess", 2, lines), g.Constant(1))
-            case g.Dice(_, sides):
-                return self._die(f"roll{sides}", sides, lines)
-            case g.Unary(sign, operand):
-                return g.Unary(sign, self._rolled(operand, lines))
-            case g.Binary(sign, left, right):
-                return g.Binary(sign, self._rolled(left, lines), self._rolled(right, lines))
-        return test
 
-    def _die(self, name: str, sides: int, lines: list[str]) -> g.Variable:
-        counter = self._numbered(name, sides)
-        lines.append(f"{self._draft.write(counter)} = d{sides}")
-        return counter
+def _branches(blocks: list[tuple[str, list[str]]], is_random: bool) -> list[str]:
+    """Those at the end that hold only comments are left out."""
+    lines: list[str] = []
+    is_idle = [all(line.startswith("#") for line in body) for _, body in blocks]
+    while blocks and is_idle[len(blocks) - 1] and (all(is_idle) or not is_random):
+        lines += blocks.pop()[1]
+    chain: list[str] = []
+    for (header, body), idle in zip(blocks, is_idle, strict=False):
+        chain += [header, *indented(body + [">"] * idle)]
+    return lines + (["at random", *indented(chain)] if is_random and chain else chain)
 
-    def _flag(self, name: str) -> g.Variable:
-        self._flags.append(self._numbered(name))
-        return self._flags[-1]
 
-    def _numbered(self, name: str, sides: int = 0) -> g.Variable:
-        self._counts[name] += 1
-        return self._draft.helper_variable(f"{name}-{self._counts[name]}", sides)
+def _leaves(pieces: Sequence[p.Piece]) -> bool:
+    """Whether every way through them meets a jump."""
+    for piece in pieces:
+        blocks = p.blocks_under(piece)
+        is_whole = not isinstance(piece, p.If) or piece.arms[-1].value == v.TRUE
+        is_sure = not isinstance(piece, p.Change) or not (piece.name[:1] == "?" or piece.reruns)
+        if isinstance(piece, p.Jump | p.Restart) or (
+            blocks and is_whole and is_sure and all(map(_leaves, blocks))
+        ):
+            return True
+    return False
 
 
 def _changes(piece: p.Piece) -> set[str]:
+    if isinstance(piece, p.Words):
+        return set()
     return {
-        each.name if isinstance(each, p.Set) else _ACTS
-        for each in p.every([piece], into_links=False)
-        if isinstance(each, p.Set | p.Jump | p.Unknown)
+        each.name if isinstance(each, p.Set | p.Ask) else _ACTS
+        for each in p.every([piece])
+        if isinstance(each, p.Set | p.Ask | p.Jump | p.Unknown)
     }
-
-
-def _placeholder(piece: p.Show | p.Note) -> str:
-    match piece:
-        case p.Show(_, g.Variable(name)):
-            return literal(f"${name}")
-    return "…" if isinstance(piece, p.Show) else ""
-
-
-def _size(nodes: object) -> int:
-    return sum(1 for _ in walk(nodes))

@@ -11,11 +11,12 @@ from msgspec import Struct, field
 from questdeck_compiler.interop.twine.archives import Passage
 from questdeck_compiler.interop.twine.expressions import STRING, VARIABLE, string_of
 from questdeck_compiler.interop.twine.markup import LINK, is_computed, link_parts
+from questdeck_compiler.interop.twine.scripts import Scripts
 
 _LEADS = re.compile(
     r"\((?:[\w-]*go-?to|redirect|display|link-?storylet)\s*:|<<(?:goto|include|display)\b"
     rf"|<<(?:link|button|click)\s+(?:{STRING}|`[^`]*`|[$_][\w.]+)(?=\s+[^\s>])"
-    r"|\b(?:Engine\.play|(?:story|state)\.(?:show|render|display)|[gG]oToPassage|go)\("
+    r"|\b(?:Engine\.play|(?:story|state)\.(?:show|render|display)|[gG]oToPassage|go|menu\.links\.add)\((?!\\)"
     r"|data-passage[\"']?\s*[=,:]|\b(?:link to|embed passage):",
     re.I,
 )
@@ -27,7 +28,9 @@ _ONLY_VALUES = re.compile(
     r"(?s)\((?:set|put|if|else-?if|unless|print):"
     r"|<<(?:(?:set|if|elseif|print)\s|[=-]|run\s+\$)(?!.*<<)"
 )
-_COMPUTES = re.compile(r"(?:@|sc-eval:)data-passage|navigation\.override|data-passage=.[$_]")
+_COMPUTES = re.compile(
+    r"(?:@|sc-eval:)data-passage|navigation\.override|onProcess|data-passage=.[$_]"
+)
 _BACK = re.compile(
     r"<<(?:back|return)\b|previous\(\)|\([\w-]*undo:|\(history:\s*\)'s last|Engine\.backward"
     r"|\{back link"
@@ -38,7 +41,13 @@ _WRITES = re.compile(
     r"\b(?:to|into|2?bind|delete)\b|(?<![=!<>])=(?!=)|\+\+|--|[\"']\$"
     r"|<<(?![=/-]|print\b|if\b|else|goto\b)"
 )
-_SCRIPTED = re.compile(r"\bvariables\b|\bsetVar\b")
+_SCRIPT = re.compile(r"(?is)(?:<<script>>|<script[^>]*>|<<run\s+(?!\$))(.*)")
+_SCRIPTED = re.compile(r"\bvariables\b|\bsetVar\b|\bstate\.set\b")
+_BY_NAME = re.compile(r"\b(?:State\.(?:active\.)?variables|variables\(\))\.(?=\w)")
+_CHANGED = re.compile(
+    r"(?:\+\+|--|delete\s)\s*[$_](\w+)|[$_](\w+)(?:\.\w+|\[[^\]\n]*\])*?\s*(?:[-+*/]?=(?!=)|\+\+"
+    r"|--|\.(?:push|pop|shift|unshift|splice|pluck|delete|sort|shuffle|reverse|set|add|clear)\w*\()"
+)
 _ANY_VARIABLE = re.compile(r"\]\s*(?:[-+*]?=(?!=)|\+\+|--)|Object\.assign|setVar\(\s*[^\"'\s]")
 # Apostrophes in prose would throw a scan for whole strings out of step, so try every quote.
 _QUOTED = re.compile(r"""(?=((["'`])(?:(?!\2)[^\\\n]|\\.){1,200}+\2))""")
@@ -53,16 +62,26 @@ class Guess(Struct):
     any_variable: bool = False
 
 
-def goes_back(source: str) -> bool:
-    return bool(_BACK.search(source))
+def changed_in(source: str) -> set[str]:
+    """The variables that an expression may change as it is worked out."""
+    return {one or other for one, other in _CHANGED.findall(source)}
 
 
 class Guesser:
-    def __init__(self, passages: Mapping[str, Passage], widgets: Mapping[str, str]) -> None:
-        self._passages, self._widgets = passages, widgets
+    def __init__(
+        self, passages: Mapping[str, Passage], widgets: Mapping[str, str], scripts: Scripts
+    ) -> None:
+        self._passages, self._widgets, self._scripts = (
+            passages,
+            scripts.macros | {**widgets},
+            scripts,
+        )
         self._known: dict[str, Guess] = {}
 
     def __call__(self, source: str) -> Guess:
+        if source not in self._known and (code := _SCRIPT.fullmatch(source)):
+            self._known[source] = guess = self.of_script(self._scripts.with_calls(code[1]))
+            guess.variables |= changed_in(source)
         if source not in self._known:
             self._known[source] = guess = Guess()
             sources, seen = [source], {source}
@@ -74,11 +93,25 @@ class Guesser:
                 seen.update(more)
         return self._known[source]
 
+    def of_script(self, code: str) -> Guess:
+        """Unlike a macro, a script is taken to lead somewhere only if it has a way to."""
+        guess = Guess()
+        self._writes(code, guess)
+        if (
+            _LEADS.search(code)
+            or _COMPUTES.search(code)
+            or re.search(r"[\"'`]\[\[|\bwiki\w*\([\"'`]<<", code)
+        ):
+            self._ways(code, guess)
+        guess.back = False
+        return guess
+
     def _ways(self, source: str, guess: Guess) -> list[str]:
         """Gives the texts of the passages that it may include."""
         named: dict[str, str] = {}
         for link in re.finditer(LINK, source):
             words, target, _ = link_parts(link["inside"])
+            target = target if target in self._passages else target.strip()
             named[target] = words
             guess.leads_on |= target in self._passages
             if target not in self._passages and is_computed(target):
@@ -98,7 +131,7 @@ class Guesser:
                 guess.anywhere = True
                 guess.any_variable |= bool(_INCLUDES.search(way[0]))
         guess.anywhere |= bool(_COMPUTES.search(source))
-        guess.back |= goes_back(source)
+        guess.back |= bool(_BACK.search(source))
         guess.leads_on |= guess.back or guess.anywhere
         includes = bool(_INCLUDES.search(source))
         if _ONLY_VALUES.match(source) and not (guess.leads_on or includes):
@@ -111,12 +144,15 @@ class Guesser:
 
     def _writes(self, source: str, guess: Guess) -> None:
         if _SCRIPTED.search(source):
-            guess.variables.update(re.findall(r"\w+", source))
-            guess.any_variable |= bool(_ANY_VARIABLE.search(source))
+            named = _BY_NAME.sub("$", source)
+            guess.variables |= changed_in(named)
+            if _SCRIPTED.search(named):  # They are reached in some other way too.
+                guess.variables.update(re.findall(r"\w+", source))
+                guess.any_variable |= bool(_ANY_VARIABLE.search(source))
         elif _WRITES.search(source):
             # Copying a variable into another leaves it as it was.
             only = re.fullmatch(
                 rf"(?:\(set:|<<set)\s*({VARIABLE}|_\w+)[^=$]*?(?:\bto\b|=)(.*)", source
             )
             written = only[1] if only and not _WRITES.search(only[2]) else source
-            guess.variables.update(name[1:] for name in re.findall(VARIABLE, written))
+            guess.variables.update(name[1:] for name in re.findall(r"(?<!\w)[$_]\w+", written))

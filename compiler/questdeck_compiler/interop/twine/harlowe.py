@@ -4,134 +4,246 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from typing import NamedTuple
 
 from questdeck_compiler.interop.twine import pieces as p
-from questdeck_compiler.interop.twine.expressions import (
-    STRING,
-    VARIABLE,
-    assignment,
-    expression,
-    split,
-    string_of,
-)
+from questdeck_compiler.interop.twine import values as v
+from questdeck_compiler.interop.twine.expressions import STRING, VARIABLE, split
 from questdeck_compiler.interop.twine.markup import LINK, Markup
-from questdeck_runtime.graph import nodes as g
+from questdeck_compiler.interop.twine.phrases import STYLE
 
-_CALL = rf"\((?:[^\W\d][\w-]*|{VARIABLE}):"
-_BRACKET = re.compile(rf"(?<![\w)])(?:{STRING})|[()]")
+_NAME = rf"(?:{VARIABLE}|(?<!\w)_[^\W\d_]\w*+(?<!_))"
+_CALL = rf"\((?:[^\W\d][\w-]*|{VARIABLE}):(?!//)"
+_BRACKET = re.compile(rf"(?<![\w)])(?:{STRING})|[()]", re.S)
 _SQUARE = re.compile(rf"`[^`]*`|{LINK}|(?P<call>{_CALL})|[\[\]]")
-_HOOK = re.compile(r"\s*(?:\|[\w-]+[>)])?(?=\[)")
+_HOOK = re.compile(r"\s*(?=(?:\|[\w-]+[>)])?\[)")
 _PLUS = re.compile(rf"\s*\+\s*(?:(?={_CALL})|(?P<changer>{VARIABLE}))")
-_STYLE = re.compile(
-    r"(text)?(colou?r|style|size|rotate.?|indent)|font|align|css|bg|background|b[4o]r(der)?.*"
-    r"|t8n.*|transition.*|box|floatbox|opacity|hoverstyle|(char|line|link)style|collapse"
-)
 _CONDITIONS = ("if", "unless", "elseif", "else")
-_LINKS = ("link", "linkreplace", "linkreveal", "linkrepeat", "linkrerun")
+_LINK = re.compile(r"link(replace|reveal|append|repeat|rerun)?")
+_CLICK = re.compile(r"(?:click|mouseover|mouseout)(replace|append|prepend|rerun)?")
+_CHANGERS = re.compile(
+    rf"{STYLE.pattern}|{_LINK.pattern}|{_CLICK.pattern}|{'|'.join(_CONDITIONS)}"
+    r"|replace|append|prepend|live|after|event|more|for|loop|hidden|linkrevealgoto"
+)
+# With Harlowe's own are those of Chapel's audio library.
+_IDLE = re.compile(
+    r"enchant|change|animate|scroll|openurl|savegame|forgetundos|icon.*|metadata"
+    r"|(new)?(track|playlist|group)|masteraudio"
+)
+_WIDTH = re.compile(r"=*([^=\s])\1*=*")
+_PAGE = ("?page", "?passage")
+
+
+class _Hook(NamedTuple):
+    inside: tuple[int, int]
+    stop: int
+    name: str = ""
+    is_hidden: bool = False
+    is_closed: bool = True
 
 
 class Harlowe(Markup):
     SIGNS = (
         r"(?P<verbatim>(?P<ticks>`++)(?P<literal>[^`]+)(?P=ticks))",
+        r"(?P<aligner>^[ \t]*(?:==+>|<==+>?|=+><=+|=*\|+=+|=+\|+|\|==\|)[ \t]*$)",
         rf"(?P<macro>{_CALL})",
-        rf"(?P<hook>(?:{VARIABLE}|\|[\w-]+[>)])?\[)",
-        rf"(?P<variable>{VARIABLE}(?P<member>(?:'s (?:\d\w+|last|length))*))",
-        r"(?P<unknown>(?<![\w_])_[^\W\d_]\w*+(?<!_))",
+        rf"(?P<hook>(?P<attached>{_NAME})?(?:\|[\w-]+[>)])?\[)",
+        rf"(?P<variable>{_NAME}(?:'s \w+)*)",
         r"(?P<brace>[{}])",
     )
     EMPHASIS = r"''|//|\*\*|\*|~~|\^\^"
 
-    @cached_property
-    def _can_rerun(self) -> bool:
-        return "(rerun:" in self.text.lower()
+    _on_aligner = Markup._on_joint
 
     @cached_property
     def _last_closing(self) -> int:
         return max(self.text.rfind("]"), self.text.rfind("[="))
+
+    def _on_variable(self, made: list[p.Piece], found: re.Match[str], end: int) -> int:
+        """`$name's hat` is prose, unless the story has such a key."""
+        name, *keys = found[0].split("'s ")
+        if keys and not (
+            re.match(r"\d|last$|length$", keys[0]) or keys[0] in self.setting.selectors
+        ):
+            made.append(p.Show(self.at(found.start(), found.start() + len(name)), v.Var(name)))
+            return found.start() + len(name)
+        return super()._on_variable(made, found, end)
 
     def _on_brace(self, made: list[p.Piece], found: re.Match[str], end: int) -> int:
         self.joins_lines = found[0] == "{"
         return found.end()
 
     def _on_hook(self, made: list[p.Piece], found: re.Match[str], end: int) -> int:
-        if found[0][0] == "$" and re.compile(LINK).match(self.text, found.end() - 1, end):
-            made.append(p.Show(self.at(found.start(), found.end() - 1), g.Variable(found[0][1:-1])))
-            return found.end() - 1
+        name = found["attached"] or ""
+        start = found.start() + len(name)
+        if name and re.compile(LINK).match(self.text, start, end):
+            made.append(p.Show(self.at(found.start(), start), v.Var(name)))
+            return start
         if found[0] == "[" and found.start() > self._last_closing:
             made.append(p.Words("["))
             return found.end()
-        inside, stop, is_plain = self._hook(found.end() - 1, end)
-        if found[0][0] == "$" or ")" in found[0] or not is_plain or self._can_rerun:
-            made.append(p.Unknown(self.at(found.start(), stop)))
-        else:
-            made += self.read(*inside)
-        return stop
+        hook = self._hook(start, end)
+        at, body = self.at(found.start(), hook.stop), self._body(hook)
+        if not hook.is_closed:
+            made.append(p.Unknown(at))
+        else:  # A style in a variable is read as `true`.
+            made += [p.If([p.Arm(at, v.Var(name), body)])] if name else body
+        return hook.stop
+
+    def _body(self, hook: _Hook, is_hidden: bool = False) -> list[p.Piece]:
+        body = self.read(*hook.inside) if hook.is_closed else []
+        if not (hook.name or is_hidden):
+            return body
+        names = (f"?{hook.name.lower()}",)
+        return [p.Region(self.at(*hook.inside), names, body, is_hidden or hook.is_hidden)]
 
     def _on_macro(self, made: list[p.Piece], found: re.Match[str], end: int) -> int:
         calls, stop = self._calls(found.start(), end)
-        at, (name, arguments) = self.at(found.start(), stop), calls[0]
-        if len(calls) == 1 and (plain := self._command(name, arguments, at)) is not None:
+        at, opening = self.at(found.start(), stop), _HOOK.match(self.text, stop, end)
+        if len(calls) == 1 and (plain := self._command(*calls[0], at)) is not None:
             made += plain
             return stop
-        hook = _HOOK.match(self.text, stop, end)
-        is_known = name in (*_CONDITIONS, *_LINKS) or _STYLE.fullmatch(name)
-        if not hook or ("\n" in hook[0] and not is_known):
-            made.append(p.Unknown(at, stored=name in ("set", "put", "storylet", "metadata")))
+        is_changer = _CHANGERS.fullmatch(calls[0][0])
+        if not opening or ("\n" in opening[0] and not is_changer):
+            is_style = all(STYLE.fullmatch(name) for name, _ in calls)
+            made.append(p.Note(at) if is_style else p.Unknown(at))
             return stop
-        inside, stop, is_plain = self._hook(hook.end(), end)
-        whole = self.at(at.start, stop)
-        acting = [call for call in calls if not _STYLE.fullmatch(call[0])]
-        is_named = "|" in hook[0] or self.text[stop - 1] != "]"
-        if len(acting) > 1 or ")" in hook[0] or not is_plain or (is_named and self._can_rerun):
+        hook = self._hook(opening.end(), end)
+        whole = self.at(at.start, hook.stop)
+        if not hook.is_closed:
             made.append(p.Unknown(whole))
-            return stop
-        name, arguments = acting[0] if acting else ("", "")
-        if name in _CONDITIONS:
-            self._conditional(made, name, arguments, at, self.read(*inside))
-        elif name in _LINKS and (words := string_of(arguments)) is not None:
-            made.append(self.link(whole, self.label(words, at), self.read(*inside)))
+            return hook.stop
+        body = self._body(hook, is_hidden=any(name == "hidden" for name, _ in calls))
+        acting = [x for x in calls if not (STYLE.fullmatch(x[0]) or x[0] == "hidden")]
+        for name, source in acting:
+            if name not in _CONDITIONS:
+                changed = self._changed(name, source, whole, body)
+                body = self.unknown(whole, body) if changed is None else changed
+        conditions = [each for each in acting if each[0] in _CONDITIONS]
+        if conditions:
+            self._conditional(made, conditions, at, body)
         else:
-            made += [p.Unknown(whole)] if acting else [p.Note(at), *self.read(*inside)]
-            return stop
-        if len(calls) > 1:
-            made.insert(-1, p.Note(at))
-        return stop
+            made += body
+        return hook.stop
 
-    def _command(self, name: str, arguments: str, at: p.Place) -> list[p.Piece] | None:
-        parts = list(split(arguments, ","))
-        texts = [string_of(part) for part in parts]
+    def _values(self, source: str) -> list[v.Value]:
+        return [self.language.value(each) for each in split(source, ",")]
+
+    def _anchor(self, source: str) -> str:
+        if re.fullmatch(r"\?[\w-]+", source := source.strip()):
+            return source.lower()
+        return f'"{text}' if (text := v.text_of(self.language.value(source))) else ""
+
+    def _click(self, at: p.Place, anchor: str, body: list[p.Piece], is_once: bool) -> p.Link:
+        label: list[p.Piece] = [p.Words(anchor[1:] if anchor[0] == '"' else "Continue")]
+        return p.Link(at, label, body, is_once, "" if anchor in _PAGE else anchor, in_prose=False)
+
+    def _changed(
+        self, name: str, source: str, at: p.Place, body: list[p.Piece]
+    ) -> list[p.Piece] | None:
+        anchor, values = self._anchor(source), self._values(source)
+        if _LINK.fullmatch(name) and values:
+            is_once = name not in ("linkrepeat", "linkrerun")
+            return [p.Link(at, self.label(values[0], at), body, is_once)]
+        if name == "linkrevealgoto" and values:
+            return self.link_to(at, self.label(values[0], at), values[-1], body)
+        if (click := _CLICK.fullmatch(name)) and anchor:
+            if click[1] == "replace" and anchor[0] == "?":
+                body = [p.Change(at, anchor, body, clears=True)]
+            return [self._click(at, anchor, body, is_once=click[1] != "rerun")]
+        if name in ("replace", "append", "prepend") and anchor:
+            return [p.Change(at, anchor, body, clears=name == "replace")]
+        if name == "live" or (name == "after" and len(values) == 1):
+            return [self.timer(at, body, repeats=name == "live")]
+        if name == "event" and re.fullmatch(r"\s*when\s+time\s*>=?\s*[\d.]+m?s\s*", source):
+            return [self.timer(at, body)]
+        if name in ("for", "loop") and (loop := re.match(r"\s*each\s+(_\w+)\s*,", source)):
+            items = self._values(source[loop.end() :])
+            spread = v.items_of(items[0], "spread") if len(items) == 1 else None
+            return [p.Each(at, loop[1], spread[0] if spread else v.op("list", *items), body)]
+        if name == "changer":
+            return [p.If([p.Arm(at, v.Var(source), body)])]
+        return None
+
+    def _command(self, name: str, source: str, at: p.Place) -> list[p.Piece] | None:
+        parts = list(split(source, ","))
         if name in ("set", "put"):
             if name == "put":
-                parts = [" to ".join(part.rsplit(" into ", 1)[::-1]) for part in parts]
-            sets = [assignment(part, is_harlowe=True) for part in parts]
-            if sets and all(sets):
-                return [p.Set(at, *each) for each in sets if each]
-            return [p.Unknown(at, stored=True)]
-        if name == "print" and (value := expression(arguments, is_harlowe=True)):
-            return [p.Show(at, value)]
-        match name, texts:
-            case "goto" | "redirect", [str(target)]:
-                return [self.jump(at, target)]
-            case "display", [str(target)]:
+                source = ",".join(" to ".join(part.rsplit(" into ", 1)[::-1]) for part in parts)
+            sets = self.language.assignments(source)
+            return [p.Set(at, *each) for each in sets] if sets else [p.Unknown(at)]
+        if _CHANGERS.fullmatch(name):
+            return None
+        if _IDLE.fullmatch(name) and not re.search(r"\((?:link|click)", source):
+            return [p.Note(at)]
+        if parts and (bound := re.fullmatch(r"\s*(2?)bind\s+(.*)", parts[0], re.S)):
+            variable, values = self.language.value(bound[2]), self._values(source)[1:]
+            if isinstance(variable, v.Var):
+                return self._input(name, variable.name, values, at, keeps=bool(bound[1]))
+            return None
+        return self._plain(name, source, at)
+
+    def _plain(self, name: str, source: str, at: p.Place) -> list[p.Piece] | None:
+        anchors = [self._anchor(each) for each in split(source, ",")]
+        match name, self._values(source):
+            case "print", [value]:
+                return [p.Show(at, value)]
+            case "goto" | "redirect", [target]:
+                return [p.Jump(at, target)]
+            case "display", [target]:
                 return [p.Include(at, target)]
-            case "linkgoto", [str(words), *rest] if len(rest) < 2 and None not in rest:
-                return [self.link(at, self.label(words, at), [self.jump(at, texts[-1] or words)])]
+            case "linkgoto", [words, *targets] if len(targets) < 2:
+                return self.link_to(at, self.label(words, at), [words, *targets][-1])
+            case "clickgoto", [_, target] if anchors[0]:
+                return [self._click(at, anchors[0], [p.Jump(at, target)], is_once=True)]
+            case "linkundo", [words]:  # It also undoes the last turn, which a story cannot.
+                return [p.Link(at, self.label(words, at), [p.Jump(at, v.PREVIOUS)], is_guess=True)]
+            case "show" | "rerun" | "hide", [_, *_] if all(anchors):
+                return [p.Change(at, x, [], name != "show", name != "hide") for x in anchors]
+            case "linkshow", [words, _, *_] if all(anchors[1:]):
+                shows: list[p.Piece] = [p.Change(at, x, [], reruns=True) for x in anchors[1:]]
+                return [p.Link(at, self.label(words, at), shows, is_once=True)]
+            case "dialog" | "alert", [words, *_]:
+                return [p.Change(at, "", [p.Words("\n"), p.Show(at, words), p.Words("\n")])]
+            case "cyclinglink" | "seqlink", [words, *_]:
+                return [p.Show(at, words)]
+            case "restart" | "reload", []:
+                return [p.Restart(at)]
+            case "stop", []:
+                return [p.Stop(at)]
+        value = self.language.value(at.source)
+        return None if value == v.UNKNOWN else [p.Show(at, value)]
+
+    def _input(
+        self, name: str, variable: str, values: list[v.Value], at: p.Place, keeps: bool
+    ) -> list[p.Piece] | None:
+        if name in ("cyclinglink", "dropdown"):
+            return self.choices(at, variable, [(each, each) for each in values], keeps)
+        if name in ("input", "inputbox"):
+            texts = [x for x in values if v.text_of(x) and not _WIDTH.fullmatch(v.text_of(x) or "")]
+            start = [] if keeps else [p.Set(at, variable, texts[-1] if texts else v.EMPTY)]
+            return [*start, p.Ask(at, variable)]
         return None
 
     def _conditional(
-        self, made: list[p.Piece], name: str, arguments: str, at: p.Place, body: list[p.Piece]
+        self, made: list[p.Piece], calls: list[tuple[str, str]], at: p.Place, body: list[p.Piece]
     ) -> None:
-        test = expression(arguments, is_harlowe=True)
-        arm = p.Arm(at, g.Unary("not", test) if test and name == "unless" else test, body)
-        if name.startswith("else"):
+        tests = [(name, self.language.value(source)) for name, source in calls if name != "else"]
+        test = v.all_of(v.op("not", each) if name == "unless" else each for name, each in tests)
+        if any(name.startswith("else") for name, _ in calls):
             last = len(made) - 1
-            while last >= 0 and p.is_blank(made[last]):
+            while last >= 0 and isinstance(made[last], p.Words | p.Note | p.Show):
                 last -= 1
-            if last >= 0 and isinstance(above := made[last], p.If) and not above.arms[-1].is_else:
-                made[last:] = [p.If([*above.arms, p.Arm(at, test, body, name == "else")])]
+            if last < 0 or not isinstance(above := made[last], p.If):
+                test = v.op("and", v.UNKNOWN, test)  # It hangs on some hook that is not at hand.
+            elif all(map(p.is_blank, made[last + 1 :])):
+                made[last:] = [p.If([*above.arms, p.Arm(at, test, body, True)])]
                 return
-            arm = p.Arm(at, None, body)  # It hangs on some earlier hook.
-        made.append(p.If([arm]))
+            else:
+                earlier = v.any_of(arm.value for arm in above.arms[:40])
+                is_stable = not (p.acts([above]) or v.holds(earlier, "random", "either"))
+                test = v.op("and", v.op("not", earlier) if is_stable else v.UNKNOWN, test)
+        made.append(p.If([p.Arm(at, test, body, True)]))
 
     def _calls(self, start: int, end: int) -> tuple[list[tuple[str, str]], int]:
         """The name and arguments of each macro in `(a:) + (b:)`, and where they end."""
@@ -142,7 +254,7 @@ class Harlowe(Markup):
             name = re.sub("[-_]", "", name.lower()) if arguments.endswith(")") else "?"
             calls.append((name, arguments[:-1]))
             while (plus := _PLUS.match(self.text, stop, end)) and plus["changer"]:
-                calls.append(("?", ""))
+                calls.append(("changer", plus["changer"]))
                 stop = plus.end()
             if not plus:
                 return calls, stop
@@ -156,19 +268,22 @@ class Harlowe(Markup):
                 return found.end()
         return end
 
-    def _hook(self, start: int, end: int) -> tuple[tuple[int, int], int, bool]:
-        """The inside of the hook that opens here, where it ends, and whether it simply shows."""
+    def _hook(self, start: int, end: int) -> _Hook:
+        """The hook that opens here, perhaps with its name."""
+        tag = re.compile(r"(?:\|([\w-]+)([>)]))?").match(self.text, start, end)
+        assert tag
+        start, name, is_hidden = tag.end(), tag[1] or "", tag[2] == ")"
         if unclosed := re.compile(r"\[=+").match(self.text, start, end):
-            return (unclosed.end(), end), end, True
+            return _Hook((unclosed.end(), end), end, name, is_hidden)
         link = re.compile(LINK).match(self.text, start, end)
-        if link and "[" not in link["inside"] and "(" not in link["inside"]:
-            return link.span(), link.end(), True
+        if link and "[" not in link["inside"] and not re.search(_CALL, link["inside"]):
+            return _Hook(link.span(), link.end(), name, is_hidden)
         depth, position = 1, start + 1
         while found := _SQUARE.search(self.text, position, end):
             position = self._past_call(found.start(), end) if found["call"] else found.end()
             depth += (found[0] == "[") - (found[0] == "]")
             if depth == 0:
-                tag = re.compile(r"<[\w-]+\||(\([\w-]+\|)|").match(self.text, position, end)
-                assert tag
-                return (start + 1, found.start()), tag.end(), not tag[1]
-        return (start + 1, end), end, False
+                if tag := re.compile(r"([<(])([\w-]+)\|").match(self.text, position, end):
+                    position, name, is_hidden = tag.end(), tag[2], tag[1] == "("
+                return _Hook((start + 1, found.start()), position, name, is_hidden)
+        return _Hook((start + 1, end), end, is_closed=False)

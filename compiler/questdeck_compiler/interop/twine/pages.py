@@ -1,189 +1,304 @@
-"""All that Twine runs when it shows a passage: its headers, its own text, what those include."""
+"""All that Twine runs when it shows a passage: its headers, its own text, what those include, and
+what each of its links does."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec.structs import replace
 
 from questdeck_compiler.interop.twine import pieces as p
-from questdeck_compiler.interop.twine.archives import Archive, Passage
-from questdeck_compiler.interop.twine.guesses import Guess, Guesser, goes_back
-from questdeck_compiler.interop.twine.harlowe import Harlowe
-from questdeck_compiler.interop.twine.markup import DEEPEST, Markup
-from questdeck_compiler.interop.twine.sugarcube import SugarCube
+from questdeck_compiler.interop.twine import values as v
+from questdeck_compiler.interop.twine.archives import Passage
+from questdeck_compiler.interop.twine.library import ABOVE, BELOW, SETUP, Library, has_markup
+from questdeck_compiler.interop.twine.variables import OTHER
 
-# Characters of included text on one page. Nested includes could otherwise fill the memory.
-_MOST_INCLUDED = 50_000
-
-_SETUP = ("StoryInit", "startup", "init")
-_ABOVE = ("PassageReady", "PassageHeader", "header")
-_BELOW = ("PassageFooter", "footer", "PassageDone")
-_BESIDE = ("StoryBanner", "StorySubtitle", "StoryCaption", "StoryMenu", "StoryShare")
-_CODE = ("script", "widget", "StoryInterface")
-_INERT = (
-    "stylesheet",
-    "StoryAuthor",
-    "StoryDisplayTitle",
-    "StorySettings",
-    "StoryIncludes",
-    "Twine.private",
-    "debug-header",
-    "debug-footer",
-    "debug-startup",
-)
+# Of one page, and of a whole story. Nested includes could otherwise fill the memory.
+_MOST_PIECES, _MOST_IN_ALL = 50_000, 1_500_000
+_DEEPEST, _MOST_WITHIN = 20, 30
+_SHORT = 600  # characters of a passage
+_NEVER = re.compile(r"\W+if:?\s*false\W+")  # as a writer shuts off a part, which `check` reports
+_CODE = re.compile(r"\[\[|<<|\([\w-]+:|data-passage")
 
 
-class Page(Struct):
-    passage: Passage
-    pieces: list[p.Piece]
+class _Within(NamedTuple):
+    sources: tuple[object, ...]  # the passages and strings that are being shown
+    depth: int = 0
+    has_words: bool = True
+    has_links: bool = True
+    is_last: bool = False  # whether nothing follows on the page
 
 
-class TwineStory:
-    """`ambient` is code that may run on any page; `notes` has what is outside all the pages."""
+class Page:
+    """With no `passage`, it is what runs before the story starts."""
 
-    def __init__(self, archive: Archive) -> None:
-        self.markup = _markup(archive)
-        self.notes = [p.Note(p.Place.whole(each)) for each in archive.strays]
-        self.passages: dict[str, Passage] = {}
-        self._special: dict[str, list[Passage]] = {}
-        for passage in archive.passages:
-            self._file(passage, archive.start or "Start")
-        self.notes += [p.Note(p.Place.whole(each)) for each in self._all(_INERT)]
-        self.code = [p.Unknown(p.Place.whole(each)) for each in self._all(_CODE)]
-        widgets = {
-            found[1]: found[2]
-            for each in self._all(("widget",))
-            for found in re.finditer(r"(?s)<<widget\s+[\"']?([\w-]+)(.*?)<</widget>>", each.text)
-        }
-        self.guess = Guesser(self.passages, widgets)
-        self.start = archive.start or ("Start" if "Start" in self.passages else "")
-        self.start = self.start or next(iter(self.passages), "")
-        self._parsed: dict[Passage, list[p.Piece]] = {}
-        self._included: set[str] = set()
-        self._room, self._offers = 0, False
-        self._frame = self._all(_ABOVE), self._all((*_BELOW, *_BESIDE))
-        # Going back runs the passage that did the including again, so there it is no jump.
-        self._may_jump = not any([*self._frame, *(goes_back(e.text) for e in archive.passages)])
-        self.setup = self._expanded(self._all(_SETUP), may_jump=False)
-        self.pages = {name: self._page(passage) for name, passage in self.passages.items()}
-        self.ambient = [self.guess(source) for source in dict.fromkeys(self._ambient())]
-        self._ways = {name: set(self._ways_from(page)) for name, page in self.pages.items()}
-        self._drop_included_only()
+    def __init__(
+        self, library: Library, passage: Passage | None, room: int, may_jump: bool
+    ) -> None:
+        self._library, self.passage = library, passage
+        self.name = passage.name if passage else ""
+        self.included: set[str] = set()
+        self.folded: set[p.Place] = set()  # conditions that are sure to hold here
+        self.size, self._room = 0, min(room, _MOST_PIECES)
+        self._links: dict[p.Piece, p.Link] = {}
+        self._waiting: list[tuple[p.Link, list[p.Piece]]] = []
+        self._regions: list[p.Region] = []
+        self._has_offers = False
+        keys: list[object] = [*library.all(SETUP)]
+        if passage:
+            keys = [ABOVE, *library.all(ABOVE), passage, *library.all(BELOW), BELOW]
+        self.pieces: list[p.Piece] = []
+        self._own: set[p.Piece] = set()
+        for key in keys:
+            within = _Within((key,), is_last=may_jump)
+            if made := self._expand(library.pieces(key) or [], within):
+                self.pieces += [*made, p.Words("\n")]
+                self._own.update(p.every(made) if key is passage else ())
+        for link, body in self._waiting:  # grows as it goes
+            link.body = self._expand(body, _Within(()))
+            self._own.update(p.every(link.body) if link in self._own else ())
+        self._fill_reruns()
+        self.links = self._live_links()
+        self._skip_lone_timer()
 
-    def pieces(self) -> Iterator[p.Piece]:
-        yield from p.every([*self.code, *self.setup])
-        for page in self.pages.values():
-            yield from p.every(page.pieces)
+    def blocks(self) -> list[list[p.Piece]]:
+        return [self.pieces, *(link.body for link in self.links)]
 
-    def guesses(self, pieces: Sequence[p.Piece]) -> Iterator[Guess]:
-        return (self.guess(e.at.source) for e in p.every(pieces) if isinstance(e, p.Unknown))
+    def every(self) -> Iterator[p.Piece]:
+        for block in (*self.blocks(), *(link.label for link in self.links)):
+            yield from p.every(block)
 
-    def before(self, name: str) -> list[str]:
-        """The pages that a reader may have just come from."""
-        return [
-            other
-            for other, page in self.pages.items()
-            if self._ways[other] & {name, None}
-            or (other in self._ways[name] and any(g.back for g in self.guesses(page.pieces)))
-        ]
+    def is_own(self, piece: p.Piece) -> bool:
+        """Whether it is in the passage, and not in a header or a sidebar."""
+        return piece in self._own
 
-    def _file(self, passage: Passage, start: str) -> None:
-        roles = (*_SETUP, *_ABOVE, *_BELOW, *_BESIDE, *_CODE, *_INERT)
-        # These tags are Harlowe's, and mean nothing in SugarCube.
-        idle = ("startup", "header", "footer") if self.markup is not Harlowe else ("init",)
-        marks = [passage.name] if passage.name[:1].isupper() else []
-        role = next((m for m in (*marks, *passage.tags) if m in roles and m not in idle), None)
-        if role and passage.name != start:
-            self._special.setdefault(role, []).append(passage)
-        elif self.passages.setdefault(passage.name, passage) is not passage:
-            self._special.setdefault("StoryInterface", []).append(passage)  # a duplicate name
+    def _here(self, value: v.Value) -> v.Value:
+        def change(each: v.Value) -> v.Value:
+            match each:
+                case v.HERE:
+                    return v.const(self.name)
+                case v.Op("tags", [v.Const(str(name))]) if name in self._library.passages:
+                    return v.Op("list", tuple(map(v.const, self._library.passages[name].tags)))
+            return each
 
-    def _all(self, roles: Sequence[str]) -> list[Passage]:
-        return [
-            passage
-            for role in roles
-            for passage in sorted(self._special.get(role, ()), key=lambda each: each.name)
-            if passage.text.strip()
-        ]
+        return v.rewritten(value, change)
 
-    def _page(self, passage: Passage) -> Page:
-        above, below = self._frame
-        return Page(passage, self._expanded([*above, passage, *below], self._may_jump))
-
-    def _expanded(self, passages: Sequence[Passage], may_jump: bool) -> list[p.Piece]:
-        self._room, self._offers = _MOST_INCLUDED, False
-        made: list[p.Piece] = []
-        for passage in passages:
-            made += [*self._expand(self._parse(passage), (passage,), 0, may_jump), p.Words("\n")]
-        return made
-
-    def _parse(self, passage: Passage) -> list[p.Piece]:
-        if passage not in self._parsed:
-            self._parsed[passage] = self.markup(passage, self.passages).pieces()
-        return self._parsed[passage]
-
-    def _expand(
-        self, pieces: Sequence[p.Piece], within: tuple[Passage, ...], depth: int, is_last: bool
-    ) -> list[p.Piece]:
-        """Inlines includes. One with no link above it and nothing below it becomes a jump."""
+    def _expand(self, pieces: Sequence[p.Piece], within: _Within) -> list[p.Piece]:
         made: list[p.Piece] = []
         last = max((i for i, piece in enumerate(pieces) if not p.is_blank(piece)), default=0)
+        self.size += len(pieces)
         for index, piece in enumerate(pieces):
-            ends = is_last and index == last
-            if isinstance(piece, p.If):
-                before, after, arms = self._offers, self._offers, []
-                for arm in piece.arms:
-                    self._offers = before
-                    body = self._expand(arm.body, within, depth + 1, ends)
-                    arms.append(structs.replace(arm, body=body))
-                    after |= self._offers
-                self._offers = after
-                made.append(p.If(arms))
-            elif isinstance(piece, p.Include):
-                made += self._include(piece, within, depth, ends)
-            else:
-                self._offers |= isinstance(piece, p.Link | p.Unknown | p.Jump)
-                made.append(piece)
+            inner = within._replace(is_last=index == last) if within.is_last else within
+            made += self._piece(piece, inner)
         return made
 
-    def _include(
-        self, piece: p.Include, within: tuple[Passage, ...], depth: int, is_last: bool
-    ) -> list[p.Piece]:
-        passage = self.passages.get(piece.target)
-        if passage and is_last and not self._offers:
-            return [p.Jump(piece.at, piece.target)]
-        if not passage or passage in within or depth > DEEPEST or len(passage.text) > self._room:
-            self._offers = True
-            return [p.Unknown(piece.at)]
-        self._room -= len(passage.text) + 50
-        self._included.add(piece.target)
-        return self._expand(self._parse(passage), (*within, passage), depth + 1, is_last)
+    def _piece(self, piece: p.Piece, within: _Within) -> list[p.Piece]:
+        inner = within._replace(is_last=False)
+        self._has_offers |= isinstance(piece, p.Link | p.Unknown | p.Jump | p.Ask)
+        match piece:
+            case p.Words():
+                return [piece] if within.has_words else []
+            case p.Show():
+                return self._show(replace(piece, value=self._here(piece.value)), inner)
+            case p.Set(at, name, value):
+                texts = (v.text_of(each) or "" for each in v.parts(value))
+                is_hidden = self._library.variables.domains[name] is None
+                stored = [p.Unknown(at)] if is_hidden and any(map(_CODE.search, texts)) else []
+                return [p.Set(at, name, self._here(value)), *stored]
+            case p.Jump(at, value):
+                is_known = self._library.variables.values(value := self._here(value)) is not None
+                return [p.Jump(at, value) if is_known else p.Unknown(at)]
+            case p.Include(at, value):
+                return self._include(at, self._here(value), within)
+            case p.If():
+                return self._if(piece, within)
+            case p.Link():
+                return self._link(piece, inner)
+            case p.Ask(waits=False):
+                return list(self._answers(piece)) if within.has_links else []
+            case p.Quiet(_, body, has_links):
+                return self._expand(body, inner._replace(has_words=False, has_links=has_links))
+            case p.Change():
+                shown = inner._replace(has_words=True, has_links=True)
+                return [replace(piece, body=self._expand(piece.body, shown))]
+            case p.Region():
+                self._regions.append(replace(piece, body=self._expand(piece.body, inner)))
+                region = self._regions[-1]
+                return [replace(region, body=[]) if region.is_hidden else region]
+        return [piece]
 
-    def _ambient(self) -> Iterator[str]:
-        yield from (e.at.source for e in self.code if "widget" not in e.at.passage.tags)
-        yield from (e.at.source for e in p.every(self.setup) if isinstance(e, p.Unknown | p.Link))
-        yield from (e.at.source for e in self.pieces() if isinstance(e, p.Unknown) and e.stored)
+    def _if(self, piece: p.If, within: _Within) -> list[p.Piece]:
+        if within.depth > _DEEPEST:
+            first = piece.arms[0].at
+            return [p.Unknown(p.Place(first.passage, first.start, len(first.passage.text)))]
+        before, after, arms = self._has_offers, self._has_offers, list[p.Arm]()
+        notes: list[p.Piece] = []
+        for arm in piece.arms:
+            test, self._has_offers = self._here(arm.value), before
+            if isinstance(test, v.Const) and not test.value and not _NEVER.fullmatch(arm.at.source):
+                notes += [p.Note(arm.at)] if arm.at.passage is self.passage else []
+                continue
+            body = self._expand(arm.body, within._replace(depth=within.depth + 1))
+            is_sure = isinstance(test, v.Const) and bool(test.value)
+            arms.append(replace(arm, value=v.TRUE if is_sure else test, body=body))
+            after |= self._has_offers
+            if is_sure and not piece.is_random:
+                break
+        self._has_offers = after
+        if len(arms) == 1 and arms[0].value == v.TRUE:
+            self.folded.add(arms[0].at)
+            return notes + arms[0].body
+        return [*notes, p.If(arms, piece.is_random)] if arms else notes
 
-    def _ways_from(self, page: Page) -> Iterator[str | None]:
-        """`None` stands for every page."""
-        yield from (each.target for each in p.every(page.pieces) if isinstance(each, p.Jump))
-        for guess in (*self.guesses(page.pieces), *self.ambient):
-            yield from [*guess.targets, None] if guess.anywhere else guess.targets
+    def _link(self, link: p.Link, within: _Within) -> list[p.Piece]:
+        if link.is_timer and link not in self._links:
+            body = self._expand(link.body, within)
+            if not p.acts(body):
+                return [each for each in body if not isinstance(each, p.Stop)]
+            stops = any(isinstance(each, p.Stop) for each in body)
+            self._links[link] = replace(link, body=body, is_once=link.is_once or stops)
+        if not (within.has_links or link.is_timer):
+            return []
+        if link not in self._links:
+            label = self._expand(link.label, within._replace(has_words=True, has_links=False))
+            self._links[link] = replace(
+                link, label=label, body=[], in_prose=link.in_prose and within.has_words
+            )
+            self._waiting.append((self._links[link], link.body))
+        return [self._links[link]]
 
-    def _drop_included_only(self) -> None:
-        """A passage that is only ever included has its text in other chapters already."""
-        entered = {self.start}.union(*self._ways.values())
-        entered |= {each.target for each in p.every(self.setup) if isinstance(each, p.Jump)}
-        for name in self._included - entered if None not in entered else ():
-            del self.pages[name]
+    def _answers(self, ask: p.Ask) -> Iterator[p.Piece]:
+        for answer in self._library.variables.typed[ask.name]:
+            label: list[p.Piece] = [p.Words(typing(answer))]
+            yield p.Link(ask.at, label, [p.Set(ask.at, ask.name, answer)], in_prose=False)
+
+    def _show(self, show: p.Show, within: _Within) -> list[p.Piece]:
+        values = None if show.is_plain else self._library.variables.values(show.value)
+        marked = [each for each in values or () if has_markup(each)]
+        texts = (v.text_of(each) or "" for each in v.parts(show.value))
+        if values is None and not show.is_plain and any(map(_CODE.search, texts)):
+            return [p.Unknown(show.at)]
+        plain: list[p.Piece] = [show] if within.has_words else []
+        arms = [
+            p.Arm(show.at, v.op("==", show.value, each), self._shown(each, show.at, within))
+            for each in marked
+        ]
+        if isinstance(show.value, v.Const):
+            return arms[0].body if arms else plain
+        return [p.If([*arms, p.Arm(show.at, v.TRUE, plain)])] if arms else plain
+
+    def _shown(self, key: object, at: p.Place, within: _Within) -> list[p.Piece]:
+        pieces = self._library.pieces(key)
+        is_too_much = len(within.sources) > _MOST_WITHIN or self.size > self._room
+        if pieces is None or key in within.sources or is_too_much:
+            self._has_offers = True
+            return [p.Unknown(at)]
+        self.size += 10
+        return self._expand(
+            pieces, within._replace(sources=(*within.sources, key), depth=within.depth + 1)
+        )
+
+    def _include(self, at: p.Place, value: v.Value, within: _Within) -> list[p.Piece]:
+        """One with no link above it and nothing below it becomes a jump."""
+        passages = self._library.passages
+        names = [v.shown(each) for each in self._library.variables.values(value) or ()]
+        if not (names := [name for name in names if name in passages]):
+            special = self._library.unplayed + self._library.all((*ABOVE, *BELOW))
+            is_special = any(each.name == v.text_of(value) for each in special)
+            return [p.Note(at) if is_special else p.Unknown(at)]
+        if within.is_last and not self._has_offers:
+            return [p.Jump(at, value)]
+        self.included.update(names)
+        arms = [
+            p.Arm(at, v.op("==", value, v.const(name)), self._part(passages[name], at, within))
+            for name in names
+        ]
+        return arms[0].body if isinstance(value, v.Const) else [p.If(arms)]
+
+    def _part(self, passage: Passage, at: p.Place, within: _Within) -> list[p.Piece]:
+        """A long one may be a scene, so that its text is written once."""
+        body = self._shown(passage, at, within)
+        is_long = len(passage.text) > _SHORT and within.has_words
+        return [p.Part(at, passage, body)] if is_long else body
+
+    def _fill_reruns(self) -> None:
+        blocks = [self.pieces, *(link.body for link in self._links.values())]
+        changes = [x for block in blocks for x in p.every(block) if isinstance(x, p.Change)]
+        for change in (each for each in changes if each.reruns):
+            regions = {x.at: x for x in self._regions if change.name in x.names}
+            body = [each for region in regions.values() for each in region.body]
+            is_endless = any(isinstance(x, p.Change) and x.reruns for x in p.every(body))
+            change.body = [p.Unknown(change.at)] if is_endless else body
+
+    def _live_links(self) -> list[p.Link]:
+        """A link that does nothing is no option, and nor is a menu that only shows some words."""
+        found = [each for each in p.every(self.pieces) if isinstance(each, p.Link)]
+        found = list(dict.fromkeys(found))
+        seen, live = set(found), []
+        for link in found:  # grows by the links that these show
+            if self._matters(link, {link}):
+                live.append(link)
+                more = [x for x in p.every(link.body) if isinstance(x, p.Link) and x not in seen]
+                found += dict.fromkeys(more)
+                seen.update(more)
+        return live
+
+    def _matters(self, link: p.Link, seen: set[p.Link]) -> bool:
+        is_own = self.is_own(link)
+        for each in p.every(link.body):
+            if isinstance(each, p.Link):
+                if (
+                    each not in seen
+                    and len(seen) < 100
+                    and self._matters(each, seen := seen | {each})
+                ):
+                    return True
+            elif isinstance(each, p.Set | p.Jump | p.Unknown | p.Ask) or (
+                is_own and not (isinstance(each, p.Note | p.If | p.Part) or p.is_blank(each))
+            ):
+                return True
+        return False
+
+    def _skip_lone_timer(self) -> None:
+        """With nothing else to do, the reader can only wait."""
+        while True:
+            first = [x for x in p.every(self.pieces) if isinstance(x, p.Link) and x in self.links]
+            if len(first) != 1 or not first[0].is_timer or first[0] not in self.pieces:
+                return
+            (timer,) = first
+            leaves = any(isinstance(each, p.Jump) for each in timer.body)
+            if not (timer.is_once or leaves) or any(
+                isinstance(x, p.Link) for x in p.every(timer.body)
+            ):
+                return
+            self.pieces = [*(each for each in self.pieces if each is not timer), *timer.body]
+            self.links.remove(timer)
 
 
-def _markup(archive: Archive) -> type[Markup]:
-    name = archive.format.lower()
-    if name:
-        return Harlowe if "harlowe" in name else SugarCube if "sugar" in name else Markup
-    text = "\n".join(passage.text for passage in archive.passages)
-    macros = len(re.findall(r"<<[a-z=]", text)), len(re.findall(r"\([a-z-]+:", text))
-    return SugarCube if macros[0] > macros[1] else Harlowe
+def typing(answer: v.Const) -> str:
+    if answer == OTHER:
+        return f"Type {v.shown(answer)}"
+    return f"Type “{v.shown(answer)}”" if answer.value else "Type nothing"
+
+
+def pages_of(library: Library) -> dict[str, Page]:
+    # An include is no visit, and leaves the temporary variables as they are.
+    values = [each.value for piece in library.pool for each in p.reads(piece)]
+    names = (name for value in values for name in v.names_in(value))
+    frame = [
+        *library.all((*ABOVE, *BELOW)),
+        *(library.pieces(ABOVE) or ()),
+        *(library.pieces(BELOW) or ()),
+    ]
+    may_jump = not (
+        frame
+        or any(v.holds(each, "visits") for each in values)
+        or any(name[0] == "_" or name.startswith("%p") for name in names)
+    )
+    pages, room = {}, _MOST_IN_ALL
+    for name, passage in library.passages.items():
+        pages[name] = Page(library, passage, room, may_jump)
+        room -= pages[name].size
+    return pages

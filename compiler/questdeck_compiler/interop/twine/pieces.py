@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
 from questdeck_compiler.interop.twine.archives import Passage
-from questdeck_runtime.graph import nodes as g
+from questdeck_compiler.interop.twine.values import Value
 
 
 class Place(Struct, frozen=True):
@@ -24,90 +24,178 @@ class Place(Struct, frozen=True):
         return cls(passage, 0, len(passage.text))
 
 
-class Words(Struct, frozen=True):
+class Words(Struct, eq=False):
     text: str
 
 
-class Note(Struct, frozen=True):
-    """Has no bearing on play. The author's own comment is not `reported`."""
+class Note(Struct, eq=False):
+    """Has no bearing on play: a comment, a style or a sound."""
 
     at: Place
-    reported: bool = True
 
 
-class Unknown(Struct, frozen=True):
-    """May do anything that its source hints at. One that is `stored` may do so at any time."""
+class Unknown(Struct, eq=False):
+    """May do anything that its source hints at."""
 
     at: Place
-    stored: bool = False
 
 
-class Show(Struct, frozen=True):
+class Show(Struct, eq=False):
     at: Place
-    value: g.Expression
+    value: Value
+    is_plain: bool = False  # whether markup in the value is shown as it is
 
 
-class Set(Struct, frozen=True):
+class Set(Struct, eq=False):
     at: Place
     name: str
-    value: g.Expression
+    value: Value
 
 
-class Link(Struct, frozen=True):
-    """`body` runs when it is followed, and ends in a jump."""
+class Jump(Struct, eq=False):
+    at: Place
+    value: Value
+
+
+class Include(Struct, eq=False):
+    at: Place
+    value: Value
+
+
+class Ask(Struct, eq=False):
+    """The reader may type a text into the variable. A prompt `waits` for it."""
 
     at: Place
-    label: Sequence[Piece]
-    body: Sequence[Piece]
+    name: str
+    waits: bool = False
 
 
-class Jump(Struct, frozen=True):
+class Restart(Struct, eq=False):
     at: Place
-    target: str
 
 
-class Include(Struct, frozen=True):
-    at: Place
-    target: str
-
-
-class Arm(Struct, frozen=True):
-    """Without a `test`, it is an `else` or has a condition that was not understood."""
+class Stop(Struct, eq=False):
+    """Ends the timer that it is in."""
 
     at: Place
-    test: g.Expression | None
-    body: Sequence[Piece]
-    is_else: bool = False
 
 
-class If(Struct, frozen=True):
-    arms: Sequence[Arm]
+class Link(Struct, eq=False):
+    """Unless its body jumps, the reader stays on the page. An `anchor` is the name of the region,
+    or `"` and the words, that must be on the page to be clicked."""
+
+    at: Place
+    label: list[Piece]
+    body: list[Piece]
+    is_once: bool = False
+    anchor: str = ""
+    in_prose: bool = True
+    is_timer: bool = False
+    is_guess: bool = False
+    fixed: tuple[str, ...] = ()  # the variables that Twine reads when it shows the link
+
+    @property
+    def is_written(self) -> bool:
+        """Whether the writer would call it a link, unlike a timer or an answer."""
+        return self.in_prose or bool(self.anchor)
 
 
-Piece = Words | Note | Unknown | Show | Set | Link | Jump | Include | If
+class Region(Struct, eq=False):
+    """A named hook, or an element with an id or a class."""
+
+    at: Place
+    names: tuple[str, ...]
+    body: list[Piece]
+    is_hidden: bool = False
 
 
-def every(pieces: Sequence[Piece], *, into_links: bool = True) -> Iterator[Piece]:
-    for piece in pieces:
-        yield piece
-        if isinstance(piece, If):
-            for arm in piece.arms:
-                yield from every(arm.body, into_links=into_links)
-        elif isinstance(piece, Link) and into_links:
-            yield from every([*piece.label, *piece.body])
+class Part(Struct, eq=False):
+    """An included passage, on a page."""
+
+    at: Place
+    passage: Passage
+    body: list[Piece]
+
+
+class Change(Struct, eq=False):
+    """Shows its body in a region, or with no `name` in a dialog. `reruns` shows the old one."""
+
+    at: Place
+    name: str
+    body: list[Piece]
+    clears: bool = False
+    reruns: bool = False
+
+
+class Each(Struct, eq=False):
+    at: Place
+    name: str
+    value: Value
+    body: list[Piece]
+
+
+class Quiet(Struct, eq=False):
+    """Runs without showing its words."""
+
+    at: Place
+    body: list[Piece]
+    has_links: bool = False
+
+
+class Arm(Struct, eq=False):
+    """An `else` has the value `TRUE`. One that is not written stands for some other construct."""
+
+    at: Place
+    value: Value
+    body: list[Piece]
+    is_written: bool = False
+
+
+class If(Struct, eq=False):
+    arms: list[Arm]
+    is_random: bool = False
+
+
+Holder = Region | Part | Change | Each | Quiet
+Reader = Arm | Show | Set | Jump | Include | Each
+Piece = (
+    Words | Note | Unknown | Show | Set | Jump | Include | Ask | Restart | Stop | Link | Holder | If
+)
+
+
+def blocks_under(piece: Piece) -> list[list[Piece]]:
+    """Those that run with it, and so not a link's."""
+    if isinstance(piece, If):
+        return [arm.body for arm in piece.arms]
+    return [piece.body] if isinstance(piece, Holder) else []
+
+
+def every(pieces: Iterable[Piece], *, into_links: bool = False) -> Iterator[Piece]:
+    """On a page, links may lead round in a circle, so `into_links` is only for a passage."""
+    waiting = list(pieces)[::-1]
+    while waiting:
+        yield (piece := waiting.pop())
+        if not isinstance(piece, Words):
+            inner = [piece.label, piece.body] if into_links and isinstance(piece, Link) else []
+            for block in reversed(inner or blocks_under(piece)):
+                waiting += reversed(block)
+
+
+def reads(piece: Piece) -> Sequence[Reader]:
+    """The parts of it that have a value."""
+    if isinstance(piece, If):
+        return piece.arms
+    return [piece] if isinstance(piece, Show | Set | Jump | Include | Each) else []
 
 
 def is_blank(piece: Piece) -> bool:
     return isinstance(piece, Words) and not piece.text.strip()
 
 
-def always_jumps(pieces: Sequence[Piece]) -> bool:
+def acts(pieces: Iterable[Piece]) -> bool:
+    """Whether they do more than show words and links."""
     return any(
-        isinstance(piece, Jump)
-        or (
-            isinstance(piece, If)
-            and piece.arms[-1].is_else
-            and all(always_jumps(arm.body) for arm in piece.arms)
-        )
-        for piece in pieces
+        isinstance(each, Set | Jump | Unknown | Restart | Ask)
+        or (isinstance(each, Change) and each.clears)
+        for each in every(pieces)
     )

@@ -3,94 +3,197 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from questdeck_compiler.interop.quest_text import plain
 from questdeck_compiler.interop.twine import pieces as p
-from questdeck_compiler.interop.twine.drafts import Draft
-from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.walk import walk
+from questdeck_compiler.interop.twine import values as v
+from questdeck_compiler.interop.twine.conditions import negated
+from questdeck_compiler.interop.twine.drafts import Draft, literal
+from questdeck_compiler.interop.twine.markup import RUN_ON
 
 _LINK_MARK = "\0"
+_DEEPEST, _MOST_FORMS, _LONGEST = 6, 12, 400
+# What may come next in a paragraph: its end, words after a space, or words at once.
+BREAK, SPACED, TIGHT = "break", "spaced", "tight"
+Next = frozenset[str]
+ENDS = Next([BREAK])
 
 
-def literal(text: str) -> str:
-    return text.replace(_LINK_MARK, "").replace("{", "{{").replace("}", "}}")
+def _form(words: str) -> str:
+    """As one alternative, which would lose its bars and the spaces at its ends."""
+    depth, made = 0, ""
+    for token in re.findall(r"\{\{|\}\}|.", words, re.S) if "|" in words else [words]:
+        depth += (token == "{") - (token == "}") - 2 * (token == "}}" and depth > 1)
+        made += '{"|"}' if token == "|" and depth <= 0 else token
+    return re.sub(r"^\s+|\s+$", '{" "}', made)
 
 
-def inline(piece: p.Piece, draft: Draft) -> str | None:
-    """The piece as part of a line of prose, if it can be one."""
+def _varying(opening: str, forms: Sequence[str]) -> str:
+    said = [each for each in forms if each]
+    if not said:
+        return ""
+    is_whole = len(said) == len(forms)
+    before = " " * (is_whole and all(x[0].isspace() for x in said))
+    after = " " * (is_whole and all(x[-1].isspace() for x in said))
+    forms = [x.lstrip() if before else x for x in forms]
+    inside = "|".join(_form(x.rstrip() if after else x) for x in forms)
+    inside = inside.removesuffix("|") if opening.startswith("if ") else inside
+    return f"{before}{{{opening}: {inside}{' ' * inside.endswith('}')}}}{after}"
+
+
+def _conditional(test: v.Value, one: str, other: str, draft: Draft) -> str | None:
+    if isinstance(test, v.Const):
+        return one if test.value else other
+    if v.holds(test, "unknown") or (
+        '"' in (written := draft.write(test)) and re.search(r"[{}|\\]", written)
+    ):
+        return None
+    if not one:
+        return _varying(f"if {draft.write(negated(test))}", [other, ""])
+    return _varying(f"if {written}", [one, other])
+
+
+def template(value: v.Value, draft: Draft, depth: int = 0) -> str | None:
+    """The value as a part of a text."""
     variables = draft.variables
+    if isinstance(value, v.Const):
+        return literal(v.shown(value))
+    if number := draft.test.number(value):
+        gap = literal(value.name) if isinstance(value, v.Var) else "NaN"
+        return _conditional(draft.test.given(value), f"{{{draft.write(number)}}}", gap, draft)
+    if isinstance(value, v.Var):
+        return f"{{{draft.name(value.name)}}}" if value.name in draft.sorts else None
+    if variables.kinds(value) == {"flag"}:
+        test = draft.test(value)
+        return None if v.holds(test, "unknown") else f"{{{draft.write(test)}}}"
+    if value.sign in ("+", "if") and depth < _DEEPEST and "text" in variables.kinds(value):
+        one, other = (template(x, draft, depth + (value.sign == "if")) for x in value.operands[-2:])
+        if one is None or other is None:
+            return None
+        return (
+            one + other
+            if value.sign == "+"
+            else _conditional(draft.test(value.operands[0]), one, other, draft)
+        )
+    if value.sign not in ("replace", *v.CASINGS):
+        return None
+    cases = variables.values(value) or []
+    forms = [
+        _conditional(draft.test(v.op("==", value, x)), literal(v.shown(x)), "", draft)
+        for x in cases[: _MOST_FORMS + 1]
+    ]
+    if 0 < len(forms) <= _MOST_FORMS and None not in forms:
+        return "".join(filter(None, forms))
+    return template(value.operands[0], draft, depth)
 
-    def is_value(node: g.Expression | None, *sorts: str) -> bool:
-        rolls = any(isinstance(each, g.Dice) for each in walk(node))
-        return node is not None and variables.sort(node) in sorts and not rolls
 
-    match piece:
-        case p.Words(text) | p.Show(_, g.Constant(str(text))):
-            return literal(text)
-        case p.Show(_, g.Variable(name)) if len(variables.words.get(name, ())) == 1:
-            return literal(variables.words[name][0])
-        case p.Show(_, value) if is_value(value, "number", "flag"):
-            return f"{{{draft.write(value)}}}"
-        case p.If([p.Arm(_, test, one), p.Arm(_, _, other, True)]) if is_value(test, "flag"):
-            forms = _form(one), _form(other)
-            match test:
-                case g.Binary("==", count, g.Constant(1)) if None not in forms and is_value(
-                    count, "number"
-                ):
-                    return f"{{{draft.write(count)}: {forms[0]}|{forms[1]}}}"
-    return None
+def inline(pieces: Iterable[p.Piece], draft: Draft, depth: int = 0) -> str | None:
+    """The pieces as a part of a line of prose, if they can be one."""
+    made = ""
+    for piece in pieces:
+        words = None
+        if isinstance(piece, p.Words):
+            words = RUN_ON if piece.text == RUN_ON else literal(piece.text)
+        elif isinstance(piece, p.Show):
+            words = template(piece.value, draft)
+        elif isinstance(piece, p.If) and depth < _DEEPEST:
+            words = _inline_if(piece, draft, depth)
+        if words is None:
+            return None
+        made += words
+    return made
 
 
-def _form(pieces: Sequence[p.Piece]) -> str | None:
-    texts = [each.text for each in pieces if isinstance(each, p.Words)]
-    form = "".join(texts)
-    is_plain = len(texts) == len(pieces) and form == plain(form) and not re.search("[{}|]", form)
-    return form if is_plain else None
+def _inline_if(piece: p.If, draft: Draft, depth: int) -> str | None:
+    depth += 1 if piece.is_random else len(piece.arms) - (piece.arms[-1].value == v.TRUE)
+    forms = []
+    for arm in piece.arms if depth <= _DEEPEST else ():
+        form = inline(arm.body, draft, depth)
+        if form is None or len(form) > _LONGEST or re.search(f"[\n{RUN_ON}]", form):
+            return None
+        forms.append(form)
+    if piece.is_random or not forms:
+        return _varying("at random", forms) if 0 < len(forms) <= 100 else None
+    made: str | None = ""
+    for arm, form in reversed(list(zip(piece.arms, forms, strict=True))):
+        made = None if made is None else _conditional(draft.test(arm.value), form, made, draft)
+    return made
+
+
+def following(piece: p.Piece, after: Next) -> Next:
+    """What may come next at the start of the piece, given what may after it."""
+    if isinstance(piece, p.Words):
+        line, has_break, _ = piece.text.partition("\n")
+        if line.strip():
+            return Next([SPACED if line[0].isspace() else TIGHT])
+        if has_break:
+            return ENDS
+        return Next(SPACED if x == TIGHT else x for x in after) if line else after
+    if isinstance(piece, p.Show):
+        return Next([TIGHT])
+    ways = [after] if isinstance(piece, p.If) and piece.arms[-1].value != v.TRUE else []
+    for block in p.blocks_under(piece):
+        ways.append(after)
+        for each in reversed(block):
+            ways[-1] = following(each, ways[-1])
+    return Next().union(*ways) or after
 
 
 class Paragraphs:
-    """Each line of a passage is a paragraph. A link's words stay only where a sentence has them."""
+    """Each line of a passage is a paragraph. A link's words stay only where a sentence has them.
 
-    def __init__(self, lines: list[str]) -> None:
-        self._lines, self._text = lines, ""
-        self._follows_prose = False
+    `runs_on` says whether the last paragraph may have been left open with `{and}`."""
+
+    def __init__(self, lines: list[str], runs_on: bool = False) -> None:
+        self._lines, self._text, self.runs_on = lines, "", runs_on
+        self._follows_prose = self._is_held = False
 
     @property
     def shows_values(self) -> bool:
         return "{" in self._text
 
     def add(self, text: str) -> None:
-        self._text += text
-        if "\n" in text:
-            *whole, rest = self._text.split("\n")
-            for self._text in whole:
-                self._flush()
-            self._text = rest
+        for index, line in enumerate(text.split("\n")):
+            if index and not self._is_held:
+                self.flush(ENDS, is_break=True)
+            if RUN_ON in line:
+                self._text += line.replace(RUN_ON, "")
+                self._say(plain(self._text) + " " * self._text.endswith(" ") + "{and}")
+                self._text, self._is_held = "", True
+            else:
+                self._text += line
+                self._is_held &= not line.strip()
 
     def add_link(self, words: str) -> None:
         self._text += _LINK_MARK + words + _LINK_MARK
 
-    def statement(self, lines: Sequence[str], *, after_text: bool = True) -> None:
-        if any(not line.startswith("#") for line in lines):
-            if after_text:
-                self._flush()
-            self._follows_prose = False
+    def statement(self, lines: Sequence[str]) -> None:
+        self._follows_prose &= all(line.startswith("#") for line in lines)
         self._lines += lines
 
-    def close(self) -> None:
-        self._flush()
+    def flush(self, after: Next, is_break: bool = False) -> None:
+        goes_on, text = bool(after - ENDS), self._text
+        line, self._text = plain(self._sentence(keeps=goes_on or self.runs_on)), ""
+        if line:
+            is_spaced = text.rstrip(_LINK_MARK)[-1:].isspace() or TIGHT not in after
+            self._say(line + (" " * is_spaced + "{and}") * goes_on)
+            self.runs_on = goes_on
+        elif is_break and self.runs_on:
+            self._lines.append('and > {""}')
+            self.runs_on, self._follows_prose = False, True
 
-    def _flush(self) -> None:
-        parts, self._text = self._text.split(_LINK_MARK), ""
-        while len(parts) > 1 and not re.search(r"\w", parts[-1]):
+    def _say(self, line: str) -> None:
+        self._lines += [">"] * self._follows_prose + [f"> {line}"]
+        self._follows_prose = True
+
+    def _sentence(self, keeps: bool) -> str:
+        parts = self._text.split(_LINK_MARK)
+        while len(parts) > 1 and not keeps and not re.search(r"\w", parts[-1]):
             above = "".join(parts[:-2:2])
             if re.search(r"\w", above) and not re.search(r"[.!?:…][\"'”’)]*\W*$", above):
                 break
             del parts[-2:]
             if len(parts) == 1 and not re.search(r"\w", parts[0]):
-                return
-        if line := plain("".join(parts)):
-            self._lines += [">"] * self._follows_prose + [f"> {line}"]
-            self._follows_prose = True
+                return ""
+        return "".join(parts)

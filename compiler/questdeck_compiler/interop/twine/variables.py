@@ -1,270 +1,209 @@
-"""Which of a story's variables can be flags and counters, and conditions in terms of those.
+"""What each of a story's variables may hold. Twine's have no type, and the language's need one.
 
-Twine's variables have no type and no bounds. One that anything unknown may change is not tracked.
+A `choice` holds one of some known values, and a `text` is only ever shown. A variable that is of no
+sort is lost: something that was not understood may change it.
 """
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import product
+from math import prod
 from typing import Literal
 
-from questdeck_compiler.interop.infix import COMPARISONS
 from questdeck_compiler.interop.twine import pieces as p
-from questdeck_compiler.interop.twine.expressions import CLAMP
-from questdeck_compiler.interop.twine.harlowe import Harlowe
-from questdeck_compiler.interop.twine.pages import TwineStory
+from questdeck_compiler.interop.twine import values as v
+from questdeck_compiler.interop.twine.structures import owners
+from questdeck_compiler.interop.twine.values import Const, Op, Value, Var, const
 from questdeck_compiler.lower.fields import WIDEST_BOUND
-from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.story_core import bounds_of
-from questdeck_runtime.graph.walk import walk
 
-Sort = Literal["flag", "number", "word"]
-GIVEN = " given"  # after a name, the flag that says whether the variable has been set yet
-
-_SETTLING_ROUNDS, _LARGEST = 12, 10**14
-_TESTS = dict(
-    zip(
-        COMPARISONS,
-        (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge),
-        strict=True,
-    )
-)
+Sort = Literal["flag", "number", "choice", "text"]
+OTHER = const("something else")  # stands for all else that a reader may type
+MOST_CASES = 3000
+_MOST_VALUES, _ROUNDS = 200, 12
+_KINDS = {bool: "flag", int: "number", str: "text", object: "null"}
+_TESTS = ("not", "==", "~=", "defined", "has", *v.ORDERS)
 
 
-def names_in(node: g.Expression | None) -> set[str]:
-    return {each.id for each in walk(node) if isinstance(each, g.Variable)}
-
-
-def unclamped(value: g.Expression) -> tuple[g.Expression, tuple[int, int] | None]:
-    match value:
-        case g.Builtin(name, (inner, g.Constant(int(low)), g.Constant(int(high)))) if name == CLAMP:
-            return inner, (low, high)
-    return value, None
+def typed_test(value: Value) -> tuple[str, Const] | None:
+    """The variable and the text of a test such as `$name.toLowerCase() is "ada"`."""
+    if isinstance(value, Op) and value.sign in ("==", "~="):
+        for one, other in (value.operands, value.operands[::-1]):
+            while isinstance(one, Op) and one.sign in v.CASINGS:
+                one = one.operands[0]
+            if isinstance(one, Var) and isinstance(other, Const):
+                return one.name, other
+    return None
 
 
 class Variables:
-    """`capped` has the numbers that could grow without end, with the bounds chosen for them."""
-
-    def __init__(self, book: TwineStory, untracked: frozenset[str] = frozenset()) -> None:
-        pieces = list(book.pieces())
-        self._unset_is_zero = book.markup is Harlowe
-        self._sets = list({id(e): e for e in pieces if isinstance(e, p.Set)}.values())
-        arms = [arm for each in pieces if isinstance(each, p.If) for arm in each.arms]
-        self._tests = [arm.test for arm in arms if arm.test]
-        guesses = [book.guess(arm.at.source) for arm in arms if not arm.test]
-        guesses += [book.guess(each.at.source) for each in pieces if isinstance(each, p.Unknown)]
-        self._lost = set(untracked).union(*(guess.variables for guess in guesses))
-        self._all_lost = any(guess.any_variable for guess in guesses)
-        self._first = dict(_set_first([*book.setup, *book.pages[book.start].pieces]))
-        self.needs_given: set[str] = set()
-        self.sorts: dict[str, Sort] = {}
-        self.bounds: dict[str, tuple[int, int]] = {}
-        self.capped: set[str] = set()
-        self.words: dict[str, list[str]] = {}
-        while True:
-            self._find_sorts()
-            if not (untrackable := self._find_bounds()):
-                break
-            self._lost |= untrackable
-        for test in self._tests:
-            self.condition(test)
-
-    def start(self, name: str) -> int:
-        return self._first.get(name) or 0
-
-    def sort(self, node: g.Expression) -> Sort | None:
-        match node:
-            case g.Constant(value):
-                return (
-                    "word"
-                    if isinstance(value, str)
-                    else "flag"
-                    if isinstance(value, bool)
-                    else "number"
-                )
-            case g.Variable(name):
-                return self.sorts.get(name)
-            case g.Dice():
-                return "number"
-            case g.Unary("-", operand) if self.sort(operand) == "number":
-                return "number"
-            case g.Unary("not", operand) if self.sort(operand) == "flag":
-                return "flag"
-            case g.Binary(sign, left, right) if (sort := self.sort(left)) == self.sort(right):
-                if sign in ("+", "-", "*"):
-                    return sort if sort == "number" else None
-                fitting = ("flag",) if sign in ("and", "or") else ("number",)
-                return (
-                    "flag" if sort in fitting or (sort == "flag" and sign in ("==", "!=")) else None
-                )
-        return None
-
-    def condition(self, node: g.Expression | None) -> g.Expression | None:
-        """The same test on flags and counters. A part that cannot be followed is `g.Local`."""
-        match node:
-            case g.Unary("not", operand):
-                return g.Unary("not", inner) if (inner := self.condition(operand)) else None
-            case g.Binary("and" | "or" as sign, left, right):
-                one, other = self.condition(left), self.condition(right)
-                return (
-                    g.Binary(sign, one or g.Local(""), other or g.Local(""))
-                    if one or other
-                    else None
-                )
-            case g.Binary(sign, g.Constant() as left, g.Variable() as right) if sign in (
-                "==",
-                "!=",
-            ):
-                return self.condition(g.Binary(sign, right, left))
-            case g.Binary(sign) if sign in COMPARISONS:
-                return self._comparison(node)
-            case g.Variable(name) if self.sorts.get(name) == "number":
-                return g.Binary("!=", node, g.Constant(0))
-        return node if node and self.sort(node) == "flag" else None
-
-    def _comparison(self, node: g.Binary) -> g.Expression | None:
-        match node:
-            case g.Binary("==" | "!=" as sign, g.Variable(name) as left, g.Constant(value)):
-                sort, same = self.sorts.get(name), None
-                if sort == "word" and isinstance(value, str):
-                    words = self.words[name]
-                    code = words.index(value) + 1 if value in words else -1
-                    return g.Binary(sign, left, g.Constant(code))
-                if sort == "flag" and isinstance(value, bool):
-                    same = left if value else self._if_given({name}, g.Unary("not", left))
-                elif sort in ("flag", "word") and self._unset_is_zero and repr(value) == "0":
-                    self.needs_given.add(name)
-                    same = g.Unary("not", g.Variable(name + GIVEN))
-                if same:
-                    return same if sign == "==" else negated(same)
-        if self.sort(node) != "flag":
-            return None
-        if self.sort(node.left) == "flag":
-            return node if names_in(node) <= self._first.keys() else None
-        match node:
-            case _ if self._unset_is_zero:
-                return node
-            case g.Binary(test, g.Variable(), g.Constant(int(value))) if _TESTS[test](0, value) == (
-                test == "!="
-            ):
-                return node
-            case g.Binary("!=", one, other) if names_in(node) - self._first.keys():
-                return negated(self._if_given(names_in(node), g.Binary("==", one, other)))
-        return self._if_given(names_in(node), node)
-
-    def _if_given(self, names: set[str], test: g.Expression) -> g.Expression:
-        """A variable that has not been set is not `false`; in SugarCube it is not 0 either."""
-        for name in sorted(names - self._first.keys()):
-            self.needs_given.add(name)
-            test = g.Binary("and", g.Variable(name + GIVEN), test)
-        return test
-
-    def _find_sorts(self) -> None:
-        self.sorts = {}
-        if self._all_lost:
-            return
-        assigned = {each.name for each in self._sets}
-        for node in walk(tuple(self._tests)):  # A variable that is never set is typed by its tests.
-            if isinstance(node, g.Binary) and node.operator not in ("and", "or"):
-                for name in names_in(node) - assigned - self._lost:
-                    if {self.sort(node.left), self.sort(node.right)} == {"number", None}:
-                        self.sorts[name] = "number"
-        for name in sorted(set().union(*map(names_in, self._tests)) - assigned - self._lost):
-            self.sorts.setdefault(name, "flag")
-        for each in self._sets:
-            if each.name not in self._lost and (sort := self.sort(unclamped(each.value)[0])):
-                self.sorts.setdefault(each.name, sort)
-        for name in sorted(assigned - self._lost):
-            self.sorts.setdefault(name, "number")
-        while untrackable := {
-            e.name for e in self._sets if e.name in self.sorts and not self._fits(e)
-        }:
-            self._lost |= untrackable
-            self.sorts = {
-                name: sort for name, sort in self.sorts.items() if name not in untrackable
-            }
-        self.words = {name: [] for name, sort in self.sorts.items() if sort == "word"}
-        for each in self._sets:
-            match each.value:
-                case g.Constant(str(word)) if word not in self.words.get(each.name, [word]):
-                    self.words[each.name].append(word)
-
-    def _fits(self, each: p.Set) -> bool:
-        sort, (value, clamp) = self.sorts[each.name], unclamped(each.value)
-        if sort == "flag" and isinstance(value, g.Binary | g.Variable):
-            return self.sort(value) == sort and names_in(value) <= self._first.keys()
-        return (
-            self.sort(value) == sort
-            and (sort == "number" or not clamp)
-            and (sort != "word" or isinstance(value, g.Constant))
+    def __init__(
+        self,
+        pool: list[p.Piece],
+        passages: Iterable[str],
+        is_lost: Callable[[str], bool],
+        has_markup: Callable[[Const], bool],
+    ) -> None:
+        self.sets: dict[str, list[Value]] = defaultdict(list)
+        for piece in pool:
+            if isinstance(piece, p.Set):
+                self.sets[piece.name].append(piece.value)
+        self.sets = {name: list(dict.fromkeys(values)) for name, values in self.sets.items()}
+        reading = [each for piece in pool for each in p.reads(piece)]
+        read = [name for each in reading for name in v.names_in(each.value)]
+        self.typed = {each.name: dict[Const, None]() for each in pool if isinstance(each, p.Ask)}
+        self._find_answers(reading)
+        self._names = list(dict.fromkeys([*self.sets, *self.typed, *read]))
+        self._kinds: dict[str, set[str]] = {
+            name: {"?"} if is_lost(name) else {"text"} if name in self.typed else set()
+            for name in self._names
+        }
+        self._kinds |= {v.HERE.name: {"text"}, v.PREVIOUS.name: {"text"}}
+        self._find_kinds()
+        self.domains: dict[str, list[Const] | None] = {}
+        self._find_domains([*map(const, passages)])
+        self.tested = self._closure(
+            name
+            for each in reading
+            if not isinstance(each, p.Show | p.Set)
+            for name in v.names_in(each.value)
         )
+        marked = (name for name in self._names if any(map(has_markup, self.domains[name] or ())))
+        self._compared = self._closure([*self.tested, *marked, *self._shown_tests(reading)])
+        self.sorts = {name: sort for name in self._kinds if (sort := self._sort(name, reading))}
 
-    def _find_bounds(self) -> set[str]:
-        """Returns the variables whose numbers do not fit a counter."""
-        self.bounds = {n: (self.start(n),) * 2 for n, s in self.sorts.items() if s == "number"}
-        sets = [each for each in self._sets if each.name in self.bounds]
-        self.caps = caps = self._caps(sets)
-        self.capped = set()
+    def _find_answers(self, reading: list[p.Reader]) -> None:
+        for each in reading if self.typed else ():
+            for part in v.parts(each.value):
+                name, answer = typed_test(part) or ("", v.UNSET)
+                if name in self.typed and answer.value is not None:
+                    self.typed[name] |= {const(v.shown(answer)): None}
+            is_bare = isinstance(each, p.Arm) and not v.holds(each.value, "==", "~=", "defined")
+            for name in self.typed.keys() & v.names_in(each.value) if is_bare else ():
+                self.typed[name] |= {v.EMPTY: None}
+        for answers in self.typed.values():
+            answers |= {OTHER: None} if answers else {}
+
+    def _shown_tests(self, reading: Iterable[p.Reader]) -> Iterable[str]:
+        for each in reading:
+            if v.holds(each.value, *_TESTS, *v.CASINGS, "replace", "if"):
+                yield from v.names_in(each.value)
+
+    def _closure(self, names: Iterable[str]) -> set[str]:
+        found = list(dict.fromkeys(names))
+        seen = set(found)
+        for name in found:  # grows by the variables that these are made from
+            more = {x for value in self.sets.get(name, ()) for x in v.names_in(value)} - seen
+            found += more
+            seen |= more
+        return seen
+
+    def kinds(self, value: Value) -> set[str]:
+        """`?` is for what was not understood."""
+        if isinstance(value, Const):
+            if isinstance(value.value, int) and abs(value.value) > WIDEST_BOUND:
+                return {"?"}
+            return {_KINDS[value.sort]} if value != v.UNSET else set()
+        if isinstance(value, Var):
+            return self._kinds.get(value.name, {"?"})
+        sign, inner = value.sign, [self.kinds(each) for each in value.operands]
+        if sign in _TESTS or (sign in ("and", "or") and inner[1] <= {"flag"}):
+            return {"flag"}
+        if sign == "if":
+            return inner[1] | inner[2]
+        together = set[str]().union(*inner)
+        if "text" in together and "?" not in together and sign in ("+", "replace", *v.CASINGS):
+            return {"text"}
+        if sign == "visits":
+            return {"number" if v.text_of(value.operands[0]) or v.HERE in value.operands else "?"}
+        if (sign in v.SUMS or sign == "roll") and together <= {"number"}:
+            return together if sign == "+" else {"number"}
+        return set() if sign in ("replace", *v.CASINGS) and not together else {"?"}
+
+    def _find_kinds(self) -> None:
+        size = -1
+        while size != (size := sum(map(len, self._kinds.values()))):
+            for name in self._names:
+                for value in self.sets.get(name, ()):
+                    self._kinds[name] |= self.kinds(value)
+                if any("?" in self._kinds.get(owner, ()) for owner in owners(name)):
+                    self._kinds[name].add("?")
+
+    def _find_domains(self, passages: list[Const]) -> None:
+        for name, kinds in self._kinds.items():
+            self.domains[name] = None if "?" in kinds else list(self.typed.get(name, ()))
+            if kinds == {"flag"}:
+                self.domains[name] = [v.TRUE, v.FALSE]
+        self.domains |= {v.HERE.name: passages, v.PREVIOUS.name: [*passages, v.EMPTY]}
         rounds, is_moving = 0, True
         while is_moving:
             rounds, is_moving = rounds + 1, False
-            for each in sets:
-                (value, clamp), (low, high) = unclamped(each.value), self.bounds[each.name]
-                least, most = clamp or bounds_of(value, self.bounds.__getitem__)
-                if rounds > _SETTLING_ROUNDS or max(-least, most) > _LARGEST:
-                    if least < low or most > high:
-                        self.capped.add(each.name)
-                    cap = caps[each.name]
-                    least, most = -cap if least < low else low, cap if most > high else high
-                wider = min(low, least), max(high, most)
-                is_moving |= wider != (low, high)
-                self.bounds[each.name] = wider
-        for name in self.capped:
-            low, high = self.bounds[name]
-            self.bounds[name] = max(low, -caps[name]), min(high, caps[name])
-        too_wide = {
-            name for name, ends in self.bounds.items() if max(map(abs, ends)) > WIDEST_BOUND
-        }
-        return too_wide | {
-            e.name for e in sets if unclamped(e.value)[1] not in (None, self.bounds[e.name])
-        }
+            for name, sets in self.sets.items():
+                if (old := self.domains[name]) is None or self._kinds[name] == {"flag"}:
+                    continue
+                found = [self.values(each) for each in sets]
+                new = list(
+                    dict.fromkeys(x for each in (old, *found) for x in each or () if x != v.UNSET)
+                )
+                is_endless = len(new) > len(old) and rounds > _ROUNDS
+                if None in found or is_endless or len(new) > _MOST_VALUES + len(passages):
+                    self.domains[name], is_moving = None, True
+                elif len(new) > len(old):
+                    self.domains[name], is_moving = new, True
 
-    def _caps(self, sets: Sequence[p.Set]) -> dict[str, int]:
-        """A bound such as 99 or 999, above all increases and the largest tested value."""
-        added, asked = dict.fromkeys(self.bounds, 10), dict.fromkeys(self.bounds, 0)
-        for each in sets:
-            added[each.name] += sum(_sizes(each.value))
-        for node in walk(tuple(self._tests)):
-            if isinstance(node, g.Binary) and node.operator in COMPARISONS:
-                for name in names_in(node) & asked.keys():
-                    asked[name] = max(asked[name], sum(_sizes(node)))
-        return {n: min(10 ** len(str(added[n] + asked[n] + 1)), _LARGEST) - 1 for n in added}
+    def values(self, value: Value) -> list[Const] | None:
+        """All that it may come to, if they are few, once its variables have been set."""
+        if isinstance(value, Const):
+            return [value]
+        if self.kinds(value) == {"flag"}:
+            return [v.TRUE, v.FALSE]
+        names = v.names_in(value)
+        domains = [self.domains.get(name) for name in names]
+        rolls = [each for each in v.parts(value) if v.items_of(each, "roll")]
+        domains += [[*map(const, range(1, sides_of(each) + 1))] for each in rolls]
+        known = [each for each in domains if each is not None]
+        if len(known) < len(domains) or prod(map(len, known)) > MOST_CASES:
+            return None
+        if self.typed.keys() & names:
+            return None
+        made: dict[Const, None] = {}
+        for case in product(*known):
+            filled: dict[Value, Value] = dict(zip([*map(Var, names), *rolls], case, strict=True))
+            result = v.rewritten(value, lambda each: filled.get(each, each))  # noqa: B023
+            if not isinstance(result, Const):
+                return None
+            made[result] = None
+        return list(made)
+
+    def _sort(self, name: str, reading: list[p.Reader]) -> Sort | None:
+        kinds = self._kinds[name]
+        if "?" in kinds:
+            return None
+        if not kinds:  # One that is never set takes its sort from what it stands beside.
+            beside = (
+                x.operands
+                for each in reading
+                for x in v.parts(each.value)
+                if isinstance(x, Op)
+                and Var(name) in x.operands
+                and x.sign not in ("and", "or", "if")
+            )
+            kinds |= {kind for pair in beside for x in pair for kind in self.kinds(x)} - {
+                "?",
+                "null",
+            }
+            kinds |= set() if kinds else {"flag"}
+            self.domains[name] = [v.TRUE, v.FALSE] if kinds == {"flag"} else []
+        if kinds in ({"flag"}, {"number"}):
+            return "flag" if "flag" in kinds else "number"
+        is_plain = all(isinstance(each, Const) for each in self.sets.get(name, ()))
+        is_listed = self.domains[name] is not None and (is_plain or name in self._compared)
+        return "choice" if is_listed else "text"
 
 
-def negated(test: g.Expression) -> g.Expression:
-    is_not = isinstance(test, g.Unary) and test.operator == "not"
-    return test.operand if isinstance(test, g.Unary) and is_not else g.Unary("not", test)
-
-
-def _sizes(node: g.Expression) -> Iterator[int]:
-    for each in walk(node):
-        match each:
-            case g.Constant(int(size)) | g.Dice(_, size):
-                yield abs(size)
-
-
-def _set_first(pieces: Sequence[p.Piece]) -> Iterator[tuple[str, int]]:
-    """The variables that are given a constant before anything can read them."""
-    met: set[str] = set()
-    for piece in pieces:
-        match piece:
-            case p.Set(_, name, g.Constant(value)) if name not in met:
-                yield name, value if isinstance(value, int) else 0
-        for each in p.every([piece], into_links=False):
-            if isinstance(each, p.Jump):
-                return
-            if isinstance(each, p.If):
-                met.update(*(names_in(arm.test) for arm in each.arms))
-            elif isinstance(each, p.Set | p.Show):
-                met |= names_in(each.value) | ({each.name} if isinstance(each, p.Set) else set())
+def sides_of(roll: Value) -> int:
+    match roll:
+        case Op("roll", [Const(int(sides))]):
+            return sides
+    return 0
