@@ -31,6 +31,8 @@ def outcome(steps):
         'will choose "Run"\notherwise choose "Fly", "Rest"\ndecide\ndecide\nexpect your coins == 3',
         'will be offered "Run"\nwill not be offered "Fly"\nwill ask you\nwill choose ""\ndecide',
         "will roll 3\nlet face = d6\nexpect face == 3",
+        'let end = "un"\nwill be offered "R{end}"\nwill choose "R{end}"\ndecide',
+        'let end = "un"\notherwise choose "R{end}"\ndecide\nexpect your coins == 2',
     ],
 )
 def test_passes(steps):
@@ -47,6 +49,7 @@ def test_passes(steps):
         ('will not be offered "Ru"\nwill choose ""\ndecide', 'but "Run" is'),
         ('will ask player after you\nwill choose ""\ndecide', "Player 2 to be asked"),
         ('will choose "Run"\nexpect true', 'unused: will choose "Run"'),
+        ('will choose "Pay {1 + 1}"\nexpect true', 'unused: will choose "Pay 2"'),
         ("will ask you\nexpect true", "unused: will ask Player 1"),
         ("will roll 2, 3\nexpect true", "unused: will roll 2, 3"),
         ("will roll 7\nlet face = d6", "cannot roll 7"),

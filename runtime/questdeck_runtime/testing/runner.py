@@ -207,11 +207,12 @@ def _meet_demands(state: State, texts: Sequence[str]) -> bool:
     """Judge the demands that stand before the next answer, and say whether there were any."""
     waiting = len(state.script)
     while state.script and state.script[0][0] != "choose":
-        (what, wanted), state.script = state.script[0], state.script[1:]
+        (what, item), state.script = state.script[0], state.script[1:]
+        wanted = plainly(item)
         if what == "ask":
             asked = state.machine.world.players[state.seat]
-            if wanted is not asked:
-                raise PlayError(f"Expected {plainly(wanted)} to be asked, but {asked.title} is.")
+            if item is not asked:
+                raise PlayError(f"Expected {wanted} to be asked, but {asked.title} is.")
         elif (found := _find(wanted, texts)) is None and what == "offered":
             raise PlayError(f'Expected "{wanted}" to be offered, but it is not.')
         elif found is not None and what == "not-offered":
@@ -221,12 +222,12 @@ def _meet_demands(state: State, texts: Sequence[str]) -> bool:
 
 def _answer(state: State, texts: Sequence[str]) -> int:
     if state.script:
-        (_, wanted), state.script = state.script[0], state.script[1:]
+        wanted, state.script = plainly(state.script[0][1]), state.script[1:]
         found = _find(wanted, texts)
         if found is None:
             raise PlayError(f'The next answer is "{wanted}", which is not on offer.')
         return found
-    for wanted in state.fallback:
+    for wanted in map(plainly, state.fallback):
         if (found := _find(wanted, texts)) is not None:
             return found
     if state.fallback:
@@ -236,7 +237,7 @@ def _answer(state: State, texts: Sequence[str]) -> int:
 
 def _refuse_leftovers(state: State) -> None:
     left = [
-        f"{_SCRIPT_WORDS[what]} " + (plainly(item) if what == "ask" else f'"{item}"')
+        f"{_SCRIPT_WORDS[what]} " + (plainly(item) if what == "ask" else f'"{plainly(item)}"')
         for what, item in state.script
     ]
     left += [f"will roll {plainly(state.rolls)}"] if state.rolls else []
