@@ -14,5 +14,5 @@ slots:
 off-table: [
   chapters-read, cleverness-boost, falls, finds, gone, just-used, known-max-health, lurking,
   max-health, most-points, movement, resolving, revealed, roll-bonus, search-boost, speed-boost,
-  strength-boost, turn-number, verdict-given,
+  strength-boost, turn-number, turn-over, turn-under-way, verdict-given,
 ]

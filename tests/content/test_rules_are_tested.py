@@ -25,8 +25,8 @@ def test_every_rule_is_covered_by_a_test(name):
     assert rule_ids(name) - {rule for test in tests for rule in test.covers} == set()
 
 
-def test_neverland_has_exactly_its_89_rules():
-    assert rule_ids("neverland") == {f"NEV-{number:02}" for number in range(1, 90)}
+def test_neverland_has_exactly_its_94_rules():
+    assert rule_ids("neverland") == {f"NEV-{number:02}" for number in range(1, 95)}
 
 
 @pytest.mark.parametrize(("prefix", "count"), [("OOO", 41), ("DUN", 55), ("WIZ", 43)])
