@@ -266,7 +266,7 @@ def test_a_seat_that_always_passes_is_still_asked_in_each_battle_of_its_own(miss
 
 
 def test_one_pass_lasts_until_the_seat_is_asked_and_undo_ends_it():
-    table = start("ooo", seats=("person", *["greedy"] * 4), seed=5)
+    table = start("ooo", seats=("person", *["greedy"] * 4), seed=1)
     with pytest.raises(PlayError, match="nothing to pass on"):
         table.order_passing(m.Pass("concerned"), 0)
     play_until(table, lambda state: state.turn == 8)
