@@ -29,6 +29,7 @@ from questdeck_site.box.kit import Kit
 from questdeck_site.box.map_layout import laid_out
 from questdeck_site.box.tokens import BASE, FIGURE
 from questdeck_site.faces import SIZES, Faces
+from questdeck_site.faces.icons import icon
 from questdeck_site.preferences import preferences_of
 from questdeck_site.reference.board import board_of
 
@@ -339,6 +340,67 @@ def test_the_tiles_join_up_into_the_map_on_one_sheet():
 
 def difference(first, second):
     return ImageStat.Stat(ImageChops.difference(first.reduce(3), second.reduce(3))).mean[0]
+
+
+@pytest.mark.parametrize("size", [(5, 4), (6, 5), (7, 3)])
+def test_the_targets_of_a_join_are_on_both_sheets_and_clear_of_names(size):
+    write("map.quest", fields(*size))
+    board = Kit(Studio(open_catalogue(["."])), "", POKER).map
+    columns, rows, paper = board.grid((210, 297))
+    step = complex((board.width - 10) / columns, (board.height - 10) / rows)
+    corner = (complex(paper[0], paper[1] - 5) - step - (10 + 10j)) / 2
+    targets = []
+    for index, tile in enumerate(board.tiles((210, 297))):
+        start = complex(index % columns * step.real, index // columns * step.imag)
+        found = re.findall(r'<circle cx="([\d.]+)" cy="([\d.]+)" r="1.50"', tile.face.svg)
+        targets += [complex(float(x), float(y)) - corner + start for x, y in found]
+    assert len(targets) == 4 * (rows * (columns - 1) + columns * (rows - 1)) > 0
+    assert all(sum(abs(at - other) < 0.05 for other in targets) == 2 for at in targets)
+    name = r'translate\(([-\d.]+) ([-\d.]+)\)"(?:(?!translate).)*?'
+    whole = board.whole().svg
+    shift = complex(*map(float, re.search(name, whole).groups()))
+    names = re.findall(r'<text x="([-\d.]+)" y="([-\d.]+)"[^>]*>Field', whole)
+    assert len(names) == size[0] * size[1]
+    gaps = [complex(float(x), float(y)) + shift - at for x, y in names for at in targets]
+    assert all(abs(gap.real) > 13 or abs(gap.imag) > 6 for gap in gaps)
+
+
+def test_a_terrain_that_cards_are_coloured_by_looks_the_same_on_the_map():
+    write("questdeck.yaml", "version: 2\ncolour-by: soil\n")
+    write(
+        "seeds.quest", "use farms\nkind seed\n  soil: one of clay, chalk\nseed oat\n  soil: clay\n"
+    )
+    studio = Studio(open_catalogue(["."]))
+    tint = studio.tints.of(studio.catalogue.find("oat", ""))
+    drawn = Kit(studio, "", POKER).map.whole().svg
+    assert f'fill="{tint.colours.light}"' in drawn
+    assert icon(tint.mark, -3, -3, 6, tint.colours.dark) in drawn
+
+
+def test_tracks_of_the_table_do_not_run_together():
+    write("rules.quest", RULES.replace("from 1 to 40", "from 1 to 4"))
+    (track,) = (
+        c for c in Kit(Studio(open_catalogue(["."])), "", POKER).table if c.name == "Season"
+    )
+    cells = re.findall(r'<rect x="([\d.]+)" y="6" width="([\d.]+)"', track.face.svg)
+    assert len(cells) == 4
+    assert track.face.width - max(float(x) + float(width) for x, width in cells) >= 5
+
+
+@pytest.mark.parametrize(
+    ("roll", "dice"),
+    [
+        ("d6 + d3", "1 × d6"),
+        ("d6 + 2d2", "2 × d6"),
+        ("d3", "1 × d4"),
+        ("d20 + d2", "1 × d4, 1 × d20"),
+        ("d5 + d3", "1 × d6"),
+    ],
+)
+def test_an_odd_die_is_rolled_on_one_that_is_needed_anyway(roll, dice):
+    check = f"    check {roll} > 2\n      success\n        end completed\n    end ended\n"
+    write("../lone.quest", f"story lone\n  chapter 1\n{check}")
+    assert f"You also need: {dice}." in printed("box ../lone.quest")[0]
 
 
 def test_terrains_and_borders_differ_without_colour():

@@ -134,8 +134,7 @@ class Leaflets:
         layers = self._kit.edition.layers if found else []
         code = (*layers, *(deck.book.story for deck in self._decks))
         rolls = (node for node in walk(code) if isinstance(node, g.Dice))
-        dice = dict(sorted((_real_die(each.sides), each.count) for each in rolls))
-        needed = [f"{count} × d{sides}" for sides, count in dice.items()]
+        needed = [f"{count} × d{sides}" for sides, count in _dice_for(rolls)]
         tracks = [t for m in (*found.player_mats, found.table) for t in m.tracks] if found else []
         if any(deck.book.story.variables for deck in self._decks) or not all(
             t.cells for t in tracks
@@ -232,7 +231,7 @@ class Leaflets:
         if kit.table:
             before.append(_("Lay out the table mats. Each pile goes on the place with its name."))
         if any(token.form == "token" for token in self._tokens):
-            before.append(_("Keep the tokens within reach, to lay on the cards that they count."))
+            before.append(_("Keep the tokens within reach, to lay on whatever they count."))
         if any(token.form in ("figure", "marker") for token in self._tokens) and kit.map:
             before.append(_("Whatever is put on the map is shown by its figure or marker."))
         if kit.player_boards:
@@ -301,8 +300,16 @@ class Leaflets:
             yield Block("table", _("Cards"), rows=tuple(rows))
 
 
-def _real_die(sides: int) -> int:
-    return next((each for each in REAL_DICE if each >= sides), sides)
+def _dice_for(rolls: Iterable[g.Dice]) -> list[tuple[int, int]]:
+    """Sides and count. One that nobody owns is rolled on a die that is needed anyway, if it can."""
+    most = dict(sorted((each.sides, each.count) for each in rolls))
+    owned = Counter({sides: count for sides, count in most.items() if sides in REAL_DICE})
+    for sides in sorted(most.keys() - REAL_DICE, reverse=True):
+        # On a much larger die, most rolls would have to be made again.
+        near = [each for each in sorted(owned) if each <= 3 * sides]
+        die = next((each for each in (*near, *REAL_DICE) if each >= sides), sides)
+        owned[die] = max(owned[die], most[sides])
+    return sorted(owned.items())
 
 
 def _titled(step: Step) -> str:

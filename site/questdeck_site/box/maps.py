@@ -23,6 +23,8 @@ from questdeck_site.reference.board_layout import Point
 OVERLAP = 10.0
 _EDGE, _TITLE, _KEY_ROW, _KEY_WIDTH = 6.0, 16.0, 10.0, 46.0
 _FOOT = 5.0  # under a tile, for its name
+_TARGET = 2.4  # from its middle to the end of an arm
+_TARGET_SHARES = [each / 50 for each in (*range(10, 23), *range(9, 4, -1))]  # of a join, best first
 _NATURAL_SIGNS = {
     **dict.fromkeys(("sea", "ocean", "water"), "waves"),
     **dict.fromkeys(("river", "lake"), "drop"),
@@ -53,16 +55,19 @@ class Map:
         self._sorts = {place.word: place for place in board.places.values()}
         others = [word for word in self._sorts if word not in _NATURAL_SIGNS]
         self._signs = _NATURAL_SIGNS | {w: _SIGNS[n % len(_SIGNS)] for n, w in enumerate(others)}
+        # A terrain that `colour-by` follows looks as it does on the cards.
+        tints = ((place, studio.tints.of(place.entry)) for place in self._sorts.values())
+        self._tints = {p.word: tint for p, tint in tints if tint and tint.name == p.sort}
+        self._signs |= {word: tint.mark for word, tint in self._tints.items()}
+        self._names: list[Box] = []
         first = next(iter(board.places.values())).entry
         self._surface = studio.surface(100, 100, title, first.origin)
         parts = [*self._regions()] if layout.regions else [*self._paths(), *self._spaces()]
         around = _bounds(p for b, _ in parts for p in _corners(b))
         self.width = float(ceil(max(around.width + 2 * _EDGE, 3 * _KEY_WIDTH)))
         shift = complex((self.width - around.width) / 2 - around.x, _TITLE + _EDGE - around.y)
-        self._parts = [
-            _Part(b._replace(x=b.x + shift.real, y=b.y + shift.imag), moved(svg, shift))
-            for b, svg in parts
-        ]
+        self._parts = [_Part(_shifted(box, shift), moved(svg, shift)) for box, svg in parts]
+        self._names = [_shifted(box, shift) for box in self._names]
         self._parts += self._margins(_TITLE + around.height + 2 * _EDGE)
         self.height = float(ceil(max(part.box.bottom for part in self._parts) + _EDGE))
         self._blank = self._surface.finish("")  # for its fonts and its faults
@@ -93,22 +98,42 @@ class Map:
             corner = complex(sheet[0] - view.width, sheet[1] - _FOOT - view.height) / 2
             on_sheet = view._replace(x=corner.real, y=corner.imag)
             seen = (part for part in self._parts if _meet(part.box, view))
-            body = _clipped(moved(self._drawn(seen), corner - complex(view.x, view.y)), on_sheet)
+            shift = corner - complex(view.x, view.y)
+            body = _clipped(moved(self._drawn(seen), shift), on_sheet)
             joins = (column > 0, row > 0, column < columns - 1, row < rows - 1)
             name = f"{letter(row)}{column + 1}"
             told = _("Row {0}, sheet {1} of {2}", letter(row), column + 1, columns)
             foot = Box(MARGIN + 8, on_sheet.bottom + 0.5, sheet[0] - 2 * MARGIN - 16, _FOOT - 0.5)
             text = f"{name} · {told} · {self._title}"
-            body += _joining_marks(on_sheet, *joins)
+            body += _ticks(on_sheet, *joins)
+            body += "".join(_target(at + shift) for at in self._targets(view, *joins))
             body += self._surface.label("title", text, foot, 3, "text", FAINT, "centre")
             yield Cutout(name, joined(*sheet, body, [self._blank]))
+
+    def _targets(
+        self, view: Box, left: bool, top: bool, right: bool, bottom: bool
+    ) -> Iterator[Point]:
+        """Two on each join, clear of names. Both sheets have them, so a true join makes each whole."""
+        corner, across, down = complex(view.x, view.y), complex(view.width), view.height * 1j
+        joins = (
+            (left, corner, down),
+            (top, corner, across),
+            (right, corner + across - OVERLAP, down),
+            (bottom, corner + down - OVERLAP * 1j, across),
+        )
+        names = [name.inset(-_TARGET) for name in self._names if _meet(name.inset(-_TARGET), view)]
+        for start, along in (join for has_join, *join in joins if has_join):
+            for shares in (_TARGET_SHARES, [1 - each for each in _TARGET_SHARES]):
+                spots = [start + along * share for share in shares]
+                yield min(spots, key=lambda at: any(_meet(_bounds([at]), each) for each in names))
 
     def _drawn(self, parts: Iterable[_Part]) -> str:
         ground = rect(Box(0, 0, self.width, self.height), self._studio.fill(PAPER), 0, INK, 0.3)
         return ground + "".join(part.svg for part in parts)
 
     def _colours(self, place: Place) -> Colours:
-        return shades(place.hue, 0.45, 0.36)
+        tint = self._tints.get(place.word)
+        return tint.colours if tint else shades(place.hue, 0.45, 0.36)
 
     def _sign(self, place: Place, at: Point, size: float, colour: str) -> str:
         name, corner = self._signs[place.word], at - size * (0.5 + 0.5j)
@@ -121,6 +146,7 @@ class Map:
     def _name(self, place: Place, box: Box, size: float) -> str:
         """Its title, over its terrain unless the title begins with that."""
         label, title = self._surface.label, place.entry.title
+        self._names.append(box)
         if len(self._sorts) == 1 or title.casefold().startswith(place.sort.casefold()):
             return label("title", title, box, size, "title", INK, "centre")
         upper = box._replace(height=box.height - 4.5)
@@ -256,8 +282,8 @@ def _arrow(at: Point, way: Point) -> str:
     return line((at + each * way / abs(way) for each in outline), WHITE, 0.5, fill=INK)
 
 
-def _joining_marks(box: Box, left: bool, top: bool, right: bool, bottom: bool) -> str:
-    """A line to cut along on the left and the top, and a target in each strip that overlaps."""
+def _ticks(box: Box, left: bool, top: bool, right: bool, bottom: bool) -> str:
+    """The ends of a line to cut along on the left and the top, or to glue up to on the others."""
     start, end = complex(box.x, box.y), complex(box.x + box.width, box.bottom)
     parts = []
     for has_join, x in ((left, start.real), (right, end.real - OVERLAP)):
@@ -266,19 +292,12 @@ def _joining_marks(box: Box, left: bool, top: bool, right: bool, bottom: bool) -
     for has_join, y in ((top, start.imag), (bottom, end.imag - OVERLAP)):
         ticks = ((start.real - 4, start.real - 0.5), (end.real + 0.5, end.real + 4))
         parts += [line((complex(a, y), complex(b, y))) for a, b in ticks if has_join]
-    # Half of each target is on the sheet that lies on top, so a true join makes it whole.
-    for share in (0.2, 0.8):
-        x, y = box.x + box.width * share, box.y + box.height * share
-        targets = (
-            (left, complex(box.x, y)),
-            (top, complex(x, box.y)),
-            (right, complex(end.real - OVERLAP, y)),
-            (bottom, complex(x, end.imag - OVERLAP)),
-        )
-        for at in (at for has_join, at in targets if has_join):
-            parts += circle(at, 1.5, "none", INK, 0.15), line((at - 2.4, at + 2.4), INK, 0.15)
-            parts.append(line((at - 2.4j, at + 2.4j), INK, 0.15))
     return "".join(parts)
+
+
+def _target(at: Point) -> str:
+    arms = (line((at - arm, at + arm), INK, 0.15) for arm in (_TARGET, _TARGET * 1j))
+    return circle(at, 1.5, "none", INK, 0.15) + "".join(arms)
 
 
 def _clipped(svg: str, view: Box) -> str:
@@ -292,6 +311,10 @@ def _gap(shape: Shape, point: Point) -> float:
 
 def _box(shape: Shape) -> Box:
     return _bounds((shape.centre - shape.half, shape.centre + shape.half))
+
+
+def _shifted(box: Box, by: Point) -> Box:
+    return box._replace(x=box.x + by.real, y=box.y + by.imag)
 
 
 def _corners(box: Box) -> tuple[Point, Point]:

@@ -8,7 +8,7 @@ from math import ceil
 from questdeck_runtime.graph import nodes as g
 from questdeck_site.box.canvas import FAINT, HAIRLINE, WHITE, Studio, line, moved
 from questdeck_site.box.components import OWN_CELLS, Mat, Slot, Track
-from questdeck_site.box.cutouts import Cutout, inner
+from questdeck_site.box.cutouts import Cutout, inner, joined
 from questdeck_site.box.tokens import TRACK_MARKER
 from questdeck_site.faces import Face, Size
 from questdeck_site.faces.palette import INK, PAPER
@@ -31,7 +31,10 @@ class Mats:
         for track in shared:
             yield Cutout(track.title, self._track(track, table.tint, WIDTH, _SHARED_CELL))
         for track in sorted(table.tracks, key=lambda each: -len(each.cells)):
-            yield Cutout(track.title, self._track(track, table.tint, WIDTH, _CELL))
+            face = self._track(track, table.tint, WIDTH, _CELL)
+            # With no space after it, the next track would look like more of its cells.
+            width = min(WIDTH, face.width + 2 * _GAP)
+            yield Cutout(track.title, joined(width, face.height, inner(face), [face]))
         for slot in table.slots:
             surface = self._surface(self._card.width + 2, self._card.height + 2, slot.title)
             yield Cutout(slot.title, surface.finish(self._place(surface, slot, 0j, table.tint)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from itertools import groupby
@@ -26,15 +27,20 @@ _SLACK = 1.015
 # For a character that no font has, which the reader's own system may still draw.
 _UNKNOWN_WIDTH, _UNKNOWN_WIDE_WIDTH = 0.7, 1.25
 _BULLET = "• "
+# Unicode's marks of direction, since resvg and Typst ignore SVG's `direction`. Without the one
+# in the middle, a last space would go to the right.
+_LEFTWARD, _END_LEFTWARD = "\u202b", "\u200f\u202c"
 # Icons and badges, in units of the font's size.
 _ICON_HEIGHT, _ICON_ASCENT, _ICON_MARGIN, _WIDEST_ICON = 0.92, 0.78, 0.06, 4.0
 _BADGE_TEXT, _BADGE_PADDING, _BADGE_RISE = 0.76, 0.22, 0.07
 _ANCHORS = {"left": ("start", 0.0), "centre": ("middle", 0.5), "right": ("end", 1.0)}
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts whose lines may break at any character
+_OPENERS = "「『（【〈《〔［"  # which may not end a line
+_CLOSERS = "、。，．！？：；」』）】〉》〕］…・ー々ぁぃぅぇぉっゃゅょァィゥェォッャュョ"  # nor these start one
 _WORD = re.compile(
-    f"[{_UNSPACED}][、。，！？」）]* ?"
-    f"|[^ {_UNSPACED}]+?(?:(?<=\\w\\w)-(?=\\w\\w)|(?=[ {_UNSPACED}]|$)) ?"
+    f"[{_OPENERS}]*[{_UNSPACED}][{_CLOSERS}]* ?"
+    f"|[^ {_UNSPACED}]+?(?:(?<=\\w\\w)-(?=\\w\\w)|(?=[ {_OPENERS}{_UNSPACED}]|$)) ?"
     "| "
 )
 _OPEN_END = re.compile(f"[ {_UNSPACED}]")
@@ -70,6 +76,7 @@ class _Row(NamedTuple):
     left: float
     top: float
     words: list[_Word]
+    is_leftward: bool = False  # in a paragraph that is read from right to left
 
 
 class Block(NamedTuple):
@@ -142,15 +149,17 @@ class Block(NamedTuple):
         pieces = [p for w in row.words for p in w.pieces or ((w.text, w.font, w.advance),)]
         fonts = {font for _, font, _ in pieces}
         if len(fonts) == 1 or all(font.characters.issuperset(text) for font in fonts):
-            return f'<text x="{x:.5g}" y="{y:.5g}"{_row_svg(pieces)}</text>'
+            return f'<text x="{x:.5g}" y="{y:.5g}"{_row_svg(pieces, row.is_leftward)}</text>'
         # When a font lacks part of a line, resvg and Typst set all of it in one that has the
         # whole, which may be wider. A span with its own `x` is set apart from its neighbours.
         space = row.words[-1].advance - row.words[-1].width
         x -= share * (sum(word.advance for word in row.words) - space) * self.size
         spans = []
-        for font, group in groupby(pieces, key=lambda piece: piece[1]):
+        groups = [(font, [*group]) for font, group in groupby(pieces, key=lambda piece: piece[1])]
+        for font, group in reversed(groups) if row.is_leftward else groups:
             texts, _, advances = zip(*group, strict=True)
             words = escape("".join(texts), quote=False)
+            words = f"{_LEFTWARD}{words}{_END_LEFTWARD}" if row.is_leftward else words
             spans.append(f'<tspan x="{x:.5g}" {font.attributes}>{words}</tspan>')
             x += sum(advances) * self.size
         return f'<text y="{y:.5g}" text-anchor="start">{"".join(spans)}</text>'
@@ -240,14 +249,14 @@ class Typesetter:
         top, long_word = 0.0, ""
         for first, later, words in text.paragraphs:
             later = min(later, room / 2)
-            row = _Row(min(first, later), top, [])
+            row = _Row(min(first, later), top, [], _is_leftward(words))
             at = row.left
             for index, word in enumerate(words):
                 whole = 0 if word.is_joined else _joined_width(words, index)
                 is_break = word.text == "\n"
                 if is_break or (row.words and at + whole > room >= later + whole):
                     rows.append(row)
-                    row, at = _Row(later, row.top + LEADING, []), later
+                    row, at = _Row(later, row.top + LEADING, [], row.is_leftward), later
                 if is_break or (word.text == " " and word.is_joined and not row.words):
                     continue
                 parts: Sequence[_Word] = (word,)
@@ -257,7 +266,7 @@ class Typesetter:
                 for part in parts:
                     if row.words and at + part.width > room and (part.width or part.text != " "):
                         rows.append(row)
-                        row, at = _Row(later, row.top + LEADING, []), later
+                        row, at = _Row(later, row.top + LEADING, [], row.is_leftward), later
                     row.words.append(part)
                     at += part.advance
             rows.append(row)
@@ -338,12 +347,24 @@ def _joined_width(words: list[_Word], start: int) -> float:
     return sum(word.advance for word in words[start : end - 1]) + words[end - 1].width
 
 
-def _row_svg(pieces: list[tuple[str, Font, float]]) -> str:
+def _is_leftward(words: list[_Word]) -> bool:
+    """Whether most of its letters are of a script such as Arabic or Hebrew."""
+    text = "".join(word.text for word in words)
+    if text.isascii():
+        return False
+    ways = Counter(map(unicodedata.bidirectional, text))
+    return ways["R"] + ways["AL"] > ways["L"]
+
+
+def _row_svg(pieces: list[tuple[str, Font, float]], is_leftward: bool = False) -> str:
     """The rest of a `<text>` tag, and its content."""
     runs = [
         (font, "".join(piece[0] for piece in group))
         for font, group in groupby(pieces, key=lambda piece: piece[1])
     ]
+    if is_leftward:
+        runs[0] = runs[0][0], _LEFTWARD + runs[0][1].lstrip()
+        runs[-1] = runs[-1][0], runs[-1][1].rstrip() + _END_LEFTWARD
     if len(runs) == 1:
         return f" {runs[0][0].attributes}>{escape(runs[0][1].strip(), quote=False)}"
     runs[-1] = runs[-1][0], runs[-1][1].rstrip()

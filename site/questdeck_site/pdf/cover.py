@@ -59,7 +59,7 @@ def cover(
         text(f"{scale} {sides}"),
         Block("table", rows=tuple(rows)),
         *box.to_bring(),
-        *[text(_("These are printed as boxes of their own: {0}.", others))] * bool(others),
+        *[text(_("Missions whose own rules and parts are not here: {0}.", others))] * bool(others),
         *(() if "rules" in parts else box.story_help()),
         Block("ruler", _("If this line is 100 mm long, the size is right.")),
     ]
