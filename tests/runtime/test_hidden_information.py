@@ -115,12 +115,7 @@ def leaks(twins, seeds=16, decisions=3, bots=("greedy", "random")):
 
 @pytest.mark.parametrize("kind", TURNS)
 def test_no_kind_of_secret_reaches_a_seat(game_with, kind):
-    assert leaks(Twins(game_with(TURNS[kind]))) <= ({"table"} if kind == "name" else set())
-
-
-@pytest.mark.xfail(reason="The table points at the zone of any face-down card that is offered.")
-def test_the_table_does_not_say_where_a_card_lies_that_is_offered_by_name(game_with):
-    assert leaks(Twins(game_with(TURNS["name"]))) == set()
+    assert leaks(Twins(game_with(TURNS[kind]))) == set()
 
 
 @pytest.mark.parametrize(

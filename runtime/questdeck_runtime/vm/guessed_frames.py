@@ -124,6 +124,16 @@ class _Planner:
 _planner = lru_cache(maxsize=4)(_Planner)
 
 
+def _plan_of(state: State) -> _Plan:
+    planner, blocks = _planner(state.machine), tuple([frame[0] for frame in state.frames])
+    return planner.plans.get(blocks) or planner.plan(blocks)
+
+
+def is_offered_by_name(state: State, index: int) -> bool:
+    """Whether the seat knows which card the option is for, and so must not learn where it lies."""
+    return state.offered[index][0] in _plan_of(state).offers_by_name
+
+
 def guess_frames(state: State, guess: State, seat: int, swaps: dict[Thing, Thing]) -> None:
     """`guess` is a copy of `state`, in which `swaps` has been dealt."""
 
@@ -136,8 +146,7 @@ def guess_frames(state: State, guess: State, seat: int, swaps: dict[Thing, Thing
             return tuple([each for each in value if each.thing not in swaps])
         return tuple(map(swapped, value))
 
-    planner, blocks = _planner(state.machine), tuple([frame[0] for frame in state.frames])
-    plan = planner.plans.get(blocks) or planner.plan(blocks)
+    plan = _plan_of(state)
     guess.frames = [
         [swapped(each) if isinstance(each, tuple) else swaps.get(each, each) for each in frame]
         for frame in state.frames

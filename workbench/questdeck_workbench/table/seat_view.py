@@ -14,6 +14,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import sort_of
 from questdeck_runtime.graph.display import COVERED, NOTES
 from questdeck_runtime.session.steps import allowed_values, is_settable
+from questdeck_runtime.vm.guessed_frames import is_offered_by_name
 from questdeck_runtime.vm.markup import Run
 from questdeck_runtime.vm.narration import (
     Words,
@@ -234,7 +235,8 @@ class SeatView:
                 choice.card, choice.face = item.key, self.card(item).id
                 choice.place = item.key if item in self.places else ""
             elif isinstance(item, Thing) and state.v[item.at] in self._zones:
-                choice.zone = state.v[item.at].key
+                if state.offered[index][0].slot and not is_offered_by_name(state, index):
+                    choice.zone = state.v[item.at].key
             yield choice
 
     def _variable(self, key: str, listed: bool = False) -> m.Variable:
