@@ -98,10 +98,16 @@ class Machine:
         name = self._questions.get(value)
         if name is None:
             name = self._questions[value] = self.program.question(value, NOWHERE, (g.THIS,))
+        return self.work_out(name, state, you, None, this)
+
+    def work_out(self, function: str, state: Position, *arguments: object) -> Any:
+        """As `call`, for code that changes nothing."""
         before = state.memory, state.fuel  # A running rule may be the one that asks.
         state.memory, state.fuel = {}, STEP_BUDGET
         try:
-            return self.call(name, state, you, None, this)
+            return self.program.names[function](state, state.v, *arguments)
+        except FAILURES as error:
+            explain(self.program, state.frames, error)
         finally:
             state.memory, state.fuel = before
 

@@ -9,7 +9,7 @@ from questdeck_runtime.vm.narration import Entry
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 
-_SCORE = g.Call("score of <player>", (g.Local(g.THIS),))
+SCORE = "score of <player>"
 _PLAYED = g.Call("whoever <player> plays", (g.Local(g.THIS),))
 _DESCRIBE = "describe the table to <player>"
 
@@ -18,7 +18,8 @@ def score(state: State, seat: int) -> int:
     machine = state.machine
     if not machine.world.players:
         return 0
-    return machine.evaluate(state, _SCORE, this=machine.world.players[seat]) or 0
+    function = machine.program.actions[SCORE].name
+    return machine.work_out(function, state, None, None, machine.world.players[seat]) or 0
 
 
 def played_by(state: State, seat: int) -> Thing | None:

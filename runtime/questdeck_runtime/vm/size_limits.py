@@ -16,6 +16,7 @@ LONGEST_TEXT = 100_000  # characters, in a text that is put together during play
 # More than one line of a story can multiply up to, and fewer than Python will write out.
 LONGEST_NUMBER = 3_000  # digits
 _TOO_LARGE = 10**LONGEST_NUMBER
+_TOO_SMALL = -_TOO_LARGE
 # Python looks through a list this much faster than it takes a step.
 _SCANNED_PER_STEP = 16
 
@@ -23,7 +24,7 @@ _SCANNED_PER_STEP = 16
 def kept(value: Any) -> Any:
     """A value that may have outgrown its parts."""
     if type(value) is int:
-        if abs(value) >= _TOO_LARGE:
+        if not _TOO_SMALL < value < _TOO_LARGE:
             raise RuleError(f"A number may have {LONGEST_NUMBER:,} digits at most.")
     elif type(value) is tuple:
         _check_length(len(value))

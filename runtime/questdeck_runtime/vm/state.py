@@ -71,6 +71,8 @@ class State(Position):
         self.seat = 0
         self.site: ChoiceSite | None = None
         self.offered: list[tuple[OptionSite, Any]] = []  # replaced, never changed
+        # If set, play may stop at a decision with nothing in `offered`, until `list_options`.
+        self.is_glancing = False
         self.decisions = 0
         self.turn_began = 0  # how many decisions had been made by then
         self.logging = logging
@@ -141,6 +143,12 @@ class State(Position):
         self.resume(self.machine.program.names[option.block])
         if v[slot] != turn:
             self.turn_began = self.decisions
+
+    def list_options(self) -> None:
+        if self.status == "waiting" and not self.offered:
+            glancing, self.is_glancing = self.is_glancing, False
+            self.resume(self.frames[-1][0])
+            self.is_glancing = glancing
 
     @property
     def waiting_for(self) -> tuple[int, ...]:

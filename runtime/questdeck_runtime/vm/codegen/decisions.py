@@ -19,6 +19,7 @@ from questdeck_runtime.vm.routines import ChoiceSite, Gathering, OptionSite
 def write_choice(w: Writer, node: g.Choice, write_block: Callable[[g.Block], None]) -> None:
     site, here = _open(w, node, node.id)
     w.continue_at(here)
+    _glance(w, node, site, here)
     _list_options(w, node, site)
     after = w.block()
     if w.routine.id.startswith("trigger:"):  # A card does what it can, and that may be nothing.
@@ -34,6 +35,19 @@ def write_choice(w: Writer, node: g.Choice, write_block: Callable[[g.Block], Non
             write_block(option.body)
             w.jump(after)
     w.begin(after)
+
+
+def _glance(w: Writer, node: g.Choice, site: ChoiceSite, here: str) -> None:
+    """A bot that only wants to know where play has got to is spared a long list of options."""
+    single = [option.condition for option in node.options if option.source is None]
+    if not single or len(single) == len(node.options) or node.id in w.routine.gatherings:
+        return
+    # The shortest condition is the quickest way to know that something is on offer.
+    tests = [] if None in single else sorted((expression(w, c) for c in single if c), key=len)
+    with w.indented(f"if s.is_glancing and ({' or '.join(tests) or True}):"):
+        w.line(f"f[0] = {here}")
+        w.line(f"s.site, s.seat = {w.program.constant(site)}, {_seat(w, node)}")
+        w.line("return None")
 
 
 def _list_options(w: Writer, node: g.Choice, site: ChoiceSite) -> None:
@@ -147,11 +161,15 @@ def _ask(w: Writer, node: g.Choice | g.Pick, site: ChoiceSite, here: str) -> Non
 
 def _question(w: Writer, node: g.Choice | g.Pick, site: ChoiceSite) -> str:
     """The seat, and its options in an order that says nothing of a face-down card."""
-    seat = f"{expression(w, node.by)}.seat + 0" if node.by else "0"
+    seat = _seat(w, node)
     if options := frozenset(each for each in site.options if may_tell(w.program.world, each.node)):
         constant = w.program.constant
         return f"*{constant(in_blind_order)}(s, {seat}, offered, {constant(options)})"
     return f"{seat}, offered"
+
+
+def _seat(w: Writer, node: g.Choice | g.Pick) -> str:
+    return f"{expression(w, node.by)}.seat + 0" if node.by else "0"
 
 
 def _describer(w: Writer, text: g.Text) -> str:

@@ -16,6 +16,7 @@ from questdeck_runtime.vm.routines import Routine
 _CHAINS = ({"or"}, {"and"}, {"+", "-"}, {"*"})
 _IDENTITY = {"==": "is", "!=": "is not"}
 _DEEPEST_INLINING = 2
+_SHORT_ZONE = 200  # cards
 # For each built-in phrase that takes longer on a longer list, the holes that those lists fill.
 _SCANS = {
     **dict.fromkeys(("sum", "highest", "lowest", "distinct", "reverse"), (0,)),
@@ -60,7 +61,7 @@ def _plain_expression(w: Writer, node: g.Expression) -> str:
             return f"s.roll({count:d}, {sides:d})"
         case g.Unary(operator, operand):
             return f"({operator} {expression(w, operand)})"
-        case g.Binary("*"):
+        case g.Binary("*") if id(node) not in w.checked_later:
             return f"kept{_binary(w, node)}"
         case g.Binary():
             return _binary(w, node)
@@ -93,6 +94,18 @@ def _plain_expression(w: Writer, node: g.Expression) -> str:
 def stored(node: g.Expression, code: str) -> str:
     """The code for a value that is about to be named, checked if it may have outgrown the limit."""
     return f"kept({code})" if any(map(_can_double, walk(node))) else code
+
+
+def checked_as_a_whole(w: Writer, node: g.Expression) -> bool:
+    """Spares the checks of the multiples in a sum. If it has any, the caller must check the sum."""
+    match node:
+        case g.Binary("*", g.Constant(), other) | g.Binary("*", other, g.Constant()):
+            w.checked_later.add(id(node))
+            checked_as_a_whole(w, other)
+            return True
+        case g.Binary("+" | "-", one, other) | g.Builtin("either", (_, one, other)):
+            return checked_as_a_whole(w, one) | checked_as_a_whole(w, other)
+    return False
 
 
 def _can_double(node: g.Node) -> bool:
@@ -154,8 +167,19 @@ def _binary(w: Writer, node: g.Binary) -> str:
     return f"({left} {operator} {right})"
 
 
+def _paid_for_later(w: Writer, items: g.Expression) -> str:
+    """A list that is charged for by the item, so that joining its parts need not be."""
+    pending = [items]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, g.Builtin) and node.name == "joined":
+            w.checked_later.add(id(node))
+            pending += node.arguments
+    return expression(w, items)
+
+
 def _each(w: Writer, node: g.Each) -> str:
-    source, item = expression(w, node.source), w.scratch()
+    source, item = _paid_for_later(w, node.source), w.scratch()
     with w.aliased(node.name, item):
         test = f" if {expression(w, node.condition)}" if node.condition else ""
         listed = f"[{expression(w, node.value)} for {item} in visited(s, {source}){test}]"
@@ -170,7 +194,7 @@ def whole_expression(w: Writer, node: g.Expression) -> str:
     """
     if not isinstance(node, g.Each) or w.is_deep:
         return expression(w, node)
-    source, item, found = expression(w, node.source), w.scratch(), w.scratch()
+    source, item, found = _paid_for_later(w, node.source), w.scratch(), w.scratch()
     w.line(f"{found} = []")
     w.line(f"{item} = {source}")
     w.spend(f"len({item})")
@@ -194,8 +218,8 @@ def _builtin(w: Writer, node: g.Builtin) -> str:
         w.line(f"entry, story = s.machine.program.opening({arguments[0]})")
         w.call("entry", [w.you, "story", "story"], "reading", node)
         return "None"
-    for hole in _SCANS.get(node.name, ()):
-        if not _is_paid_for(node.arguments[hole]):
+    for hole in () if id(node) in w.checked_later else _SCANS.get(node.name, ()):
+        if not (_is_paid_for(node.arguments[hole]) or _is_short_zone(w, node.arguments[hole])):
             arguments[hole] = f"scanned(s, {arguments[hole]})"
     if node.name == "contains" and _has_copies(w, node.arguments[0]):
         return f"has_copy({', '.join(arguments)})"
@@ -245,6 +269,20 @@ def _is_paid_for(items: g.Expression) -> bool:
     if isinstance(items, g.Builtin):
         return items.name in ("just", "joined", "without", "range")
     return isinstance(items, g.Items | g.Each)
+
+
+def _is_short_zone(w: Writer, items: g.Expression) -> bool:
+    """Whether the game has too few cards of its kind to make looking through it slow."""
+    world = w.program.world
+    match items:
+        case g.Builtin("contents", (g.Variable(name),)):
+            fields = [world.variables[name]]
+        case g.Builtin("contents", (g.Member(_, name),)):
+            fields = world.members.get(name, [])
+        case _:
+            return False
+    kinds = [field.type.item.kind if field.type.item else "" for field in fields]
+    return all(len(world.of_kind(kind) if kind else world.things) <= _SHORT_ZONE for kind in kinds)
 
 
 def _call(w: Writer, node: g.Call) -> str:

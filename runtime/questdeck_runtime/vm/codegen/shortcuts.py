@@ -10,6 +10,8 @@ from questdeck_runtime.vm.codegen.writer import Writer
 # Code that can be run twice, being cheap and changing nothing.
 _PLAIN = re.compile(r"\w+|[fv]\[\d+\]|\(-?\w+\)")
 _ZONE = re.compile(r"v\[(\d+|(\w+|f\[\d+\])\.\w+\.slot)\]")
+_READ = rf"{_PLAIN.pattern}|v\[(\w+|f\[\d+\])\.\w+\]"
+_PAIR = re.compile(rf"\((?P<one>{_READ}), (?P<other>{_READ}), \)")
 _ON_PLAIN_VALUES = {
     "is-a": "({0} is not None and {1} in {0}.kinds)",
     "just": "(() if {0} is None else ({0},))",
@@ -73,6 +75,9 @@ def shortcut(w: Writer, node: g.Builtin, codes: list[str]) -> str | None:
         return f"v[{zone.slot}]" if zone else None
     if node.name in ("highest", "lowest") and isinstance(subject, g.Items):
         function = "max" if node.name == "highest" else "min"
+        if pair := _PAIR.fullmatch(codes[0]):  # A comparison is several times quicker than a call.
+            one, other = pair["one"], pair["other"]
+            return f"({other} if {other} {'>' if function == 'max' else '<'} {one} else {one})"
         return f"{function}{codes[0]}" if len(subject.items) > 1 else None
     if node.name in ("sum", "count", "any") and codes[0].startswith(_LISTED):
         function = {"sum": "sum", "count": "len", "any": "bool"}[node.name]

@@ -10,6 +10,7 @@ from questdeck_runtime.graph.texts import ends_run_on
 from questdeck_runtime.vm.codegen.decisions import write_choice, write_gathering, write_pick
 from questdeck_runtime.vm.codegen.expressions import (
     as_tuple,
+    checked_as_a_whole,
     expression,
     in_order,
     stored,
@@ -145,17 +146,22 @@ class Statements:
 
     def _assign(self, node: g.Assign) -> None:
         w, target = self.w, node.target
-        if is_hidden_roll(w.program.world, node, w.routine.body):
+        is_veiled = is_hidden_roll(w.program.world, node, w.routine.body)
+        if is_veiled:
             w.line(f"s.veils += ({self._audience(target)},)")
-            w.line(f"value = {stored(node.value, whole_expression(w, node.value))}")
+        has_multiples = checked_as_a_whole(w, node.value)
+        value = whole_expression(w, node.value)
+        adds_to_local = isinstance(target, g.Local) and node.operator != "="
+        if not adds_to_local:
+            value = f"kept({value})" if has_multiples else stored(node.value, value)
+        if is_veiled:
+            w.line(f"value = {value}")
             w.line("s.veils = s.veils[:-1]")
             value = "value"
-        else:
-            value = stored(node.value, whole_expression(w, node.value))
         if isinstance(target, g.Local):
             local = w.local(target.name)
             w.line(f"{local} {node.operator} {value}")
-            if node.operator != "=" and not isinstance(node.value, g.Constant):
+            if adds_to_local and not isinstance(node.value, g.Constant):
                 w.line(f"kept({local})")
             return
         # The value comes first, because working it out may change the field.

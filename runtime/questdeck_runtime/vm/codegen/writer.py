@@ -33,6 +33,7 @@ class Writer:
         self.aliases: dict[str, str] = {}  # locals that are, for now, some other variable
         self.inlined: list[g.Origin] = []  # by the number after ENTER
         self.inlining = 0  # how many definitions deep
+        self.checked_later: set[int] = set()  # nodes whose size the code around them checks
         self.jump_targets: set[str] = set()
         self.loops: set[str] = set()  # blocks that begin a round of a loop
         self.kept_apart: set[str] = set()  # blocks that are seldom run, so not worth copying
