@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.display import TOOL_PHRASES
+from questdeck_runtime.graph.display import TOOL_PHRASES, measure_name
 from questdeck_runtime.graph.walk import children, walk
 
 _WORDS = (g.Text, g.Lesson, g.Requirement)
@@ -23,6 +23,8 @@ def only_shown(graph: g.Graph) -> set[str]:
     used: dict[str, set[str]] = defaultdict(set)
     shown, played = set(TOOL_PHRASES), set[str]()
     for node in (node for layer in graph.content for node in children(layer)):
+        if isinstance(node, g.Procedure) and measure_name(node):
+            shown.add(node.id)
         if not isinstance(node, g.Test):
             calls = set(_played_calls(node))
             (used[node.id] if isinstance(node, g.Procedure) else played).update(calls)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.display import DISPLAY_PHRASES
+from questdeck_runtime.graph.display import DISPLAY_PHRASES, measure_name
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.outline import flatten
 from questdeck_runtime.graph.walk import walk
@@ -43,6 +43,8 @@ def _without_wording(layers: list[g.Layer]) -> tuple[g.Layer, ...]:
             return True
         if not each.pure or each.id in run:
             return False
+        if measure_name(each):
+            return True
         match each.body:
             case (g.Return(value=g.Variable() | g.Member()),) if each.says:
                 return not each.signature.parameters

@@ -20,7 +20,7 @@ from questdeck_compiler.analysis.reach.runs import Runs
 from questdeck_compiler.analysis.reach.sites import Site, sites_of
 from questdeck_compiler.analysis.reach.statements import Statements
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.display import DISPLAY_PHRASES, MOMENT, STANDING
+from questdeck_runtime.graph.display import DISPLAY_PHRASES, MOMENT, STANDING, measure_name
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 
@@ -102,6 +102,9 @@ class Reach:
         for phrase in (_DESCRIPTION,) if self.alone else (_DESCRIPTION, _SCORE):
             self._call(phrase, atoms.things[PLAYER])
         self._call_display()
+        for phrase, (*_, procedure) in () if self.alone else self.edition.procedures.items():
+            if measure_name(procedure):
+                self._call(phrase, *[atoms.things[PLAYER]] * len(procedure.signature.parameters))
         flow.handled, flow.visited, flow.notes.measured = used
 
     def _call_display(self) -> None:

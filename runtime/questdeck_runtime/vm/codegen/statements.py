@@ -134,8 +134,9 @@ class Statements:
             w.line("return None")
             return
         if story is not None and chapter is not None:
-            ending = constant((node.ending, chapter.label))
-            w.line(f"if s.story is {constant(story)}: s.ended = {ending}")
+            # The first ending is the story's own, whatever its epilogue says.
+            how = f"s.ended[0] if s.ended else {constant(node.ending)}"
+            w.line(f"if s.story is {constant(story)}: s.ended = {how}, {constant(chapter.label)}")
         self._do(node.gate)
         self.finish()
 
