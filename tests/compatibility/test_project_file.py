@@ -11,7 +11,7 @@ from questdeck_compiler.project.scaffold import create_project
 
 SETTINGS = {
     1: "version name title description exclude story allow effort sources .file .kind .sheet",
-    2: "ruleset off-face colour-by off-table slots .id .title .kind-column .rules .flavour",
+    2: "ruleset off-face colour-by off-table slots balance .id .title .kind-column .rules .flavour",
 }
 ROWS = [["name", "type", "odds", "day"], ["Hoe", "tool", 0.125, date(2031, 2, 3)], ["Axe", "tool"]]
 SHEET = with_sheet_xml(

@@ -237,3 +237,11 @@ def test_serving_watches_json_of_cards_and_of_reports_but_no_log(project):
         (folder / "one.log").write_text("")
         watched = {entry.name for entry in _content_of(str(folder))}
         assert watched & {"one.json", "one.log"} == {"one.json"}
+
+
+def test_a_report_of_version_1_is_still_shown(project):
+    stored = Path(__file__).parents[1] / "compatibility/fixtures/release-0.1.0/market.report.json"
+    site, made = published(project, short=stored.read_text(encoding="utf-8"))
+    assert json.loads(stored.read_bytes())["version"] == 1 and not site.left_out
+    assert not site.reports["short"]["is_outdated"]
+    assert any("Who wins" in page and "Silk" in page for page in made.values())

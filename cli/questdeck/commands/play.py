@@ -33,7 +33,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 @click.option("--bots", type=click.IntRange(min=0), metavar="N", help="Bots take the last N seats.")
 @click.option(
     "--bot",
-    type=click.Choice(["greedy", "random", "search"]),
+    type=click.Choice(["greedy", "learned", "random", "search"]),
     help="How bots play.  [default: greedy]",
 )
 @click.option("--mission", "--mode", metavar="ID", help="Which variant of the game.")

@@ -35,7 +35,23 @@ _MOST_JOBS = 512
 @click.option(
     "--bot",
     metavar="NAME[,NAME...]",
-    help="random, greedy or search: one for all seats, or one for each.  [default: greedy]",
+    help="random, greedy, search or learned: one for all seats, or one for each.  "
+    "[default: greedy]",
+)
+@click.option(
+    "--training-games",
+    type=_COUNT,
+    metavar="N",
+    help="How many games the learned bot trains on.  [default: as many as fit a fixed effort]",
+)
+@click.option("--train-on", is_flag=True, help="After an edit, start from what it learnt before.")
+@click.option(
+    "--cross-check", metavar="BOT", help="Play every game with this bot too, and compare."
+)
+@click.option(
+    "--sweep",
+    metavar="NAME=LOW..HIGH",
+    help="Also play with each of these values of a setting, value, counter or CARD.FIELD.",
 )
 @set_option("Fix a setting; or, as CARD.FIELD=VALUE, change a card and compare. May be repeated.")
 @click.option("--compare", "ref", metavar="GIT-REF", help="Compare with the content as it was.")
@@ -76,7 +92,8 @@ def command(output_format: str, report: Path | None, **given: Any) -> None:
     PATH is a file, a project, a built graph or the name of a bundled game. Ctrl-C reports on the
     games that have finished.
 
-    Exits with 1 when the content has errors, or a game failed or got stuck, and 130 after Ctrl-C.
+    Exits with 1 when the content has errors, a game failed or got stuck, or a figure is outside the
+    project's `balance`; and with 130 after Ctrl-C.
     """
     from msgspec import json
 
@@ -86,6 +103,10 @@ def command(output_format: str, report: Path | None, **given: Any) -> None:
     request = Request(**given)
     if request.jobs is not None and request.scheduler is not None:
         raise click.UsageError("A cluster has its own workers: give --jobs or --scheduler.")
+    if sum(map(bool, (request.ref or request.changes, request.cross_check, request.sweep))) > 1:
+        raise click.UsageError(
+            "Ask one question at a time: a comparison of content, --cross-check or --sweep."
+        )
     if report is not None:
         _check_report(report)
     found = simulate(request)
@@ -96,7 +117,8 @@ def command(output_format: str, report: Path | None, **given: Any) -> None:
         show_simulation(Screen(sys.stdout), found)
     if report is not None:
         _write_report(report, data)
-    if found.interrupted or found.failed or found.stuck:
+    is_out = any(bound.verdict == "fails" for bound in found.bounds)
+    if found.interrupted or found.failed or found.stuck or is_out:
         sys.exit(INTERRUPTED if found.interrupted else HAS_FAULTS)
 
 

@@ -7,11 +7,14 @@ from collections.abc import Sequence
 
 from questdeck_runtime.simulation import results as r
 from questdeck_runtime.simulation.statistics import tidy, wilson
-from questdeck_runtime.text import abridged, aligned, counted
+from questdeck_runtime.text import abridged, aligned, counted, truncated
 from questdeck_workbench.console.screen import Screen, Style
 
 _BAR_CELLS = 30
 _MOST_ROWS = 8
+_MOST_READINGS = 12
+_LONGEST_TEXT = 44
+_BOUNDS = {"holds": "", "unsure": "may be outside", "fails": "outside"}
 _VERDICTS = {"high": "too often", "low": "too seldom", "even": ""}
 
 
@@ -21,14 +24,28 @@ def show_simulation(screen: Screen, found: r.Simulation) -> None:
         _show_wins(screen, found)
     if found.length is not None:
         _show_length(screen, found.length)
+        _show_pace(screen, found)
+    if found.ends:
+        _show_ends(screen, found)
+    if found.measures and found.finished:
+        _show_measures(screen, found.measures)
     if found.cards:
         _show_cards(screen, found)
     if found.stories and found.games:
         _show_stories(screen, found)
+    _show_untaken(screen, found.options)
     _show_faults(screen, found.faults, "Games that did not finish")
     if found.comparison is not None:
         _show_faults(screen, found.comparison.before.faults, "Games that did not finish before")
         _show_comparison(screen, found.comparison)
+    if found.sweep is not None:
+        _show_sweep(screen, found.sweep)
+    if found.bounds:
+        _show_bounds(screen, found.bounds)
+    if found.warnings:
+        _section(screen, "Reasons for doubt")
+    for each in found.warnings:
+        _note(screen, each.message, "warning")
 
 
 def _show_heading(screen: Screen, found: r.Simulation) -> None:
@@ -43,6 +60,10 @@ def _show_heading(screen: Screen, found: r.Simulation) -> None:
     outcomes = {"stalled": found.stalled, "stuck": found.stuck, "failed": found.failed}
     troubles = "".join(f", {games:,} {status}" for status, games in outcomes.items() if games)
     screen.say(f"{found.finished:,} finished{troubles}.", "warning" if troubles else "plain")
+    if training := setup.training:
+        start = f", starting from one that had played {training.inherited:,} before an edit"
+        own = counted(training.games, "game")
+        screen.paragraph(f"The learned bot trained on {own}{start * bool(training.inherited)}.")
     if found.interrupted:
         screen.say(f"Interrupted after {found.games:,} of {setup.games:,} games.", "warning")
 
@@ -85,6 +106,94 @@ def _show_length(screen: Screen, length: r.Length) -> None:
         span = f"{each.first:,}" + f" to {each.last:,}" * (each.last > each.first)
         rows.append((span, f"{each.games:,}", "#" * -(-each.games * _BAR_CELLS // tallest)))
     _show_table(screen, rows, headed=False)
+
+
+def _show_pace(screen: Screen, found: r.Simulation) -> None:
+    if found.seat_decisions and not found.setup.story:
+        screen.say(f"  A seat makes {found.seat_decisions.mean:,.1f} decisions in a game.")
+    if found.lead_changes:
+        screen.say(f"  The lead, by the score, changes hands {found.lead_changes.mean:,.1f} times.")
+
+
+def _show_ends(screen: Screen, found: r.Simulation) -> None:
+    _section(screen, "Why games ended")
+    causes = [
+        (end.games, end.text, f"{end.file}:{end.line}" * bool(end.line)) for end in found.ends
+    ]
+    causes += [(found.stalled, "Cut off at the limit", "")] * bool(found.stalled)
+    rows = [
+        (truncated(text, _LONGEST_TEXT) or "The game ends", f"{n:,}", f"{n / found.games:.1%}", at)
+        for n, text, at in causes
+    ]
+    _show_table(screen, rows, headed=False)
+
+
+def _show_measures(screen: Screen, measures: Sequence[r.MeasureSeries]) -> None:
+    for measure in measures:
+        _section(screen, f"Measure: {measure.name}{', for a seat' * measure.by_seat}")
+        step = next(n for n in (1, 2, 5, 10, 20) if len(measure.turns) <= n * _MOST_READINGS)
+        shown = [*measure.turns[step - 1 :: step], *filter(None, [measure.end])]
+        has_winners = any(each.winners is not None for each in shown)
+        rows = [("after turn", "games", "mean", "95% interval", "winners" * has_winners, "")]
+        rows += [
+            (str(x.turn or "the end"), f"{x.games:,}", f"{x.mean:,.1f}",
+             f"{x.low:,.1f} to {x.high:,.1f}", "" if x.winners is None else f"{x.winners:,.1f}", "")
+            for x in shown
+        ]  # fmt: skip
+        _show_table(screen, rows)
+
+
+def _show_untaken(screen: Screen, options: Sequence[r.OptionUse]) -> None:
+    left = [(x.offered, x.text, x) for x in options if not x.taken]
+    left += [
+        (card.offered, f"{x.text}: {card.name}", x)
+        for x in options
+        for card in x.cards
+        if x.taken and not card.taken
+    ]
+    if left:
+        _section(screen, f"On offer and never taken: {len(left):,}")
+        left.sort(key=lambda each: -each[0])
+        rows = [("option", "offered", "")]
+        rows += [
+            (truncated(text, _LONGEST_TEXT), f"{times:,}", f"{option.file}:{option.line}")
+            for times, text, option in left[:_MOST_ROWS]
+        ]
+        _show_table(screen, rows)
+    if len(left) > _MOST_ROWS:
+        _note(screen, f"And {len(left) - _MOST_ROWS:,} more, which --report lists.")
+
+
+def _show_sweep(screen: Screen, sweep: r.Sweep) -> None:
+    _section(screen, f"Sweep of {sweep.name}, on the same seeds")
+    cells: list[dict[str, str]] = []
+    for point in sweep.points:
+        rates = (*point.characters, *point.seats, *filter(None, [point.won]))
+        means = {"Length": point.length} if point.length else {}
+        means |= {f"Final {name}": each for name, each in point.measures.items()}
+        cells.append({"Finished": f"{point.finished:,}"})
+        cells[-1] |= {each.name: f"{each.rate:.1%}" for each in rates}
+        cells[-1] |= {name: f"{each.mean:,.1f}" for name, each in means.items()}
+    names = [*dict.fromkeys(name for each in cells for name in each)]
+    for start in range(0, len(cells), _MOST_ROWS):
+        part = slice(start, start + _MOST_ROWS)
+        rows = [("", *(point.value for point in sweep.points[part]), "")]
+        rows += [(name, *(each.get(name, "-") for each in cells[part]), "") for name in names]
+        _show_table(screen, rows)
+    _note(screen, "The JSON has each interval, and --report plots them.")
+
+
+def _show_bounds(screen: Screen, bounds: Sequence[r.Bound]) -> None:
+    failed = sum(each.verdict == "fails" for each in bounds)
+    _section(screen, f"The project's bounds: {failed or 'none'} of {len(bounds):,} broken")
+    rows: list[Sequence[str]] = [("", "figure", "95% interval", "bounds", "")]
+    for each in bounds:
+        form = ",.1f" if each.topic == "length" else ".1%"
+        spans = (
+            f"{a:{form}} to {b:{form}}" for a, b in ((each.low, each.high), (each.least, each.most))
+        )
+        rows.append((each.name, f"{each.value:{form}}", *spans, _BOUNDS[each.verdict]))
+    _show_table(screen, rows)
 
 
 def _show_cards(screen: Screen, found: r.Simulation) -> None:
@@ -145,6 +254,7 @@ def _show_faults(screen: Screen, faults: Sequence[r.Fault], heading: str) -> Non
 
 def _show_comparison(screen: Screen, comparison: r.Comparison) -> None:
     before = f"`{comparison.ref}`" if comparison.ref else "the content as written"
+    before = f"the {comparison.bot} bot" if comparison.bot else before
     real = sum(each.significant for each in comparison.differences)
     _section(screen, f"Compared with {before}, on the same seeds")
     rows = [("", "before", "after", "change", "95% interval", "")]

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
@@ -66,6 +67,11 @@ _WRONG_VALUE = {
         "`slots` must give, for the name of a zone, a list of labels.",
         "Write it like `slots: {gear: [head, hand, hand]}`.",
     ),
+    "balance": (
+        "`balance` must be a list, each item with a range for `character-wins`, `seat-wins`, "
+        "`table-wins`, `finished` or `length`, and perhaps a `mission` or `story` and `players`.",
+        "Write it like `balance: [{players: 4, seat-wins: 15% to 35%, length: 20 to 60}]`.",
+    ),
     "ruleset": (
         "`ruleset` must be the path of one folder.",
         "Write it like `ruleset: ../my-game`.",
@@ -81,6 +87,10 @@ _WRONG_VALUE = {
 }
 
 _Words = Annotated[str, Meta(min_length=1)]
+_NUMBER = r"[0-9]{1,9}(?:\.[0-9]{1,9})?"
+_Shares = Annotated[str, Meta(pattern=f"^{_NUMBER} ?%? to {_NUMBER} ?%$")]
+_Amounts = Annotated[str, Meta(pattern=f"^{_NUMBER} to {_NUMBER}$")]
+_Count = Annotated[int, Meta(ge=1)] | Annotated[str, Meta(pattern="^[1-9][0-9]{0,3}$")]
 
 
 class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -103,6 +113,30 @@ class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="ke
         named = {"id": self.id, "title": self.title, "kind": self.kind_column}
         named |= {"text": self.rules, "flavour": self.flavour}
         return {role: heading for role, heading in named.items() if heading}
+
+
+class Balance(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+    """Ranges that `simulate` holds its figures to."""
+
+    mission: Annotated[_Words | None, Meta(description="Only for this mission.")] = None
+    story: Annotated[_Words | None, Meta(description="For this story, played alone.")] = None
+    players: Annotated[_Count | None, Meta(description="Only for so many players.")] = None
+    character_wins: Annotated[_Shares | None, Meta(description="For each character.")] = None
+    seat_wins: Annotated[_Shares | None, Meta(description="For each seat.")] = None
+    table_wins: Annotated[_Shares | None, Meta(description="Games that have a winner.")] = None
+    finished: Annotated[_Shares | None, Meta(description="Games that come to an end.")] = None
+    length: Annotated[_Amounts | None, Meta(description="The mean number of turns.")] = None
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """By their keys in the file. A share is a fraction of 1."""
+        found = {}
+        for key, text in msgspec.to_builtins(self).items():
+            if text and key not in ("mission", "story", "players"):
+                ends = (float(n) / (100 if "%" in text else 1) for n in re.findall(_NUMBER, text))
+                least, most = sorted(round(end, 6) for end in ends)
+                found[key] = least, most
+        return found
 
 
 class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -152,7 +186,10 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
         dict[str, tuple[_Words, ...]] | None,
         Meta(description="For a zone, the labels of its places on a printed board."),
     ] = None
-
+    balance: Annotated[
+        tuple[Balance, ...] | None,
+        Meta(description="Ranges for win rates and length, outside which `simulate` fails."),
+    ] = None
     ruleset: Annotated[
         _Words | None,
         Meta(description="The folder of the game that this project builds on, such as ../my-game."),
@@ -210,7 +247,7 @@ def read_manifest(source: SourceFile) -> ParsedManifest:
     sources = tuple((_source(each), _span(source, each)) for each in files)
     newer = [span for each, span in sources if each.columns]
     newer += [spans["off-face"]] if manifest.off_face else []
-    newer += [spans[key] for key in ("colour-by", "off-table", "slots") if key in valid]
+    newer += [spans[key] for key in ("colour-by", "off-table", "slots", "balance") if key in valid]
     newer += [spans["ruleset"]] if manifest.ruleset else []
     if (manifest.version or 1) < 2:
         message = "This needs version 2 of the project file."

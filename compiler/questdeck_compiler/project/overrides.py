@@ -1,4 +1,4 @@
-"""`--set card.field=value`: a graph with one printed value changed."""
+"""`--set` and `--sweep`: a graph with one value changed."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from questdeck_dsl.spelling import did_you_mean
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
-from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.graph.walk import rebuilt, walk
 
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 _MOST_LISTED = 12
@@ -48,6 +48,31 @@ def changed(graph: g.Graph, mission: str | None, target: str, text: str) -> g.Gr
     last = edition.layers[-1]
     layers = (replace(x, cards=(*x.cards, change)) if x is last else x for x in graph.layers)
     return replace(graph, layers=tuple(layers))
+
+
+def with_start(graph: g.Graph, mission: str | None, name: str, text: str) -> g.Graph:
+    """With another value for a setting or `value`, or another start for a counter or flag."""
+    edition = Edition(graph, mission)
+    declared = [*edition.fields.values(), *(f for k in edition.kinds.values() for f in k.fields)]
+    declared += (field for story in edition.stories.values() for field in story.variables)
+    common = {
+        field.id for layer in graph.layers if layer.role == "prelude" for field in layer.fields
+    }
+    known = [f for f in declared if f.role in ("setting", "state", "value") and f.id not in common]
+    fields = [field for field in known if field.name == name]
+    if not fields:
+        hint = _hint(name, sorted({field.name for field in known}))
+        raise QuestdeckError(f"There is no setting, value or counter called `{name}`. {hint}")
+    starts = {id(field): _value(edition, name, field.type, text) for field in fields}
+    for field in fields:
+        low, high = field.low, field.high
+        if low is not None and high is not None and not low <= int(text) <= high:
+            raise QuestdeckError(f"`{name}` goes from {low} to {high}, so it cannot be {text}.")
+
+    def change(node: g.Node) -> g.Node | None:
+        return replace(node, initial=starts[id(node)]) if id(node) in starts else None
+
+    return replace(graph, layers=rebuilt(graph.layers, change))
 
 
 def _value(edition: Edition, target: str, wanted: g.Type, text: str) -> g.Expression:

@@ -21,3 +21,6 @@ BOTS: dict[str, Bot] = {
     "random": choose_at_random,
     "search": choose_by_search,
 }
+# This one is a `Policy`, which has to be trained for the game first.
+LEARNED = "learned"
+BOT_NAMES = tuple(sorted((*BOTS, LEARNED)))

@@ -22,5 +22,7 @@ _MEASURE = re.compile(r"the measure of ([^<>]+?)(?: for <player>)?")
 def measure_name(procedure: g.Procedure) -> str:
     """Empty unless it is a definition that `simulate` follows through each game."""
     found = _MEASURE.fullmatch(procedure.id)
-    is_number = procedure.pure and procedure.result is not None and procedure.result.name == "number"
+    is_number = (
+        procedure.pure and procedure.result is not None and procedure.result.name == "number"
+    )
     return found[1] if found and is_number else ""

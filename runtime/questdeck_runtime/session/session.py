@@ -10,8 +10,9 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from questdeck_runtime.atomic import write_atomically
-from questdeck_runtime.bots import BOTS
+from questdeck_runtime.bots import BOT_NAMES, BOTS, LEARNED
 from questdeck_runtime.bots.autoplay import MOST_TURNS, is_stalled
+from questdeck_runtime.bots.learned import Policy
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.formats import read_stored
 from questdeck_runtime.graph.nodes import Graph
@@ -119,11 +120,16 @@ class Session:
         early = None if state is self.state else seat
         self.take(ChoiceStep(state.key(index), read(state.answer_words(index), None), early))
 
-    def play_bot(self) -> bool:
-        """Make one decision, if it is a bot's."""
+    @property
+    def needs_policy(self) -> bool:
+        return self.waits_for_bot and self.setup.bots[self.state.seat] == LEARNED
+
+    def play_bot(self, policy: Policy | None = None) -> bool:
+        """Make one decision, if it is a bot's. With no `policy`, the learned bot is untrained."""
         if not self.waits_for_bot:
             return False
-        self.choose_index(BOTS[self.setup.bots[self.state.seat]](self.state, self.setup.seed))
+        bot = BOTS.get(self.setup.bots[self.state.seat]) or policy or Policy()
+        self.choose_index(bot(self.state, self.setup.seed))
         return True
 
     def take(self, step: Step) -> None:
@@ -283,8 +289,9 @@ def _machine(graph: Graph, setup: Setup) -> Machine:
         observer=Premises(setup.premises) if setup.premises else None,
     )
     for seat, bot in setup.bots.items():
-        if bot not in BOTS:
-            raise PlayError(f"There is no bot called `{bot}`. The bots are: {', '.join(BOTS)}.")
+        if bot not in BOT_NAMES:
+            known = ", ".join(BOT_NAMES)
+            raise PlayError(f"There is no bot called `{bot}`. The bots are: {known}.")
         if not 0 <= seat < machine.players:
             raise PlayError(f"A table for {machine.players} has no seat {seat + 1} for a bot.")
     return machine

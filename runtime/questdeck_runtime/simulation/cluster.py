@@ -9,12 +9,14 @@ from typing import Any
 from uuid import uuid4
 
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.simulation.batches import Batch, Batches, play_batch
+from questdeck_runtime.simulation.batches import Batches, Job, Result, Timed, timed
 
 _TIMEOUT_SECONDS = 10
 
 
-def on_cluster(packed: bytes, batches: Batches, address: str) -> Generator[Batch, None, None]:
+def on_cluster(
+    job: Job[Result], packed: bytes, batches: Batches, address: str
+) -> Generator[Timed[Result], None, None]:
     try:
         import distributed
     except ImportError:
@@ -37,7 +39,7 @@ def on_cluster(packed: bytes, batches: Batches, address: str) -> Generator[Batch
                 f"The scheduler at `{address}` has no workers. Start some with `dask worker`."
             ) from None
         try:
-            yield from _gather(client, dask.as_completed(loop=client.loop), packed, batches)
+            yield from _gather(client, dask.as_completed(loop=client.loop), job, packed, batches)
         except (dask.KilledWorker, CancelledError, OSError, ImportError) as error:
             raise QuestdeckError(
                 f"The cluster at `{address}` could not finish ({type(error).__name__}). Check that "
@@ -46,15 +48,15 @@ def on_cluster(packed: bytes, batches: Batches, address: str) -> Generator[Batch
 
 
 def _gather(
-    client: Any, running: Any, packed: bytes, batches: Batches
-) -> Generator[Batch, None, None]:
+    client: Any, running: Any, job: Job[Result], packed: bytes, batches: Batches
+) -> Generator[Timed[Result], None, None]:
     # A task and not scattered data, so that it can be made again if its only worker is lost.
     plan = client.submit(bytes, packed, key=f"plan-{uuid4().hex}")
     waiting = iter(batches)
     while True:
         batches.workers = max(sum(client.nthreads().values()), 1)  # Workers come and go.
         for numbers in islice(waiting, max(2 * batches.workers - running.count(), 0)):
-            running.add(client.submit(play_batch, plan, numbers, pure=False))
+            running.add(client.submit(timed, job, plan, numbers, pure=False))
         if running.is_empty():
             return
         for future in running.next_batch():

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import cached_property
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from questdeck_runtime.bots import BOTS
+from questdeck_runtime.bots import BOTS, LEARNED
 from questdeck_runtime.bots.autoplay import MOST_DECISIONS, is_stalled
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.graph.nodes import Graph, Origin
+from questdeck_runtime.graph.edition import Edition
+from questdeck_runtime.graph.nodes import Origin
 from questdeck_runtime.simulation.characters import Dealer
+from questdeck_runtime.simulation.ends import Cause
+from questdeck_runtime.simulation.measures import END, Course, measures_of
+from questdeck_runtime.simulation.offers import Offered, Offers
+from questdeck_runtime.simulation.piles import Piles, piles_of
 from questdeck_runtime.simulation.plan import Plan
-from questdeck_runtime.simulation.recorder import Reached, Recorder, Use
+from questdeck_runtime.simulation.recorder import Reached, Recorder, Use, turn_changes
 from questdeck_runtime.simulation.results import Trouble
+from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.seats import played_by, winners
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
@@ -41,7 +48,7 @@ class Seat(Struct, frozen=True):
 
 
 class GameRecord(Struct, kw_only=True):
-    """One game. `seats`, `cards` and `uses` are filled only if it finished."""
+    """One game. Of one that did not finish, only what it reached and offered is kept."""
 
     number: int  # from 0
     choices: list[int]  # the last may be the one that went wrong
@@ -51,29 +58,46 @@ class GameRecord(Struct, kw_only=True):
     seats: tuple[Seat, ...] = ()
     cards: frozenset[str] = frozenset()  # those that were in the game
     uses: dict[tuple[Use, str, int | None], int] = {}  # by card and seat
+    offered: Counter[Offered] = field(default_factory=Counter)
+    taken: Counter[Offered] = field(default_factory=Counter)
+    decisions: int = 0  # that had several options
+    course: Course | None = None
+    end: Cause | None = None
 
 
 class GameRunner:
     """Plays games of one version of the content, on one machine."""
 
-    def __init__(self, plan: Plan, graph: Graph) -> None:
-        self._plan = plan
-        self._machine = plan.machine(graph, Recorder())
+    def __init__(self, plan: Plan, version: int) -> None:
+        self._plan, self._version, self._graph = plan, version, plan.graphs[version]
+        self._bots = BOTS | ({LEARNED: plan.policy} if plan.policy else {})
+        edition = Edition(self._graph, plan.mission)
+        self._measures = measures_of(edition)
+        pattern = Recorder(Piles(set(), set()), Course([]))
+        pattern.watched = turn_changes(edition)
+        self._machine = plan.machine(self._graph, pattern)
+        self._piles = piles_of(self._machine.world)
+
+    @cached_property
+    def unwatched(self) -> Machine:
+        return self._plan.machine(self._graph)
 
     def play(self, number: int) -> GameRecord:
         game = GameRecord(number=number, choices=[])
-        self._recorder = Recorder()
+        self._recorder = Recorder(self._piles, Course(self._measures))
+        self._offers = Offers()
         try:
             self._record_outcome(game, self._run(game))
         except RuleError as error:
             game.failure = _failure("failed", error.origin, error.message)
         game.reached = frozenset(self._recorder.reached)
+        game.offered, game.taken = self._offers.counted()
         return game
 
     def _run(self, game: GameRecord) -> State:
         plan, recorder = self._plan, self._recorder
         seed, dealer = plan.seed_of(game.number), Dealer(plan.seed, game.number)
-        bots = [BOTS[name] for name in plan.bots_of(game.number)]
+        bots = [self._bots[name] for name in plan.bots_of(game.number, self._version)]
         state = State(self._machine, seed, (), False)
         state.observer = recorder
         state.begin_game(plan.story)
@@ -84,7 +108,8 @@ class GameRunner:
             index = dealer.deal(state) if in_setup else None
             if index is None:
                 index = bots[state.seat](state, seed)
-            state.observer = recorder
+                self._offers.note(state, index)
+            state.observer, recorder.chosen = recorder, state.offered[index][1]
             game.choices.append(index)
             state.apply(index)
         state.observer = None
@@ -101,7 +126,7 @@ class GameRunner:
             self._record_result(game, state)
 
     def _record_result(self, game: GameRecord, state: State) -> None:
-        bots = self._plan.bots_of(game.number)
+        bots = self._plan.bots_of(game.number, self._version)
         if state.story is None:
             game.length, won = state.turn, winners(state)
         else:
@@ -118,7 +143,9 @@ class GameRunner:
         for (use, thing, who), times in self._recorder.uses.items():
             if thing not in seats:
                 uses[use, _card(thing), seats.get(who)] += times
-        game.uses = uses
+        game.uses, game.decisions = uses, self._offers.decisions
+        game.course, game.end = self._recorder.course, self._recorder.cause_of_end
+        game.course.read(state, END)
         game.cards = frozenset(map(_card, self._recorder.placed - seats.keys()))
 
 

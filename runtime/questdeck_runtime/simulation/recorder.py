@@ -9,7 +9,12 @@ from collections import Counter
 from typing import Any, Literal
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.nodes import Ending
+from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.simulation.ends import Cause, cause_of_end
+from questdeck_runtime.simulation.measures import Course
+from questdeck_runtime.simulation.piles import Piles
 from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.operations import Items
 from questdeck_runtime.vm.state import State
@@ -23,8 +28,18 @@ def story_of(chapter: str) -> str:
     return chapter.partition("/")[0]
 
 
+def turn_changes(edition: Edition) -> set[int]:
+    """The lines that begin a turn, for a recorder to watch."""
+    lines = walk(tuple(each for versions in edition.procedures.values() for each in versions))
+    counter = g.Variable("turn-number")
+    return {id(line) for line in lines if isinstance(line, g.Assign) and line.target == counter}
+
+
 class Recorder(Observer):
-    def __init__(self) -> None:
+    def __init__(self, piles: Piles, course: Course) -> None:
+        self._piles, self.course = piles, course
+        self.chosen: object = None  # what the last option that was taken was for
+        self.cause_of_end: Cause | None = None
         self.reached: set[Reached] = set()
         self.placed: set[Thing] = set()
         self.uses: Counter[tuple[Use, Thing, Thing | None]] = Counter()  # what, and by whom
@@ -40,6 +55,14 @@ class Recorder(Observer):
         if story not in self._ended:  # An epilogue says its story's ending again.
             self._ended.add(story)
             self.reached.add((chapter.id, node.ending))
+
+    def node_reached(self, s: State, node: g.Node) -> None:
+        if s.turn:
+            self.course.read(s, s.turn)
+
+    def phase_leaving(self, s: State, phase: str, depth: int) -> None:
+        if phase == "game":
+            self.cause_of_end = cause_of_end(s)
 
     def cards_moving(self, s: State, things: Items, zone: Zone) -> None:
         for thing in things:
@@ -63,7 +86,7 @@ class Recorder(Observer):
         came_from, goes_to = source.field.visibility if source else "", to.field.visibility
         giver, taker = source.actor if source else None, holder(s.v, to.owner)
         is_common = to.owner is None and not to.in_play
-        if came_from == "private" and is_common:
+        if came_from == "private" and (is_common or self._is_discarded(thing, to)):
             if thing not in self._played:
                 self.uses["discarded", thing, giver] += 1
             self._put_away(thing)
@@ -82,6 +105,13 @@ class Recorder(Observer):
                 self._play(s, thing, taker)
             elif goes_to == "private":
                 self._played.discard(thing)
+
+    def _is_discarded(self, thing: Thing, to: Zone) -> bool:
+        """A card that nobody chose, on a pile that no rule reads, cannot have been played."""
+        if to.in_play or to.field.visibility != "public":
+            return False
+        is_idle = to.field.id not in self._piles.read and thing is not self.chosen
+        return is_idle or to.field.id in self._piles.discards
 
     def _draw(self, s: State, thing: Thing, who: Thing | None) -> None:
         if thing not in self._drawn:

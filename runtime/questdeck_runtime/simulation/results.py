@@ -9,7 +9,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-SIMULATION_VERSION = 1
+from questdeck_runtime.formats import Migration
+
+# Version 2 adds the fields that have defaults, so an older report is read as it is.
+SIMULATION_VERSION = 2
+MIGRATIONS: dict[int, Migration] = {1: lambda document: document}
 
 Trouble = Literal["failed", "stuck", "stalled"]
 Topic = Literal["outcome", "length", "character", "seat", "bot", "ending"]
@@ -119,6 +123,58 @@ class Fault(_Data, frozen=True, kw_only=True):
     replays: tuple[Replay, ...]
 
 
+class Offer(_Data, frozen=True, kw_only=True):
+    """How often an option was on offer for one card, and how often it was taken."""
+
+    id: str
+    name: str
+    offered: int
+    taken: int
+
+
+class OptionUse(_Data, frozen=True, kw_only=True):
+    """Counted in decisions, of all games, in which there was something else to choose."""
+
+    id: str
+    text: str
+    file: str
+    line: int
+    story: str | None
+    offered: int
+    taken: int
+    cards: tuple[Offer, ...]
+
+
+class GameEnd(_Data, frozen=True, kw_only=True):
+    """A line that ended games. `text` is the prose before it, or else the title of its rule."""
+
+    text: str
+    file: str
+    line: int
+    games: int
+
+
+class Mean(_Data, frozen=True, kw_only=True):
+    games: int
+    mean: float
+    low: float
+    high: float
+
+
+class Reading(Mean, frozen=True, kw_only=True):
+    """A measure when a turn is over, in the finished games that went on, or else at their end."""
+
+    turn: int | None
+    winners: float | None  # the mean of the seats that won
+
+
+class MeasureSeries(_Data, frozen=True, kw_only=True):
+    name: str
+    by_seat: bool  # then each game gives the mean of its seats
+    turns: tuple[Reading, ...]
+    end: Reading | None
+
+
 class Findings(_Data, frozen=True, kw_only=True):
     """`games` is `finished + stalled + stuck + failed`."""
 
@@ -140,6 +196,11 @@ class Findings(_Data, frozen=True, kw_only=True):
     cards: tuple[CardUse, ...]
     stories: tuple[StoryUse, ...]
     faults: tuple[Fault, ...]
+    options: tuple[OptionUse, ...] = ()
+    ends: tuple[GameEnd, ...] = ()
+    seat_decisions: Mean | None = None  # that had several options, for one seat in one game
+    lead_changes: Mean | None = None  # by the ruleset's score, between turns
+    measures: tuple[MeasureSeries, ...] = ()
 
 
 class Difference(_Data, frozen=True, kw_only=True):
@@ -163,6 +224,51 @@ class Comparison(_Data, frozen=True, kw_only=True):
     changes: tuple[str, ...]  # each `card.field=value` of the version after
     before: Findings
     differences: tuple[Difference, ...]
+    bot: str | None = None  # that played `before`, on the same content
+
+
+class SweepPoint(_Data, frozen=True, kw_only=True):
+    value: str
+    games: int
+    finished: int
+    won: WinRate | None  # by the table, where nobody competes
+    characters: tuple[WinRate, ...]
+    seats: tuple[WinRate, ...]
+    length: Mean | None
+    measures: dict[str, Mean]  # at the end of the game
+
+
+class Sweep(_Data, frozen=True, kw_only=True):
+    name: str
+    points: tuple[SweepPoint, ...]
+
+
+class Caution(_Data, frozen=True, kw_only=True):
+    """A reason to doubt the figures."""
+
+    code: Literal[
+        "no-score", "limit", "untaken", "unused-cards", "unseen-chapters", "bots-disagree",
+        "measure",
+    ]  # fmt: skip
+    message: str
+
+
+class Bound(_Data, frozen=True, kw_only=True):
+    """A figure beside the range that the project states. It `fails` if all its interval is out."""
+
+    topic: Literal["character-wins", "seat-wins", "table-wins", "finished", "length"]
+    name: str
+    least: float
+    most: float
+    value: float
+    low: float
+    high: float
+    verdict: Literal["holds", "unsure", "fails"]
+
+
+class Training(_Data, frozen=True, kw_only=True):
+    games: int
+    inherited: int  # the games of the bot that it started from, which learnt on other content
 
 
 class Setup(_Data, frozen=True, kw_only=True):
@@ -178,6 +284,7 @@ class Setup(_Data, frozen=True, kw_only=True):
     games: int  # asked for
     max_turns: int
     fingerprint: str = ""  # of the rules and values on disk, so that a site can tell it is old
+    training: Training | None = None  # of the learned bot
 
 
 class Simulation(Findings, frozen=True, kw_only=True):
@@ -188,3 +295,6 @@ class Simulation(Findings, frozen=True, kw_only=True):
     setup: Setup
     interrupted: bool
     comparison: Comparison | None
+    sweep: Sweep | None = None
+    warnings: tuple[Caution, ...] = ()
+    bounds: tuple[Bound, ...] = ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from itertools import count
 from math import erfc, exp, hypot, lgamma, log, sqrt
 from typing import NamedTuple, TypeVar
@@ -65,6 +66,20 @@ def paired_means(pairs: int, total: int, squares: int) -> Estimate:
     return Estimate(mean - reach, mean + reach, _student_p(mean / error, pairs - 1))
 
 
+def mean_of(games: int, total: int, squares: int) -> tuple[float, float, float]:
+    """A mean and its interval, from the sums of some numbers and of their squares."""
+    mean = total / games
+    low, high, _ = paired_means(games, total, squares) if games > 1 else (mean, mean, 1)
+    return mean, low, high
+
+
+def between_differences(one: Estimate, other: Estimate) -> float:
+    """The p that two independent differences are the same, going by their intervals."""
+    apart = abs(one.low + one.high - other.low - other.high) / 2
+    variance = sum(((each.high - each.low) / 2 / _Z) ** 2 for each in (one, other))
+    return _normal_p(apart, variance)
+
+
 def holm(ps: Mapping[_Key, float]) -> dict[_Key, float]:
     """Holm's correction for multiple tests: each p, adjusted for how many there are."""
     corrected, floor = {}, 0.0
@@ -82,6 +97,7 @@ def _student_p(t: float, freedom: int) -> float:
     return _incomplete_beta(freedom / 2, 0.5, freedom / whole, t * t / whole)
 
 
+@cache
 def _critical_t(freedom: int) -> float:
     """The t whose p is `LEVEL`, by bisection. One degree of freedom gives the largest, 12.7."""
     low, high = _Z, 13.0

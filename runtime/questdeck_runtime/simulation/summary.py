@@ -8,10 +8,14 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate, count
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.simulation import results as r
+from questdeck_runtime.simulation.offers import option_uses
 from questdeck_runtime.simulation.plan import Plan
+from questdeck_runtime.simulation.series import mean, series
 from questdeck_runtime.simulation.statistics import (
     LEVEL,
     against_share,
@@ -22,6 +26,7 @@ from questdeck_runtime.simulation.statistics import (
 )
 from questdeck_runtime.simulation.tally import Tally, seat_id
 from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.seats import SCORE
 
 _MOST_BINS = 20
 
@@ -37,6 +42,8 @@ def findings(plan: Plan, machine: Machine, tally: Tally, faults: tuple[r.Fault, 
     characters = _win_rates(counts["character"], titles, share)
     seats = _win_rates(counts["seat"], {seat_id(n): f"Seat {n + 1}" for n in range(players)}, share)
     bots = _win_rates(counts["bot"], {bot: bot for bot in plan.bots}, share)
+    cooperative = players > 1 and bool(winners) and winners.keys() <= {0, players}
+    has_leader = players > 1 and not cooperative and machine.replaces(SCORE)
     return r.Findings(
         games=status.total(),
         finished=status["finished"],
@@ -48,7 +55,7 @@ def findings(plan: Plan, machine: Machine, tally: Tally, faults: tuple[r.Fault, 
         shared_wins=sum(games for number, games in winners.items() if number > 1),
         no_winner=winners[0],
         fair_share=tidy(share),
-        cooperative=players > 1 and bool(winners) and winners.keys() <= {0, players},
+        cooperative=cooperative,
         characters=characters,
         seats=seats,
         bots=bots if len(bots) > 1 else (),
@@ -56,6 +63,50 @@ def findings(plan: Plan, machine: Machine, tally: Tally, faults: tuple[r.Fault, 
         cards=_cards(machine.edition.cards, tally, won, places),
         stories=tuple(_stories(plan, machine, tally)),
         faults=faults,
+        options=tuple(option_uses(machine.edition, counts["offered"], counts["taken"])),
+        ends=tuple(
+            r.GameEnd(text=text, file=file, line=line, games=games)
+            for (file, line, text), games in sorted(counts["end"].items(), key=_commonest)
+            if not plan.story
+        ),
+        seat_decisions=mean(counts["decisions"], players),
+        lead_changes=mean(counts["lead changes"]) if has_leader else None,
+        measures=tuple(series(machine, counts["measure"])),
+    )
+
+
+def _commonest(entry: tuple[Any, int]) -> tuple[int, Any]:
+    return -entry[1], entry[0]
+
+
+def table_wins(found: r.Findings) -> r.WinRate | None:
+    """The share of the finished games that had a winner."""
+    wins = found.finished - found.no_winner
+    return _rate("table", "Games won", wins, found.finished) if found.finished else None
+
+
+def _rate(key: str, name: str, wins: int, games: int) -> r.WinRate:
+    rate, low, high = map(tidy, (wins / games, *wilson(wins, games)))
+    return r.WinRate(
+        id=key, name=name, games=games, wins=wins, rate=rate, low=low, high=high, verdict="even"
+    )
+
+
+def sweep_point(value: str, found: r.Findings, tally: Tally) -> r.SweepPoint:
+    is_contest = len(found.seats) > 1 and not found.cooperative
+    ends = {each.name: each.end for each in found.measures if each.end}
+    return r.SweepPoint(
+        value=value,
+        games=found.games,
+        finished=found.finished,
+        won=None if is_contest else table_wins(found),
+        characters=found.characters,
+        seats=found.seats if is_contest else (),
+        length=mean(tally.counts["length"]),
+        measures={
+            name: r.Mean(games=end.games, mean=end.mean, low=end.low, high=end.high)
+            for name, end in ends.items()
+        },
     )
 
 
@@ -68,18 +119,8 @@ def _win_rates(
         {k: against_share(counts[k, True], n, share) for k, n in games.items()}
     ).items():
         wins = counts[key, True]
-        low, high = wilson(wins, games[key])
-        rate = r.WinRate(
-            id=key,
-            name=names[key],
-            games=games[key],
-            wins=wins,
-            rate=tidy(wins / games[key]),
-            low=tidy(low),
-            high=tidy(high),
-            verdict="even" if p > LEVEL else "high" if wins > share * games[key] else "low",
-        )
-        rates.append(rate)
+        verdict = "even" if p > LEVEL else "high" if wins > share * games[key] else "low"
+        rates.append(replace(_rate(key, names[key], wins, games[key]), verdict=verdict))
     return tuple(sorted(rates, key=lambda rate: list(names).index(rate.id)))
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Any, get_args
 
 from questdeck_runtime.graph.nodes import Ending
 from questdeck_runtime.simulation.games import Failure, GameRecord
+from questdeck_runtime.simulation.measures import Course
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.recorder import story_of
 from questdeck_runtime.simulation.results import Topic, Trouble
@@ -29,6 +31,8 @@ class Tally:
         counts["status"][_status(game)] += 1
         counts["total"]["decisions"] += len(game.choices)
         counts["reached"].update(game.reached)
+        counts["offered"].update(game.offered)
+        counts["taken"].update(game.taken)
         counts["story"].update({story_of(chapter) for chapter, _ in game.reached})
         if game.failure is not None:
             counts["failure"][game.failure] += 1
@@ -38,12 +42,29 @@ class Tally:
         counts["winners"][sum(seat.won for seat in game.seats)] += 1
         for (topic, key), won in _results(game):
             counts[topic][key, won] += 1
+        counts["decisions"][game.decisions] += 1
+        counts["end"].update([game.end] if game.end else [])
+        counts["bot and character"].update((s.bot, s.character, s.won) for s in game.seats)
+        if game.course is not None:
+            self._add_course(game.course, [seat.won for seat in game.seats])
         counts["in the game"].update(game.cards)
         counts["used"].update({card for _, card, _ in game.uses})
         for (use, card, seat), times in game.uses.items():
             counts[use][card] += times
             if seat is not None and seat < len(game.seats):
                 counts[f"when {use}"][card, game.seats[seat].won] += 1
+
+    def _add_course(self, course: Course, won: list[bool]) -> None:
+        counts, sums = self.counts, self.counts["measure"]
+        counts["lead changes"][course.lead_changes] += 1
+        counts["measure failure"].update(course.failures)
+        for key, values in course.readings.items():
+            total = sum(values)
+            sums[key, "games"] += 1
+            sums[key, "total"] += total
+            sums[key, "squares"] += total * total
+            sums[key, "winners"] += sum(won)
+            sums[key, "total of winners"] += sum(compress(values, won))
 
     def merge(self, other: Tally) -> None:
         for name, counter in other.counts.items():
@@ -61,6 +82,7 @@ class Totals:
 
     def __init__(self, plan: Plan) -> None:
         self.games = 0
+        self._is_paired = len(plan.graphs) == 2 and not plan.is_sweep
         self.tallies = [Tally(plan.max_replays) for _ in plan.graphs]
         self.paired: defaultdict[Measure, Counter[str]] = defaultdict(Counter)
 
@@ -68,7 +90,7 @@ class Totals:
         self.games += 1
         for tally, game in zip(self.tallies, versions, strict=True):
             tally.add(game)
-        if len(versions) == 2:
+        if self._is_paired:
             self._pair(*versions)
 
     def merge(self, other: Totals) -> None:

@@ -8,40 +8,55 @@ import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from types import FrameType
+from typing import NamedTuple
 
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.simulation.batches import Batch, Batches, pack, play_batch
+from questdeck_runtime.simulation.batches import (
+    Batches,
+    Job,
+    Result,
+    Timed,
+    pack,
+    play_batch,
+    timed,
+)
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.tally import Totals
 
 
-def run(
-    plan: Plan,
-    games: int,
-    report: Callable[[int], object],
-    *,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-) -> Totals:
-    """Play the games. After Ctrl-C, return the totals of those that had finished."""
-    totals, batches, packed = Totals(plan), Batches(games), pack(plan)
-    if scheduler is not None:
-        from questdeck_runtime.simulation.cluster import on_cluster
+class Workers(NamedTuple):
+    jobs: int | None = None  # one for each core, unless given
+    scheduler: str | None = None
 
-        finished = on_cluster(packed, batches, scheduler)
-    else:
-        batches.workers = min(jobs or _cores(), games)
-        finished = (_in_process if batches.workers == 1 else _on_cores)(packed, batches)
+    def results(
+        self, job: Job[Result], packed: bytes, batches: Batches
+    ) -> Generator[Result, None, None]:
+        """In the order that they finish."""
+        if self.scheduler is not None:
+            from questdeck_runtime.simulation.cluster import on_cluster
+
+            finished = on_cluster(job, packed, batches, self.scheduler)
+        else:
+            batches.workers = min(self.jobs or _cores(), batches.games)
+            finished = (_in_process if batches.workers == 1 else _on_cores)(job, packed, batches)
+        with closing(finished):
+            for result, games, seconds in finished:
+                batches.resize(games, seconds)
+                yield result
+
+
+def run(plan: Plan, games: int, report: Callable[[int], object], workers: Workers) -> Totals:
+    """Play the games. After Ctrl-C, return the totals of those that had finished."""
+    totals, finished = Totals(plan), workers.results(play_batch, pack(plan), Batches(games))
     pressed = []
     try:
         with closing(finished):
-            for batch, seconds in finished:
+            for batch in finished:
                 # Half a merge would leave counts that disagree.
                 with _on_interrupt(lambda *_: pressed.append(True)):
                     totals.merge(batch)
                 if pressed:
                     break
-                batches.resize(batch.games, seconds)
                 report(totals.games)
     except KeyboardInterrupt:
         pass
@@ -54,12 +69,16 @@ def _cores() -> int:
     return int(cpu_count())
 
 
-def _in_process(packed: bytes, batches: Batches) -> Generator[Batch, None, None]:
+def _in_process(
+    job: Job[Result], packed: bytes, batches: Batches
+) -> Generator[Timed[Result], None, None]:
     for numbers in batches:
-        yield play_batch(packed, numbers)
+        yield timed(job, packed, numbers)
 
 
-def _on_cores(packed: bytes, batches: Batches) -> Generator[Batch, None, None]:
+def _on_cores(
+    job: Job[Result], packed: bytes, batches: Batches
+) -> Generator[Timed[Result], None, None]:
     from concurrent.futures import BrokenExecutor
 
     from joblib import Parallel, delayed
@@ -74,7 +93,7 @@ def _on_cores(packed: bytes, batches: Batches) -> Generator[Batch, None, None]:
     )
     # A terminal sends Ctrl-C to the workers too. Inheriting this covers them while they start.
     with _on_interrupt(signal.SIG_IGN):
-        finished = parallel(delayed(play_batch)(packed, numbers) for numbers in batches)
+        finished = parallel(delayed(timed)(job, packed, numbers) for numbers in batches)
     with warnings.catch_warnings(), closing(finished):
         warnings.filterwarnings("ignore", module="joblib")  # It warns of the batches left undone.
         try:

@@ -113,7 +113,7 @@ class Map:
     def _targets(
         self, view: Box, left: bool, top: bool, right: bool, bottom: bool
     ) -> Iterator[Point]:
-        """Two on each join, clear of names. Both sheets have them, so a true join makes each whole."""
+        """Two on each join, clear of names. They are on both sheets, to be made whole."""
         corner, across, down = complex(view.x, view.y), complex(view.width), view.height * 1j
         joins = (
             (left, corner, down),

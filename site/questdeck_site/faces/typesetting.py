@@ -37,7 +37,8 @@ _ANCHORS = {"left": ("start", 0.0), "centre": ("middle", 0.5), "right": ("end", 
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts whose lines may break at any character
 _OPENERS = "「『（【〈《〔［"  # which may not end a line
-_CLOSERS = "、。，．！？：；」』）】〉》〕］…・ー々ぁぃぅぇぉっゃゅょァィゥェォッャュョ"  # nor these start one
+# These may not start one.
+_CLOSERS = "、。，．！？：；」』）】〉》〕］…・ー々ぁぃぅぇぉっゃゅょァィゥェォッャュョ"
 _WORD = re.compile(
     f"[{_OPENERS}]*[{_UNSPACED}][{_CLOSERS}]* ?"
     f"|[^ {_UNSPACED}]+?(?:(?<=\\w\\w)-(?=\\w\\w)|(?=[ {_OPENERS}{_UNSPACED}]|$)) ?"

@@ -18,6 +18,10 @@ def count(number: float) -> str:
     return f"{number:,.0f}"
 
 
+def amount(number: float) -> str:
+    return f"{number:,.1f}".replace("-", "−")
+
+
 def share(part: float, whole: float = 1) -> str:
     return percent(part / whole) if whole else "–"
 

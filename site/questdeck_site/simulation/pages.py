@@ -57,4 +57,5 @@ def _without_spoilers(data: Data) -> dict[str, object]:
     if comparison:
         kept = [each for each in comparison["differences"] if each["topic"] != "ending"]
         comparison = {**comparison, "differences": kept}
-    return {**data, "stories": [], "comparison": comparison}
+    options = [each for each in data["options"] if not each["story"]]
+    return {**data, "stories": [], "options": options, "ends": [], "comparison": comparison}

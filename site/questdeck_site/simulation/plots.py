@@ -127,3 +127,13 @@ def histogram(length: Data) -> Histogram | None:
     step = round(round_step(max(1, span / _MOST_LENGTH_LABELS)))
     labelled = range(-(-first // step) * step, first + span, step)
     return Histogram(bars, counts, [(n, middle(n)) for n in labelled], middle(length["median"]))
+
+
+def untaken(data: Data) -> list[tuple[Data, list[Data]]]:
+    """Options that were never taken, and those with cards that never were; the commonest first."""
+    rows = [
+        (option, [card for card in option["cards"] if not card["taken"]] if option["taken"] else [])
+        for option in data["options"]
+    ]
+    rows = [(option, cards) for option, cards in rows if cards or not option["taken"]]
+    return sorted(rows, key=lambda row: (bool(row[1]), -row[0]["offered"]))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from markupsafe import Markup
 
+from questdeck_site.simulation import curves, plots
 from questdeck_site.simulation import formatting as wording
-from questdeck_site.simulation import plots
 from questdeck_site.templating import PACKAGE, templates
 
 _STYLES = ("static/content.css", "theme/assets/theme.css", "static/simulation.css")
 # What the templates of a report use, here and on a site.
-TOOLS = {"plots": plots, "say": wording}
+TOOLS = {"curves": curves, "plots": plots, "say": wording}
 
 
 def report_html(data: plots.Data) -> str:

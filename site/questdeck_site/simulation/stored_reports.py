@@ -12,14 +12,14 @@ from questdeck_compiler.project.assets import UnusableFile, files_in, read_insid
 from questdeck_runtime.errors import QuestdeckError
 from questdeck_runtime.formats import Format
 from questdeck_runtime.simulation.fingerprint import fingerprint
-from questdeck_runtime.simulation.results import SIMULATION_VERSION, Setup, Simulation
+from questdeck_runtime.simulation.results import MIGRATIONS, SIMULATION_VERSION, Setup, Simulation
 from questdeck_site.catalogue import Catalogue
 from questdeck_site.pages import Site
 
 _LARGEST_FILE = 20 * 2**20
 _LARGEST_FIGURE = 10**15
 _AGAIN = "Write it again with `questdeck simulate --format json`, or take it out of the folder."
-_FORMAT = Format("simulation", SIMULATION_VERSION, {}, remedy="")
+_FORMAT = Format("simulation", SIMULATION_VERSION, MIGRATIONS, remedy="")
 
 
 def add_reports(site: Site) -> None:

@@ -47,7 +47,7 @@ def table(path, players, bot, mission=None):
         max_turns=1000,
         max_replays=0,
     )
-    return plan, GameRunner(plan, graph)
+    return plan, GameRunner(plan, 0)
 
 
 def test_the_json_fits_its_schema_and_adds_up(simulate):

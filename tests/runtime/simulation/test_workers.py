@@ -11,6 +11,7 @@ import pytest
 from questdeck_compiler.load import open_paths
 from questdeck_runtime.simulation import batches, cluster, workers
 from questdeck_runtime.simulation.plan import Plan
+from questdeck_runtime.simulation.workers import Workers
 
 
 @pytest.fixture
@@ -46,15 +47,15 @@ def test_any_number_of_workers_prints_the_same(duel):
 
 def test_batches_add_up_in_any_order(plan):
     packed = batches.pack(plan)
-    whole, _ = batches.play_batch(packed, range(30))
-    merged, _ = batches.play_batch(packed, range(20, 30))
+    whole = batches.play_batch(packed, range(30))
+    merged = batches.play_batch(packed, range(20, 30))
     for numbers in (range(1, 20), range(1)):
-        merged.merge(batches.play_batch(packed, numbers)[0])
+        merged.merge(batches.play_batch(packed, numbers))
     assert contents(merged) == contents(whole)
 
 
 def test_what_is_kept_does_not_grow_with_the_games(plan):
-    few, many = (len(pickle.dumps(workers.run(plan, n, int, jobs=1))) for n in (60, 600))
+    few, many = (len(pickle.dumps(workers.run(plan, n, int, Workers(1)))) for n in (60, 600))
     assert many < few * 1.1
 
 
@@ -63,7 +64,7 @@ def test_a_worker_builds_its_machines_once(plan, monkeypatch):
     monkeypatch.setattr(batches, "GameRunner", lambda *given: built.append(1) or table(*given))
     monkeypatch.setattr(batches._per_thread, "packed", None, raising=False)
     reports = []
-    workers.run(plan, 40, reports.append, jobs=1)
+    workers.run(plan, 40, reports.append, Workers(1))
     assert len(reports) > 2 == len(built)
 
 
@@ -111,9 +112,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(plan):
             if 40 < done < 300 and victims:
                 os.kill(victims.pop().pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 
-        totals = workers.run(plan, 600, report, scheduler=local.scheduler_address)
+        totals = workers.run(plan, 600, report, Workers(None, local.scheduler_address))
     assert not victims
-    assert contents(totals) == contents(workers.run(plan, 600, int, jobs=1))
+    assert contents(totals) == contents(workers.run(plan, 600, int, Workers(1)))
 
 
 def test_a_cluster_without_workers_or_a_scheduler_is_explained(refused, duel, monkeypatch):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from questdeck_compiler.english.descriptions import described
 from questdeck_compiler.english.pieces import plain, runs_of
-from questdeck_runtime.bots import BOTS
+from questdeck_runtime.bots import BOT_NAMES
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.vm.world import World
@@ -52,7 +52,7 @@ def describe(content: Content, played: Content, mission: str, language: str = ""
             for key, title in titles.items()
         ],
         default_mission=graph.default_mission or "",
-        bots=list(BOTS),
+        bots=list(BOT_NAMES),
         rules=[_rule(rule, edition, played) for rule in edition.rules.values()],
         languages=languages,
         language="" if played is original else language,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 
-from questdeck_runtime.bots import BOTS
+from questdeck_runtime.bots import BOT_NAMES
 from questdeck_runtime.errors import PlayError
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.session.setup import Premise, Setup, fresh_seed
@@ -32,8 +32,9 @@ def session_setup(
     # A player could try every short seed against their own hand, and so learn all the others.
     seed = secrets.randbits(53) if invited else fresh_seed()
     for who in seats:
-        if who != m.PERSON and who not in BOTS:
-            raise PlayError(f"`{who}` cannot take a seat. Use {', '.join([m.PERSON, *BOTS])}.")
+        if who != m.PERSON and who not in BOT_NAMES:
+            known = ", ".join([m.PERSON, *BOT_NAMES])
+            raise PlayError(f"`{who}` cannot take a seat. Use {known}.")
     return Setup(
         story=story.id if story else None,
         mission=mission,

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from questdeck_compiler.diagnostics import Diagnostic, Witness
 from questdeck_compiler.load import open_graph, open_paths
 from questdeck_runtime.bots.autoplay import MOST_DECISIONS
+from questdeck_runtime.bots.learned import Policy
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.session.session import Session
@@ -57,6 +58,7 @@ class Table:
         self.diagnostics: Sequence[Diagnostic] = self.latest.opened.errors
         self.checking = True
         self.paused = False
+        self.policies: dict[str, Policy] = {}  # of the learned bot, by `lesson_of`
         self.notice: m.Notice | None = None
         self.pulse = m.Pulse(1, 1, 1)
         self._unreadable = False
@@ -125,9 +127,13 @@ class Table:
     def bot_is_due(self) -> bool:
         """A seat that is passing counts as one."""
         game = self.game
-        if game is None or (game.waits_for_bot and self.paused):
+        if game is None or (game.waits_for_bot and self.paused) or self._waits_for_training:
             return False
         return game.waits_for_bot or self.decisions.is_pass_due(game)
+
+    @property
+    def _waits_for_training(self) -> bool:
+        return self.playing.needs_policy and lesson_of(self.playing) not in self.policies
 
     def shown(
         self, seat: str | None, lines: int, access: Access = OPEN, language: str = ""
@@ -245,7 +251,9 @@ class Table:
         if order.action == "step":
             if not self.playing.waits_for_bot:
                 raise PlayError("It is not a bot's turn to decide.")
-            self.playing.play_bot()
+            if self._waits_for_training:
+                raise PlayError("The learned bot is still training.")
+            self._move_bot()
         self.paused = order.action != "play"
         self._changed()
 
@@ -255,11 +263,23 @@ class Table:
             return
         try:
             if not self.decisions.pass_if_due(self.playing):
-                self.playing.play_bot()
+                self._move_bot()
         except QuestdeckError as error:
             self.halt(f"A bot could not go on. {self._played.explain(error)}")
         else:
             self.pulse = replace(self.pulse, table=self.pulse.table + 1)
+
+    def _move_bot(self) -> None:
+        self.playing.play_bot(self.policies.get(lesson_of(self.playing)))
+
+    def seat_policy(self, lesson: str, policy: Policy) -> None:
+        self.policies[lesson] = policy
+        self.tell(f"The learned bot is ready, after {counted(policy.games, 'game')} of training.")
+
+    def tell(self, news: str) -> None:
+        """It does not take the place of a warning or an error."""
+        if self.notice is None or self.notice.level == "info":
+            self._changed("info", news)
 
     def halt(self, reason: str) -> None:
         self.paused = True
@@ -427,6 +447,12 @@ class Table:
         if text is not None:
             self.notice = m.Notice(number, level, text) if text else None
         self.pulse = replace(self.pulse, table=number)
+
+
+def lesson_of(game: Session) -> str:
+    """What one training serves. An edit is no part of it, so that play never waits on one."""
+    setup = game.setup
+    return repr((setup.mission, setup.story, setup.players, sorted(setup.settings.items())))
 
 
 def _witness_game(content: Content, witness: Witness, premises: tuple[Premise, ...]) -> Session:

@@ -19,6 +19,7 @@ from questdeck_workbench.table.content import Content
 from questdeck_workbench.table.messages import Setup
 from questdeck_workbench.table.store import Store
 from questdeck_workbench.table.table import Table
+from questdeck_workbench.table.tutor import Tutor
 from questdeck_workbench.table.watcher import Watcher
 
 T = TypeVar("T")
@@ -49,6 +50,7 @@ class Worker:
         self._watcher = Watcher(paths, self.table.latest.opened.root, read_at=began)
         self._executor = ThreadPoolExecutor(1, "table")
         self._bot_is_queued = False
+        self._tutor = Tutor(self.table, self.ask)
         self._stopped = threading.Event()
         self._unchecked = threading.Event()
 
@@ -70,6 +72,7 @@ class Worker:
                 return work()
             finally:
                 self._publish()
+                self._tutor.look()
                 if self.table.bot_is_due and not (self._bot_is_queued or self._stopped.is_set()):
                     self._bot_is_queued = True
                     self.ask(self._play_bot)

@@ -7,10 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from questdeck_compiler.load import Opened
 from questdeck_compiler.saves.resume import resume_file
 from questdeck_runtime.atomic import refuse_to_replace_content
+from questdeck_runtime.bots import LEARNED
+from questdeck_runtime.bots.learned import Policy
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.session.session import Session
@@ -29,6 +32,7 @@ class TerminalGame(Struct, frozen=True):
     files: Mapping[str, str]  # as in `Opened`
     title: str = ""
     fresh_seed: int | None = None  # if none was given; the player is told it
+    policy: Policy | None = None  # of the learned bot
 
     @property
     def is_solo_story(self) -> bool:
@@ -37,7 +41,7 @@ class TerminalGame(Struct, frozen=True):
         return state.story is not None and len(self.session.people) == state.machine.players == 1
 
     def play_bots(self) -> None:
-        while self.session.play_bot():
+        while self.session.play_bot(self.policy):
             pass
 
     def save(self, path: Path) -> None:
@@ -64,6 +68,12 @@ def begin(options: PlayOptions, opened: Opened | None) -> TerminalGame:
         assert opened is not None
         game = _start(options, opened)
     game.session.max_turns = options.max_turns
+    if LEARNED in game.session.setup.bots.values():
+        from questdeck_runtime.simulation.workers import Workers
+        from questdeck_workbench.console.training import trained, training_plan
+
+        root = opened.root if opened else None
+        game = replace(game, policy=trained(training_plan(game.session), root, Workers()))
     if opened and opened.errors:
         errors = counted(len(opened.errors), "error")
         named = " ".join(map(shell_path, options.paths))

@@ -85,7 +85,8 @@ class HotSeatLoop(StoryLoop):
                 if plan is not None:
                     self._plan = plan if plan.play(self._session) else None
                     self._catch_up()
-                while self._session.play_bot() or self._passers.play(self._session):
+                session, policy = self._session, self._game.policy
+                while session.play_bot(policy) or self._passers.play(session):
                     self._catch_up()
             finally:
                 self._game.autosave()

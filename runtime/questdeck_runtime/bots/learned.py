@@ -1,0 +1,155 @@
+"""The bot that weighs each option by what self-play has taught it. `learning/` does the teaching.
+
+An option is described by features: which it is, the card that it is for, what it changes in a
+guess at what is hidden, and how far it falls short of the best by the ruleset's score, if any.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import fsum, inf
+from operator import mul
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from questdeck_runtime.bots.gauges import Dials, changes, gauges_of, softened
+from questdeck_runtime.bots.greedy import is_impatient
+from questdeck_runtime.bots.lookahead import Lookahead, Outcome
+from questdeck_runtime.bots.random_bot import choose_at_random, whim
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.position import mixed
+from questdeck_runtime.vm.routines import OptionSite
+from questdeck_runtime.vm.seats import SCORE, winners
+from questdeck_runtime.vm.state import State
+from questdeck_runtime.vm.things import Thing, Zone
+
+# A name is its sort, a bar, and what it is of.
+Features = list[tuple[str, float]]
+GUESSES = 4
+_GAPS = (4, 40, 400)  # Each ruleset's score has a scale of its own.
+# What the bot believes before it has learnt anything, which makes it much like greedy.
+_BEHIND, _FURTHER_BEHIND, _NOWHERE, _WRONG, _DECISIVE = -1.5, -1.2, -6.0, -1000.0, 8.0
+_SHORTFALLS = ("score|behind", *(f"score|behind by {scale}" for scale in _GAPS))
+# Weights that cancel the belief in the score.
+HEEDLESS = dict(zip(_SHORTFALLS, (-_BEHIND, *[-_FURTHER_BEHIND] * len(_GAPS)), strict=True))
+_WIDEST = 2.5  # spreads from its mean, for a circumstance
+
+
+class Circumstance(Struct, frozen=True, array_like=True):
+    """A gauge on which the worth of an option may depend."""
+
+    name: str
+    mean: float
+    spread: float
+
+
+class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    weights: dict[str, float] = {}
+    circumstances: tuple[Circumstance, ...] = ()
+    # For a feature that names an option, a further weight for each circumstance.
+    leanings: dict[str, list[float]] = {}
+    games: int = 0  # that it was trained on
+    inherited: int = 0  # those of the policy that it started from, on other content
+
+    def __call__(self, state: State, seed: int) -> int:
+        if len(state.offered) == 1:
+            return 0
+        luck = whim(state, seed)
+        if is_impatient(state, luck):
+            return choose_at_random(state, seed)
+        merits = self.merits(appraise(state, luck, self, GUESSES))
+        return max(range(len(merits)), key=lambda index: (merits[index], mixed(luck + index)))
+
+    def merits(self, appraisal: Appraisal) -> list[float]:
+        weight, leaning, found = self.weights.get, self.leanings.get, []
+        for merit, names, facts in zip(*appraisal[:3], strict=True):
+            for name, size in names:
+                leans = sum(map(mul, leaning(name, ()), appraisal.circumstances))
+                merit += size * (weight(name, 0.0) + leans)
+            for name, size in facts:
+                merit += size * weight(name, 0.0)
+            found.append(merit)
+        return found
+
+
+class Appraisal(NamedTuple):
+    """The first three have an item for each option."""
+
+    instincts: list[float]
+    names: list[Features]  # those that lean on the circumstances
+    facts: list[Features]
+    circumstances: list[float]
+    dials: Dials
+    tries: int
+
+
+def appraise(state: State, luck: int, policy: Policy, guesses: int) -> Appraisal:
+    """Everything is read from guesses, so none of it depends on what the seat cannot see."""
+    machine, seat = state.machine, state.seat
+    gauges, has_score = gauges_of(machine), machine.replaces(SCORE)
+    looks = [Lookahead(state, luck + number, has_score) for number in range(guesses)]
+    root = looks[0].root
+    dials, site = gauges.dials(root, seat), root.site.id if root.site else ""
+    results = [*zip(*(look.outcomes() for look in looks), strict=True)]
+    scores = [_mean_score(each) for each in results]
+    stands = [sum(each.gets_on for each in outcomes) / guesses for outcomes in results]
+    best = max(zip((each >= 0.5 for each in stands), scores, strict=True))[1]
+    readings = [dials.read(look.root.v) for look in looks]
+    instincts, names, facts = [], [], []
+    for index, outcomes in enumerate(results):
+        option, item = root.offered[index]
+        own, printed = identity(machine, option, item)
+        found, instinct = [*printed], _NOWHERE * (1 - stands[index])
+        if scores[index] == -inf:
+            instinct = _WRONG
+        elif (gap := best - scores[index]) > 0:
+            depths = [softened(gap, scale) for scale in _GAPS]
+            instinct += _BEHIND + _FURTHER_BEHIND * sum(depths)
+            found += zip(_SHORTFALLS, (1, *depths), strict=True)
+            found += (f"trust|{site}", sum(depths) / 2), (f"trust|{option.id}", 1)
+        for before, (_, _, after) in zip(readings, outcomes, strict=True):
+            if after is not None:
+                found += ((name, size / guesses) for name, size in changes(dials, before, after))
+                instinct += _DECISIVE * _verdict(after, seat) / guesses
+        instincts.append(instinct)
+        names.append(own)
+        facts.append(found)
+    reading = gauges.reading(root, dials) if policy.circumstances else {}
+    circumstances = [
+        max(-_WIDEST, min((reading.get(each.name, 0) - each.mean) / each.spread, _WIDEST))
+        for each in policy.circumstances
+    ]
+    return Appraisal(instincts, names, facts, circumstances, dials, sum(x.tries for x in looks))
+
+
+def _mean_score(outcomes: tuple[Outcome, ...]) -> float:
+    scores = [max(-1e15, min(each.score, 1e15)) for each in outcomes if each.state is not None]
+    return fsum(scores) / len(scores) if scores else -inf
+
+
+def _verdict(after: State, seat: int) -> int:
+    """1 for a game won outright, -1 for one that the seat has not won, and otherwise 0."""
+    if after.status == "waiting":
+        return 0
+    if after.status != "finished":
+        return 1 if after.status == "completed" else -1
+    won = winners(after)
+    return (won == [seat]) - (seat not in won)
+
+
+@lru_cache(maxsize=20_000, typed=True)
+def identity(machine: Machine, option: OptionSite, item: Any) -> tuple[Features, Features]:
+    """The features that name an option, and those of what is printed on its card."""
+    names: Features = [(f"option|{option.id}", 1)]
+    printed: Features = []
+    if isinstance(item, Thing):
+        names.append((f"item|{option.id}={item.copies[0].key}", 1))
+        numbers = gauges_of(machine).printed(item)
+        printed = [(f"printed|{option.id}:{name}", 3 * softened(n, 4)) for name, n in numbers]
+        printed.append((f"item|{option.id}:{item.kind}", 1))
+    elif type(item) is int:
+        names += (f"item|{option.id}={item}", 1), (f"option|{option.id}:n", 6 * softened(item, 12))
+    elif isinstance(item, str | Zone):
+        names.append((f"item|{option.id}={item.field.id if isinstance(item, Zone) else item}", 1))
+    return names, printed
