@@ -191,7 +191,8 @@ replace action set up the game
     someone's hero = chosen
 replace action take a turn
   pick n from numbers from 1 to 9 by active-player
-  active-player's points = (n if active-player's hero's trick else 7 + d2)
+  let roll = d2
+  active-player's points = (n if active-player's hero's trick else 7 + roll)
   if turn-number == 2
     winners = players where its points == 9
     end the game
