@@ -23,10 +23,10 @@ from questdeck_runtime.simulation.workers import Workers
 
 # Unless a number of games is asked for, as many are played as fit in so many moves tried.
 WORK = 3_500_000
-MOST_GAMES = 3000
+MOST_GAMES = 1500
 _ROUNDS = 24
 _SMALLEST_ROUND = 12  # games
-_OPENING_WORK = 100  # for each game of the training proper
+_OPENING_WORK = 200  # for each game of the training proper
 
 _Game = TypeVar("_Game", Bout, Episode)
 
