@@ -129,6 +129,12 @@ def _ranges(opened: Opened, plan: Plan) -> list[tuple[str, float, float]]:
                 raise QuestdeckError(
                     f"{source.path}:{span.line}: `balance` names `{name}`, which is unknown. {hint}"
                 )
+        fewest, most = Edition(opened.graph, each.mission or plan.mission).players
+        if span and each.players and not fewest <= int(each.players) <= most:
+            raise QuestdeckError(
+                f"{source.path}:{span.line}: `balance` has ranges for {each.players} players, and "
+                f"the game is for {fewest} to {most}. Correct it, or take that item out."
+            )
         is_here = each.mission in (None, plan.mission) and each.story in (None, plan.story)
         # The ranges of a whole game say nothing of one of its stories.
         is_apart = plan.story and opened.graph.has_rules and not each.story

@@ -119,7 +119,8 @@ def test_a_sealed_bid_game_is_played_to_its_end_in_any_order(host, visit):
         )
         before, tickets = last_table(last), served.do(lambda x: [ticket(x, 0), ticket(x, 1)])
         pages[first].evaluate(CLICK, [1, tickets[first]])
-        expect(pages[first].locator("#decision")).to_have_text(f"Waiting for Player {last + 1}.")
+        waiting = f"Waiting for Player {last + 1}.Your answer: {'Bid 1' * bool(sale)}"
+        expect(pages[first].locator("#decision")).to_contain_text(waiting)
         expect(pages[last].locator(".seat.deciding")).to_have_count(1)
         assert last_table(last) == before
         pages[last].evaluate(CLICK, [0, tickets[last]])
@@ -135,6 +136,14 @@ def test_a_sealed_bid_game_is_played_to_its_end_in_any_order(host, visit):
     assert leaks(served, served.seat(0), 1)
 
 
+def test_a_tap_on_a_choices_small_picture_enlarges_it_and_takes_nothing(host, visit):
+    served = host("examples/wreck-sale", invite=True, seed=1)
+    page = visit(served.seat(0).url, **PHONE | {"has_touch": True})
+    offers(page).first.locator(".face").tap()
+    expect(page.get_by_role("dialog").locator(".printed")).not_to_be_empty()
+    assert served.do(lambda table: table.game.position) == 0
+
+
 def test_a_player_goes_on_after_a_reload_a_restart_and_on_another_device(browser, tmp_path):
     """Without `visit`, since the browser logs a lost connection as an error."""
     (file := tmp_path / "game.quest").write_text(MARKET)
@@ -146,6 +155,10 @@ def test_a_player_goes_on_after_a_reload_a_restart_and_on_another_device(browser
             desk.reload()
             expect(desk.locator("#decision")).to_have_text("Waiting for Player 2.")
             expect(desk.get_by_role("button", name="Undo")).to_have_count(0)
+            served.do(lambda table: table.undo())
+            expect(desk.locator("#notice")).to_contain_text("or taken it back")
+            offers(desk).first.click()
+            expect(desk.locator("#decision")).to_have_text("Waiting for Player 2.")
         expect(desk.locator("#offline")).to_be_visible()
         with serving(file, invite=True, keep=tmp_path / "kept", port=served.port) as served:
             other = served.seat(1)

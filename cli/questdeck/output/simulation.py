@@ -257,7 +257,8 @@ def _show_comparison(screen: Screen, comparison: r.Comparison) -> None:
     before = f"the {comparison.bot} bot" if comparison.bot else before
     real = sum(each.significant for each in comparison.differences)
     _section(screen, f"Compared with {before}, on the same seeds")
-    rows = [("", "before", "after", "change", "95% interval", "")]
+    sides = (comparison.bot, "these bots") if comparison.bot else ("before", "after")
+    rows = [("", *sides, "change", "95% interval", "")]
     endings = sum(each.topic == "ending" for each in comparison.differences)
     for each in comparison.differences:
         if each.topic == "ending" and endings > _MOST_ROWS and not each.significant:

@@ -88,8 +88,9 @@ _WRONG_VALUE = {
 
 _Words = Annotated[str, Meta(min_length=1)]
 _NUMBER = r"[0-9]{1,9}(?:\.[0-9]{1,9})?"
-_Shares = Annotated[str, Meta(pattern=f"^{_NUMBER} ?%? to {_NUMBER} ?%$")]
-_Amounts = Annotated[str, Meta(pattern=f"^{_NUMBER} to {_NUMBER}$")]
+_TO = r" ?(?:to|-|–|\.\.) ?"
+_Shares = Annotated[str, Meta(pattern=f"^(?:{_NUMBER} ?%?{_TO})?{_NUMBER} ?%$")]
+_Amounts = Annotated[str, Meta(pattern=f"^(?:{_NUMBER}{_TO})?{_NUMBER}$")]
 _Count = Annotated[int, Meta(ge=1)] | Annotated[str, Meta(pattern="^[1-9][0-9]{0,3}$")]
 
 
@@ -133,9 +134,8 @@ class Balance(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="k
         found = {}
         for key, text in msgspec.to_builtins(self).items():
             if text and key not in ("mission", "story", "players"):
-                ends = (float(n) / (100 if "%" in text else 1) for n in re.findall(_NUMBER, text))
-                least, most = sorted(round(end, 6) for end in ends)
-                found[key] = least, most
+                ends = [float(n) / (100 if "%" in text else 1) for n in re.findall(_NUMBER, text)]
+                found[key] = round(min(ends), 6), round(max(ends), 6)
         return found
 
 
@@ -235,7 +235,10 @@ def read_manifest(source: SourceFile) -> ParsedManifest:
             faults.append(_unknown_setting(key, _span(source, key_node)))
             continue
         spans[key] = _span(source, node)
-        if error:
+        if error and key == "balance" and (wrong := _wrong_range(node)):
+            spans[key] = _span(source, wrong[0])
+            faults.append(_fault(spans[key], *wrong[1:]))
+        elif error:
             faults.append(_fault(spans[key], *_wrong_value(key, node)))
         else:
             valid[key] = node
@@ -280,6 +283,22 @@ def unknown_story(story: str, span: Span, stories: Iterable[str]) -> Diagnostic:
         f"This project has no story called `{story}`.",
         did_you_mean(story, stories) or "Give the name that follows `story` in a .quest file.",
     )
+
+
+def _wrong_range(node: Node) -> tuple[Node, str, str] | None:
+    """The first line of `balance` that is wrong in itself, and why."""
+    known = Balance.__struct_encode_fields__
+    for item in (each for each in _entries(node) if each.id == "mapping"):
+        for key, value in (pair for pair in item.value if pair[0].id == pair[1].id == "scalar"):
+            name, text = text_of(key), text_of(value)
+            if name not in known:
+                fix = did_you_mean(name, known) or f"It takes {', '.join(known)}."
+                return key, f"`balance` has nothing called `{name}`.", fix
+            if not _validator().is_valid({"balance": [{name: text}]}):
+                form = {"length": "20 to 60", "players": "4"}.get(name, "15% to 35%")
+                form = "its-id" if name in ("mission", "story") else form
+                return value, f"`{name}` cannot be `{text}`.", f"Write it like `{name}: {form}`."
+    return None
 
 
 def _wrong_value(key: str, node: Node) -> tuple[str, str]:

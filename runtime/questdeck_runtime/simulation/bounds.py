@@ -19,7 +19,7 @@ def judged(
 ) -> Iterator[r.Bound]:
     """A figure that no finished game gave cannot be in its range."""
     figures = list(_figures(topic, found, tally))
-    for name, value, low, high in figures or [("No game gave this figure", 0.0, 0.0, 0.0)]:
+    for name, value, low, high in figures or [(f"No game gave `{topic}`", 0.0, 0.0, 0.0)]:
         fails = not figures or high < least or low > most
         yield r.Bound(
             topic=topic,

@@ -141,7 +141,7 @@ class GameRunner:
         seats |= {player: seat for seat, player in enumerate(self._machine.world.players)}
         uses: Counter[tuple[Use, str, int | None]] = Counter()
         for (use, thing, who), times in self._recorder.uses.items():
-            if thing not in seats:
+            if times and thing not in seats:
                 uses[use, _card(thing), seats.get(who)] += times
         game.uses, game.decisions = uses, self._offers.decisions
         game.course, game.end = self._recorder.course, self._recorder.cause_of_end

@@ -43,7 +43,7 @@ class Recorder(Observer):
         self.reached: set[Reached] = set()
         self.placed: set[Thing] = set()
         self.uses: Counter[tuple[Use, Thing, Thing | None]] = Counter()  # what, and by whom
-        self._drawn: set[Thing] = set()  # since they were last put away
+        self._drawn: dict[Thing, Thing | None] = {}  # by whom, since they were last put away
         self._played: set[Thing] = set()
         self._ended: set[str] = set()  # stories
 
@@ -98,7 +98,7 @@ class Recorder(Observer):
             self._put_away(thing)
         else:
             if source and source.owner is None and came_from == "public" and taker:
-                self._put_away(thing)  # It is taken afresh, from a row or a discard pile.
+                self._take_from_the_table(thing)
             if came_from == "hidden" or taker:
                 self._draw(s, thing, taker)
             if to.in_play:
@@ -115,8 +115,14 @@ class Recorder(Observer):
 
     def _draw(self, s: State, thing: Thing, who: Thing | None) -> None:
         if thing not in self._drawn:
-            self._drawn.add(thing)
-            self.uses["drawn", thing, who or _active_player(s)] += 1
+            self._drawn[thing] = who = who or _active_player(s)
+            self.uses["drawn", thing, who] += 1
+
+    def _take_from_the_table(self, thing: Thing) -> None:
+        """One that was only dealt into a row is drawn by its taker, and not by the dealer too."""
+        if thing in self._drawn and thing not in self._played:
+            self.uses["drawn", thing, self._drawn[thing]] -= 1
+        self._put_away(thing)
 
     def _play(self, s: State, thing: Thing, who: Thing | None) -> None:
         if thing not in self._played:
@@ -124,7 +130,7 @@ class Recorder(Observer):
             self.uses["played", thing, who or _active_player(s)] += 1
 
     def _put_away(self, thing: Thing) -> None:
-        self._drawn.discard(thing)
+        self._drawn.pop(thing, None)
         self._played.discard(thing)
 
 

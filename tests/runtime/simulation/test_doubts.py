@@ -214,7 +214,8 @@ replace define score of <someone: player>: number = someone's points
         ("table-wins: 95 to 100%", ["unsure"]),
         ("finished: 50% to 100%", ["holds"]),
         ("character-wins: 0% to 100%", ["fails"]),
-        ("{players: 3, length: 6 to 9}", []),
+        ("length: 5", ["holds"]),
+        ("seat-wins: 0%-100%", ["holds", "holds"]),
         ("{players: 2, length: 6 to 9}", ["fails"]),
     ],
 )
@@ -230,14 +231,21 @@ def test_a_run_fails_when_an_interval_lies_outside_the_projects_bounds(stalls, b
         ("version: 2\nbalance:\n  - length: short\n", "questdeck.yaml:3"),
         ("version: 2\nbalance:\n  - seat-wins: 0.2 to 0.3\n", "15% to 35%"),
         ("version: 2\nbalance:\n  - mission: moon\n", "names `moon`"),
+        ("version: 2\nbalance:\n  - seat_wins: 5% to 9%\n", "Did you mean `seat-wins`"),
+        ("version: 2\nbalance:\n  - players: 3\n", "ranges for 3 players"),
         ("balance:\n  - length: 1 to 2\n", "version: 2"),
     ],
 )
 def test_bounds_that_cannot_be_read_do_not_pass(stalls, write, run, manifest, complaint):
     stalls()
     write("stalls/questdeck.yaml", manifest)
-    result = run("simulate stalls", "", 2 if "moon" in manifest else 1)
+    result = run("simulate stalls", "", 1 + ("moon" in manifest or "players" in manifest))
     assert complaint in result.stdout + result.stderr
+
+
+def test_ranges_for_another_number_of_players_do_not_apply(stalls):
+    manifest = "version: 2\nbalance:\n  - {players: 2, length: 1 to 2}\n"
+    assert stalls("", "players: 2", "players: 2 to 3", manifest=manifest)["bounds"] == []
 
 
 PILES = """
@@ -279,6 +287,12 @@ def test_a_card_on_a_players_own_discard_pile_was_not_played(simulate, write, pi
     write("piles.quest", PILES.replace("RULE", rule).replace("PILE", pile))
     (farm,) = simulate("--games 1", path="piles.quest")["cards"]
     assert farm[use] == 4 == farm["played"] + farm["discarded"]
+
+
+def test_a_card_that_is_dealt_into_a_row_and_taken_is_drawn_once(simulate, write):
+    rules = PILES.replace("your deck to your hand", "your deck to row") + "zone row of card\n"
+    write("piles.quest", rules.replace("RULE", "move row to your hand").replace("PILE", "heap"))
+    assert simulate("--games 1", path="piles.quest")["cards"][0]["drawn"] == 4
 
 
 def test_a_storys_first_ending_is_the_one_that_counts(simulate, write, run):

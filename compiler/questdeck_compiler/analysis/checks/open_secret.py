@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 
 from questdeck_dsl.diagnostics import Diagnostic, as_span
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.display import STANDING
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.texts import values_in
 from questdeck_runtime.graph.walk import walk
@@ -23,6 +24,9 @@ def open_secrets(edition: Edition, blocks: Sequence[g.Block]) -> Iterator[Diagno
         for at, line in enumerate(block):
             if isinstance(line, g.Choice | g.Pick) and not (line.secret or line.id in together):
                 yield from reader.in_decision(line, block[at + 1 :])
+    for procedure in edition.procedures.get(STANDING, ()):
+        if any(block is procedure.body for block in blocks):
+            yield from reader.at_a_glance(procedure.body)
 
 
 class _Reader:
@@ -48,6 +52,17 @@ class _Reader:
             if field := next(self._set(option.body, self._told(option), has_rivals, 0), None):
                 yield _warning(option.origin, "this option", "sets", field, where)
                 return
+
+    def at_a_glance(self, body: g.Block) -> Iterator[Diagnostic]:
+        """Prose under an `if` may be meant to reveal it, as at the end of the game."""
+        for line in (each for each in body if isinstance(each, g.Prose)):
+            if field := next(self._read(tuple(values_in(line.text))), None):
+                message = (
+                    "Everyone reads what is described at a glance, so this gives away "
+                    f"the {field.visibility} `{field.name}`."
+                )
+                fix = "Move it to `describe the moment to <viewer: player>`, which one seat reads."
+                yield Diagnostic.warning("open-secret", as_span(line.origin), message, fix)
 
     def _told(self, offer: g.Option | g.Pick) -> set[str]:
         """The local that the log names. It does not name a card that lies face down."""

@@ -94,3 +94,7 @@ export function openCard(opened) {
     return h("div.closer", {}, picture(card.title, face), h("div", {}, details));
   });
 }
+
+addEventListener("look-at-choice", ({ detail: { card, face, text } }) =>
+  openCard({ key: card, id: face, title: text, back: "", notes: [] }),
+);

@@ -26,6 +26,19 @@ export function choiceList(choices, { pictures = true } = {}) {
   );
 }
 
+/** A finger cannot point at a small picture to enlarge it, so a tap on it is no choice. */
+function picture(choice) {
+  const small = thumbnail(choice.face);
+  let isTouched = false;
+  small.addEventListener("pointerdown", ({ pointerType }) => (isTouched = pointerType === "touch"));
+  small.addEventListener("click", (event) => {
+    if (!isTouched) return;
+    event.stopPropagation();
+    dispatchEvent(new CustomEvent("look-at-choice", { detail: choice }));
+  });
+  return small;
+}
+
 function choiceButton(choice, face) {
   // Points out, on the table, the card or place that the choice is about.
   const point = (on) => () => {
@@ -44,7 +57,7 @@ function choiceButton(choice, face) {
     },
     h("kbd", { "aria-hidden": "true" }, choice.letter),
     h("span", {}, marked(choice.text, choice.runs)),
-    face && thumbnail(face),
+    face && picture(choice),
   );
   return face ? previews(element, face) : element;
 }

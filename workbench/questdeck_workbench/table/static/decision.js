@@ -43,7 +43,7 @@ export function drawProgress({ table }) {
   });
 }
 
-export function drawDecision({ table, holder, seenBy }) {
+export function drawDecision({ table, holder, seenBy, sealed }) {
   const { status, outcome, choices, prompt, waiting_for, bots, viewer, seats, passing } = table;
   const names = seats.map((seat) => seat.name);
   // Do not redraw while bots play, or the pause button would be replaced before it is clicked.
@@ -52,8 +52,8 @@ export function drawDecision({ table, holder, seenBy }) {
       ? bots
       : [status, outcome, choices, prompt, choices.length || waiting_for, bots, viewer, names];
   const hadFocus = panel.contains(document.activeElement);
-  const build = () => [decision(table, holder), passing !== "off" && passingNote(table)];
-  if (!redraw(panel, [shown, holder, seenBy, passing, table.can_undo], build)) return;
+  const build = () => [decision(table, holder, sealed), passing !== "off" && passingNote(table)];
+  if (!redraw(panel, [shown, holder, seenBy, sealed, passing, table.can_undo], build)) return;
   panel.scrollTo(0, 0);
   if (hadFocus && !panel.contains(document.activeElement)) {
     // While others decide, a stray Enter must not press anything.
@@ -73,7 +73,7 @@ function bringIntoView({ choices, log, step, status }) {
   if (narrow.matches && (isTold || isAsked) && !walksOn) byId("play").scrollIntoView();
 }
 
-function decision(table, holder) {
+function decision(table, holder, sealed) {
   if (table.status === "none") return h("p.qd-muted", {}, _("There is nothing to play yet."));
   if (table.status !== "waiting") return ending(table);
   const who = (seat, words) =>
@@ -93,9 +93,12 @@ function decision(table, holder) {
     ];
   const awaited = table.waiting_for.filter((seat) => isPerson(table, seat));
   if (!passesRound(table))
-    return (awaited.length ? awaited : table.waiting_for).map((seat) =>
-      who(seat, _("Waiting for {name}.", nameOf(seat))),
-    );
+    return [
+      (awaited.length ? awaited : table.waiting_for).map((seat) =>
+        who(seat, _("Waiting for {name}.", nameOf(seat))),
+      ),
+      sealed && h("p.qd-muted", {}, _("Your answer: {answer}", { answer: sealed.text })),
+    ];
   if (isPerson(table, holder))
     return [
       who(table.deciding, _("{name} is next.", nameOf(table.deciding))),

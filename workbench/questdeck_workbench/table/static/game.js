@@ -19,6 +19,7 @@ export const game = {
   // "turns" has people pass the screen round. Else "decider", "none", "all" or a seat's number.
   seenBy: "turns",
   holder: null, // the seat whose person has the screen
+  sealed: null, // an answer that is held until the others have given theirs
   language: stored("localStorage", LANGUAGE_KEY), // null until one has been picked
 };
 
@@ -110,6 +111,8 @@ function usualLanguage(languages) {
 
 let isOutdated = true; // whether all but the table must be fetched again
 
+const progress = ({ game, viewer, log }) => JSON.stringify([game, viewer, log.at(-1)]);
+
 async function take(table, asked) {
   if (identity(table) !== identity(game.table)) seeAsBefore(table);
   const before = !isOutdated && game.table.pulse;
@@ -131,6 +134,8 @@ async function take(table, asked) {
   if (seat !== asked.seat || language !== asked.language)
     table = { ...(await ask("table", query(table))), pulse };
   for (const choice of table.choices) choice.ticket = table.ticket;
+  const { sealed } = game;
+  if (sealed && sealed.at !== progress(table)) game.sealed = null;
   game.table = table;
   repaint();
 }
@@ -180,6 +185,8 @@ async function decide(route, body) {
 export const choose = (choice, more = null) =>
   decide("choose", () => {
     const { index, ticket } = more ? choice : current(choice);
+    const isSealed = game.table.waiting_for.length > 1;
+    game.sealed = isSealed ? { text: choice.text, at: progress(game.table) } : null;
     return { index, ticket, ...more };
   });
 export const pass = (until, ticket) => decide("pass", () => ({ until, ticket }));

@@ -8,6 +8,7 @@ import { _ } from "./words.js";
 
 let heard;
 let step;
+let before = {};
 
 export function notify(level, text) {
   const dismiss = () => fill(byId("notice"));
@@ -30,6 +31,13 @@ export function drawNotices({ table, offline }) {
   const notice = JSON.stringify(table.notice);
   if (table.notice && notice !== heard) notify(table.notice.level, table.notice.text);
   else if (!table.notice && (notice !== heard || table.step !== step)) fill(byId("notice"));
+  // What could not be sent is no news once the server is back.
+  else if (before.offline && !offline) fill(byId("notice"));
+  const isSameRun = table.game === before.game && !before.offline;
+  const isChanged = table.step < step || table.pulse.content !== before.content;
+  if (isGuest(table) && isSameRun && isChanged)
+    notify("info", _("The designer has changed the game, or taken it back."));
+  before = { offline, game: table.game, content: table.pulse.content };
   [heard, step] = [notice, table.step];
   redraw(byId("broken"), table.errors, () => table.errors.length > 0 && broken(table.errors));
 }

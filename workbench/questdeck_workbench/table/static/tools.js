@@ -154,9 +154,9 @@ export function drawTools({ table, project, seenBy }) {
   for (const [name, [, isPossible]] of Object.entries(COMMANDS))
     byId(name).setAttribute("aria-disabled", !isPossible(game));
   byId("seen-by").hidden = isGuest(table) || document.body.classList.contains("reading");
-  const several = table.role === "open" ? "Each player in turn" : "The audience";
+  const several = table.role === "open" ? "Each player in turn" : "The usual view";
   const viewers = [
-    { id: "turns", title: ["The audience", "The player"][people(table)] ?? several },
+    { id: "turns", title: ["The usual view", "The player"][people(table)] ?? several },
     { id: "decider", title: "Whoever decides" },
     ...table.seats.map((seat, at) => ({ id: String(at), title: seat.name })),
     { id: "none", title: "An onlooker" },
