@@ -139,7 +139,7 @@ def test_a_sealed_bid_game_is_played_to_its_end_in_any_order(host, visit):
 def test_a_tap_on_a_choices_small_picture_enlarges_it_and_takes_nothing(host, visit):
     served = host("examples/wreck-sale", invite=True, seed=1)
     page = visit(served.seat(0).url, **PHONE | {"has_touch": True})
-    offers(page).first.locator(".face").tap()
+    page.locator("#decision .offer .face").first.tap()
     expect(page.get_by_role("dialog").locator(".printed")).not_to_be_empty()
     assert served.do(lambda table: table.game.position) == 0
 
