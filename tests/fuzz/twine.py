@@ -32,7 +32,7 @@ def _published(twee: bytes) -> bytes:
         f'tags="{html.escape(tags)}">{html.escape(body)}</tw-passagedata>\n'
         for pid, (name, tags, body) in enumerate(passages[2:], 1)
     )
-    dialect = "SugarCube" if "SugarCube" in text else "Harlowe"
+    dialect = next((x for x in ("SugarCube", "Chapbook") if x in text), "Harlowe")
     return (
         f'<!DOCTYPE html>\n<tw-storydata name="A" startnode="1" format="{dialect}">\n'
         f"<style>b {{}}</style>\n<script>go()</script>\n{stored}</tw-storydata>\n"

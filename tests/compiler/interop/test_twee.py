@@ -58,6 +58,11 @@ def test_stories_with_dice_keep_their_odds(seed):
         assert theirs[ending] == ours[ending]
 
 
+@pytest.mark.parametrize("seed", [2, 7, 8, 9, 11, 12, 13, 21, 22, 26])
+def test_scenes_texts_and_words_that_vary_play_the_same(seed):
+    assert_same_play(random_story(seed, dice=False, rich=True), plays=2)
+
+
 def test_text_stays_text():
     assert_same_play(awkward_story(), plays=1, most=100)
 

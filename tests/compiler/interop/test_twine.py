@@ -1,17 +1,13 @@
 """Stories from Twine: what they become, and what is reported."""
 
 import html
-from textwrap import dedent
 
 import pytest
-from analysed import compiled, findings
+from analysed import compiled
+from imported_twine import faults, imported, offers, play, prose, twee
 
-from questdeck_compiler.interop.twine.reader import convert
 from questdeck_dsl.formatting import format_source
-from questdeck_dsl.source import SourceFile
 from questdeck_runtime.errors import QuestdeckError
-from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.state import start_game
 
 LIGHTHOUSE = {
     "Loft": "Cobwebs.",
@@ -26,15 +22,6 @@ LIGHTHOUSE = {
 }
 
 
-def imported(text, name="a.twee"):
-    return convert(SourceFile(name, name, dedent(text)))
-
-
-def twee(passages, format="Harlowe", start="Start"):
-    data = f':: StoryData\n{{"format": "{format}", "start": "{start}"}}\n'
-    return data + "".join(f"\n:: {name}\n{text}\n" for name, text in passages.items())
-
-
 def published(passages, start):
     stored = "".join(
         f'<tw-passagedata pid="{pid}" name="{name}" tags="">{html.escape(text)}</tw-passagedata>'
@@ -45,27 +32,6 @@ def published(passages, start):
         f'<tw-storydata name="a" startnode="{list(passages).index(start) + 1}" format="Harlowe">'
         f'<style type="text/twine-css"></style><script></script>{stored}</tw-storydata></html>'
     )
-
-
-def faults(text):
-    lines = text.split("\n")
-    found = (each for each in findings(text) if each.code != "unused-variable")
-    return [(each.code, lines[each.span.line - 1].strip()) for each in found]
-
-
-def play(text, *choices):
-    state = start_game(Machine(compiled(text).graph))
-    for words in choices:
-        state.apply([offer.text for offer in state.choices()].index(words))
-    return state
-
-
-def prose(state):
-    return [entry.text for entry in state.read_log() if entry.kind == "prose"]
-
-
-def offers(state):
-    return [offer.text for offer in state.choices()]
 
 
 def test_every_form_of_link_leads_where_it_says():
@@ -258,11 +224,13 @@ def test_a_link_to_nowhere_is_reported_and_the_story_still_plays():
         "<!-- kept",
         "(set: $a to " + "(" * 300 + "1" + ")" * 300 + ")kept",
         "(if: $a is 0)[[[a]]]" + "".join(f"(else-if: $a is {n})[[[kept{n}]]]" for n in range(90)),
+        "<<timed 1s>>kept" + "<<next>><<set $a to 1>>" * 400 + "<</timed>>",
+        "(if: $a)[kept]" + "(else-if: $b)[b] and " * 30,
         '(display: "Start")<<include "Start">>' * 3 + "kept",
         '(go-to: "Start")<<goto "Start">>kept',
         'kept {x} } \x07 &#13; [[a "b" \\ {c}->Start]]',
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_odd_text_is_kept_in_a_story_that_compiles(format, text):
     made = imported(twee({"Start": text}, format))

@@ -1,7 +1,8 @@
 """Random Twine stories, beside a player of their own that shares no code with the importer.
 
 A step is ("set", name, value), ("link", target), ("goto", target), ("include", target),
-("if", name, value, steps, other steps), or ("odd", steps): a macro that may run its steps or not.
+("if", name, value, steps, other steps), ("odd", steps): a macro that may run its steps or not, or
+("timer", steps), which runs them once the page is shown, unless the reader has left.
 """
 
 import os
@@ -22,7 +23,8 @@ FORMS = {
         "goto": '(go-to: "P{}")',
         "include": '(display: "P{}")',
         "if": "(if: ${} is {})[{}](else:)[{}]",
-        "odd": "(live: 1s)[{}]",
+        "odd": "(odd:)[{}]",
+        "timer": "(after: 1s)[{}]",
     },
     "SugarCube": {
         "set": "<<set ${} to {}>>",
@@ -30,7 +32,8 @@ FORMS = {
         "goto": '<<goto "P{}">>',
         "include": '<<include "P{}">>',
         "if": "<<if ${} is {}>>{}<<else>>{}<</if>>",
-        "odd": "<<timed 1s>>{}<</timed>>",
+        "odd": "<<odd>>{}<</odd>>",
+        "timer": "<<timed 1s>>{}<</timed>>",
     },
 }
 PASSAGES = 8
@@ -42,14 +45,17 @@ def steps(rng, number, odd, depth=0):
         kinds = (
             ["set"] * 4 + ["link"] * 4 + ["goto"] + ["include"] * (odd and number < PASSAGES - 1)
         )
-        kind = rng.choice(kinds + (["if"] * 5 + ["odd"] * odd) * (depth < 2))
+        kind = rng.choice(kinds + (["if"] * 5 + ["odd"] * odd + ["timer"]) * (depth < 2))
         name = rng.choice(list(VALUES))
         value = rng.choice(VALUES[name])
         blocks = [
-            steps(rng, number, odd, depth + 1) for _ in range({"if": 2, "odd": 1}.get(kind, 0))
+            steps(rng, number, odd, depth + 1)
+            for _ in range({"if": 2, "odd": 1, "timer": 1}.get(kind, 0))
         ]
         target = rng.randrange(number + 1 if kind == "include" else 0, PASSAGES)
-        details = {"set": (name, value), "if": (name, value), "odd": ()}.get(kind, (target,))
+        details = {"set": (name, value), "if": (name, value), "odd": (), "timer": ()}.get(
+            kind, (target,)
+        )
         made.append((kind, *details, *blocks))
     return made
 
@@ -62,10 +68,12 @@ def written(block, forms):
 
 
 def reached(story, is_harlowe):
-    def run(todo, values, links, jump):
+    def run(todo, values, links, jump, timers):
         if not todo or (is_harlowe and jump is not None):
             for target in links if jump is None else [jump]:
                 yield target, tuple(sorted(values.items()))
+            for index, later in enumerate(timers if jump is None else []):
+                yield from run(later, values, links, None, timers[:index] + timers[index + 1 :])
             return
         (kind, *details), *rest = todo
         if kind == "set":
@@ -79,13 +87,15 @@ def reached(story, is_harlowe):
         elif kind == "if":
             holds = values.get(details[0], "0" if is_harlowe else None) == details[1]
             rest = details[2 if holds else 3] + rest
+        elif kind == "timer":
+            timers = [*timers, details[0]]
         else:
-            yield from run(rest + details[0], values, links, jump)
-        yield from run(rest, values, links, jump)
+            yield from run(rest + details[0], values, links, jump, timers)
+        yield from run(rest, values, links, jump, timers)
 
     seen = [(0, ())]
     for number, values in seen:
-        seen += set(run(story[number], dict(values), [], None)) - set(seen)
+        seen += set(run(story[number], dict(values), [], None, [])) - set(seen)
     return {number for number, _ in seen}
 
 

@@ -43,7 +43,7 @@ def read_twee(source: SourceFile) -> list[Archive]:
         archive.strays.append(Passage("", (), 1, before, source.name))
     line = before.count("\n") + 1
     for header, text in zip(rest[::2], rest[1::2], strict=True):
-        found = _HEADER.fullmatch(header.rstrip())
+        found = _HEADER.fullmatch(header)
         if not found or not found[1].strip():
             raise QuestdeckError(
                 f"{source.path}:{line}: This passage's header cannot be read. Write it as "

@@ -10,7 +10,7 @@ from questdeck_compiler.interop.twine.conditions import GIVEN
 from questdeck_compiler.interop.twine.drafts import GUESS, Draft, string
 from questdeck_compiler.interop.twine.lines import placed
 from questdeck_compiler.interop.twine.prose import template
-from questdeck_compiler.interop.twine.remarks import UNTRACKED
+from questdeck_compiler.interop.twine.remarks import UNCOUNTED
 
 Decide = Callable[[v.Value, p.Place, list[str]], v.Value]
 
@@ -19,7 +19,8 @@ def assignment(piece: p.Set, draft: Draft, decide: Decide) -> list[str]:
     """`decide` gives a test, and adds the lines that must come before it."""
     key, value, lines = piece.name, piece.value, list[str]()
     if (sort := draft.sorts.get(key)) is None:
-        return draft.comment(piece.at, UNTRACKED)
+        draft.lost.setdefault(key, piece.at)
+        return draft.comment(piece.at, is_lost=True)
     name, is_set = draft.name(key), v.const(value != v.UNSET)
     if sort == "flag":
         lines.append(_flag(name, decide(value, piece.at, lines), draft))
@@ -39,7 +40,7 @@ def assignment(piece: p.Set, draft: Draft, decide: Decide) -> list[str]:
         return lines
     else:
         guess = placed(f"{GUESS}: it stays as it was", piece.at, is_own=False)
-        return [*draft.comment(piece.at, UNTRACKED), guess]
+        return [*draft.comment(piece.at, UNCOUNTED), guess]
     if key in draft.test.asked:
         lines.append(_flag(draft.name(key + GIVEN), is_set, draft))
     return lines

@@ -22,7 +22,7 @@ from questdeck_compiler.interop.twine.guesses import Guess
 from questdeck_compiler.interop.twine.layout import Layout, marks
 from questdeck_compiler.interop.twine.lines import indented, placed
 from questdeck_compiler.interop.twine.pages import Page, typing
-from questdeck_compiler.interop.twine.prose import ENDS, Next, Paragraphs, following, inline
+from questdeck_compiler.interop.twine.prose import ENDS, Joined, Next, Paragraphs, following, inline
 
 _LONGEST_CONDITION = 25
 _ACTS = " acts"  # in a set of later changes, marks a later jump or unknown code
@@ -101,48 +101,34 @@ class Chapter:
         return used + lines + [f"goto {self._again}"] * (not has_left)
 
     def _offer(self, link: p.Link, body: list[str]) -> Offer:
-        draft, test, anchor = self._draft, self._tests[link], self._layout.unsure.get(link)
+        draft, test, label = self._draft, self._tests[link], link.label
         is_unsure = link in self._moved or any(set(link.fixed) & _changes(x) for x in link.body)
-        if anchor and self._layout.has(anchor):
+        if (anchor := self._layout.unsure.get(link)) and self._layout.has(anchor):
             test = v.op("and", test, self._flag(anchor, "present"))
-        elif (
-            anchor
-            and link.anchor[0] == '"'
-            and any(isinstance(x, p.Show) for x in self._page.every())
-        ):
-            is_unsure = not draft.variables.typed and any(
-                draft.variables.values(x.value) is None
-                for x in self._page.every()
-                if isinstance(x, p.Show)
-            )
-            shows = (x.value for x in self._page.every() if isinstance(x, p.Show))
-            is_unsure |= any(
-                anchor[1:] in v.shown(x)
-                for each in shows
-                for x in draft.variables.values(each) or ()
-            )
-            test = test if is_unsure else v.FALSE
         elif anchor:
-            test = v.FALSE
+            is_unsure = anchor[0] == '"' and self._may_show(anchor[1:])
+            test = test if is_unsure else v.FALSE
         if is_unsure or link.is_guess:
             draft.remarks.setdefault(link.at, remarks.INEXACT)
-        region = next(
-            (x for x in self._page.every() if link.anchor[:1] == "?" and marks(x, link.anchor)),
-            None,
-        )
-        words = self._words(region.body if isinstance(region, p.Region) else link.label)
-        leads_on = self._page.is_own(link) and any(
-            isinstance(x, p.Jump | p.Restart) for x in p.every(link.body)
-        )
-        is_guess = is_unsure or link in draft.doubts.links
+        if link.anchor.startswith("?"):
+            regions = (x for x in self._page.every() if isinstance(x, p.Region))
+            label = next((x.body for x in regions if link.anchor in x.names), label)
+        leaves = any(isinstance(x, p.Jump | p.Restart) for x in p.every(link.body))
         return Offer(
-            placed(words, link.at, link.is_written),
+            placed(self._words(label), link.at, not (link.is_timer or link.is_input)),
             test,
             tuple(body),
-            leads_on,
-            is_guess,
-            not (link.is_once and link in self._staying),
+            leads_on=leaves and self._page.is_own(link),
+            is_guess=is_unsure or link in draft.doubts.links,
+            lasts=not (link.is_once and link in self._staying) or link in p.every(link.body),
         )
+
+    def _may_show(self, words: str) -> bool:
+        """Whether some value on the page may hold them."""
+        variables = self._draft.variables
+        shown = [variables.values(x.value) for x in self._page.every() if isinstance(x, p.Show)]
+        is_open = None in shown and not variables.typed
+        return is_open or any(words in v.shown(x) for each in shown for x in each or ())
 
     def _words(self, pieces: Sequence[p.Piece]) -> str:
         words = ""
@@ -150,17 +136,23 @@ class Chapter:
             if (written := inline([piece], self._draft)) is not None:
                 words += written
             elif isinstance(piece, p.Show):
-                self._draft.remarks.setdefault(piece.at, remarks.UNSHOWN)
+                lost = set(v.names_in(piece.value)) - self._draft.sorts.keys()
+                if lost.isdisjoint(self._draft.variables.sets):  # Each of those is reported once.
+                    self._draft.remarks.setdefault(piece.at, remarks.UNSHOWN)
                 words += literal(piece.value.name) if isinstance(piece.value, v.Var) else "…"
             else:
-                words += "/".join(filter(None, map(self._words, p.blocks_under(piece))))
+                ways = [*filter(None, map(self._words, p.blocks_under(piece)))]
+                if ways and isinstance(piece, p.If):
+                    self._draft.remarks.setdefault(piece.arms[0].at, remarks.ALL_WORDS)
+                words += "/".join(ways)
         return plain(words)
 
     def _run(self, pieces: Sequence[p.Piece], after: set[str]) -> tuple[list[str], bool]:
         """The pieces, then the jumps that are deferred to the end. The last such jump wins."""
         self._late, lines = [], list[str]()
         self._after = after
-        has_left = self._block(pieces, None if self._link else (), set(), ENDS, Paragraphs(lines))
+        text = Joined(lines, True) if self._page.is_joined else Paragraphs(lines)
+        has_left = self._block(pieces, None if self._link else (), set(), ENDS, text)
         for index, (flag, jump) in reversed(list(enumerate(self._late))) if not has_left else ():
             if has_left := index == 0 and _leaves(pieces):
                 lines += self._leave(jump)
@@ -228,7 +220,7 @@ class Chapter:
             case p.Note(at):
                 text.statement(draft.comment(at))
             case p.Show(at):
-                text.statement(draft.comment(at, remarks.UNSHOWN))
+                text.statement(draft.comment(at, is_lost=True))
                 text.add(self._words([piece]))
             case p.Set():
                 if text.shows_values:
@@ -254,7 +246,7 @@ class Chapter:
                 text.statement(self._ask(piece) if isinstance(piece, p.Ask) else self._leave(piece))
             case p.Part(_, passage, body):
                 text.flush(before)
-                inner = Paragraphs(lines := list[str](), text.runs_on)
+                inner = type(text)(lines := list[str](), text.runs_on)
                 self._block(body, path, later, then, inner)
                 text.runs_on = inner.runs_on
                 text.statement(draft.scene(passage, lines))
@@ -276,8 +268,7 @@ class Chapter:
     def _unknown(self, piece: p.Unknown, path: Path) -> list[str]:
         draft, guess = self._draft, self._draft.book.library.guess(piece.at.source)
         if not (self._page.name and any(guessed(guess, self._page.name, draft))):
-            mark = placed(f"{GUESS}: it leads nowhere", piece.at, is_own=False)
-            return [*draft.comment(piece.at, remarks.UNKNOWN), mark]
+            return draft.leads_nowhere(piece.at)
         test = self._flag(piece) if path is None else v.all_of(path)
         self._guessed(guess, piece.at, test, guess.leads_on and self._page.is_own(piece))
         return draft.comment(piece.at, remarks.LEADS) + (
@@ -286,8 +277,17 @@ class Chapter:
 
     def _guessed(self, guess: Guess, at: p.Place, test: v.Value, leads_on: bool) -> None:
         for words, label in guessed(guess, self._page.name, self._draft):
-            line = placed(words, at, is_own=False)
-            self._guesses.append(Offer(line, test, (f"goto {label}",), leads_on, is_guess=True))
+            line, body = placed(words, at, is_own=False), tuple(self._goto(label))
+            self._guesses.append(Offer(line, test, body, leads_on, is_guess=True))
+
+    def _goto(self, label: str) -> list[str]:
+        """It notes where the reader comes from, if the next page may ask."""
+        draft, here, key = self._draft, self._page.name, v.PREVIOUS.name
+        name, book = draft.titles.get(label), draft.book
+        is_asked = name in book.looks_back or (label == draft.anywhere and book.looks_back)
+        if not is_asked or (name == here and book.library.markup.JUMPS_LATE):
+            return [f"goto {label}"]
+        return [f"{draft.name(key)} = {draft.code(key, v.const(here))}", f"goto {label}"]
 
     def _ask(self, ask: p.Ask) -> list[str]:
         lines = []
@@ -321,12 +321,7 @@ class Chapter:
             names = [name for name in names if name != here]
         above, chain = list[str](), list[str]()
         for name in names:
-            body = [f"goto {draft.label(name, jump.at)}"]
-            if name in draft.book.looks_back and not (
-                name == here and draft.book.library.markup.JUMPS_LATE
-            ):
-                key = v.PREVIOUS.name
-                body.insert(0, f"{draft.name(key)} = {draft.code(key, v.const(here))}")
+            body = self._goto(draft.label(name, jump.at))
             if len(names) == 1:
                 return body
             header = "else"
@@ -403,7 +398,7 @@ class Chapter:
                 else:
                     inside, path = (*path, test), (*path, negated(test))
             lines: list[str] = []
-            inner = Paragraphs(lines, text.runs_on)
+            inner = type(text)(lines, text.runs_on)
             self._block(arm.body, inside, later, around[1], inner)
             ends_open |= inner.runs_on
             blocks.append((placed(header, arm.at, arm.is_written), lines))

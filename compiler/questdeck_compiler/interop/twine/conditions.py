@@ -11,10 +11,23 @@ from questdeck_compiler.interop.twine.variables import MOST_CASES, Variables, ty
 
 GIVEN = " given"  # after a name, the flag that says whether the variable has been set
 LONGEST = 120  # parts of one expression
+_DEEPEST = 14
 
 
 def size(value: Value) -> int:
     return sum(1 for _ in v.parts(value))
+
+
+def _nesting(value: Value) -> int:
+    """At least as many as the brackets that it needs."""
+    if not isinstance(value, Op):
+        return 0
+    inner = ((x, n or getattr(x, "sign", "") != value.sign) for n, x in enumerate(value.operands))
+    return max((_nesting(x) + bool(is_apart) for x, is_apart in inner), default=0)
+
+
+def _fits(value: Value) -> bool:
+    return size(value) <= LONGEST and _nesting(value) <= _DEEPEST
 
 
 def negated(test: Value) -> Value:
@@ -33,7 +46,7 @@ class Conditions:
     def __call__(self, value: Value) -> Value:
         if value not in self._known:
             test = self._test(value)
-            self._known[value] = test if size(test) <= LONGEST else UNKNOWN
+            self._known[value] = test if _fits(test) else UNKNOWN
         return self._known[value]
 
     def domain(self, name: str) -> list[Const]:
@@ -72,7 +85,7 @@ class Conditions:
                 if len(first + parts) == len(operands) and UNKNOWN not in v.parts(
                     made := op(sign, *first, *parts)
                 ):
-                    return made if size(made) <= LONGEST else None
+                    return made if _fits(made) else None
         return None
 
     def _test(self, value: Value) -> Value:

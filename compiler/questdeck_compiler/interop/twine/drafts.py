@@ -67,6 +67,7 @@ class Draft:
         self.folded = {at for page in pages for at in page.folded}
         self._labels, self._names = Names("-"), Names("-", (*RESERVED, *KEYWORDS, *_TAKEN))
         self.labels = {name: self.new_label(name) for name in book.pages}
+        self.lost: dict[str, p.Place] = {}  # the variables that are left out, each where it is set
         self.titles = {label: name for name, label in self.labels.items()}
         self.missing: dict[str, p.Place] = {}
         self.names: dict[str, str] = {}
@@ -189,22 +190,30 @@ class Draft:
             last = op("if", op("not", op("==", last, v.ZERO)), last, v.ONE)
         return _DIVISIONS[value.sign].format(self.write(first, 9), self.write(last, 9))
 
-    def comment(self, at: p.Place, remark: remarks.Advice | None = None) -> list[str]:
-        """With a `remark`, it is also reported."""
+    def leads_nowhere(self, at: p.Place) -> list[str]:
+        mark = placed(f"{GUESS}: it leads nowhere", at, is_own=False)
+        return [*self.comment(at, remarks.UNKNOWN), mark]
+
+    def comment(
+        self, at: p.Place, remark: remarks.Advice | None = None, is_lost: bool = False
+    ) -> list[str]:
+        """With a `remark`, it is also reported. What `is_lost` is reported in another way."""
         if remark:
             self.remarks.setdefault(at, remark)
         first, *rest = (plain(line) for line in at.source.strip().split("\n"))
-        opening = "not imported" if remark else "from Twine"
+        opening = "not imported" if remark or is_lost else "from Twine"
         return [f"# {opening}: {first}".rstrip(), *(f"# | {line}".rstrip() for line in rest)]
 
     def all_remarks(self) -> Iterator[remarks.Remark]:
         yield from (remarks.not_understood(*each) for each in self.remarks.items())
         yield from (remarks.missing(*each) for each in self.missing.items())
+        for name, at in self.lost.items():
+            yield remarks.left_out(name, at, name in self.variables.tested)
         for name, at in self.bounds.capped.items():
             yield remarks.unbounded(name, at, *self.bounds.ranges[name], name in self.bounds.unsure)
         for name, at in self.unset.slips.items():
             if sort := self.sorts.get(name):
-                yield remarks.read_early(name, at, self.test.nothing == v.ZERO, sort == "number")
+                yield remarks.read_early(name, at, self.test.nothing == v.ZERO, sort)
 
     def declarations(self) -> Iterator[str]:
         library = self.book.library

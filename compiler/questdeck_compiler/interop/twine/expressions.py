@@ -52,6 +52,11 @@ _TESTS = {
     **{sign: sign for sign in v.ORDERS},
 }
 _RANKS = {"or": 1, "and": 2, **dict.fromkeys(_TESTS, 3), "+": 4, "-": 4, "*": 5, "/": 5, "%": 5}
+# Comparisons with what `indexOf` gives, and whether they ask that the thing is there.
+_FOUND: dict[tuple[str, Value], bool] = {
+    **{(sign, const(-1)): sign == ">" for sign in ("==", "~=", ">")},
+    **{(sign, v.ZERO): sign == ">=" for sign in (">=", "<")},
+}
 _WORDS = {"true": v.TRUE, "false": v.FALSE, "undefined": v.UNSET, "null": v.NULL}
 _ESCAPE = re.compile(r"\\(?:u([0-9a-cA-Ce-fE-F][0-9a-fA-F]{3})|(.))", re.S)
 _MODULO = "((a, b) => (a % b + b) % b)("  # as `export` writes a remainder
@@ -338,6 +343,9 @@ def _compared(sign: str, left: Value, right: Value) -> Value:
     left, right = (right, left) if sign.endswith(" in") else (left, right)
     if (typed := v.items_of(left, "typeof")) and right == const("undefined"):
         test = op("not", op("defined", *typed))
+    elif (sought := v.items_of(left, "indexOf")) and (_TESTS[sign], right) in _FOUND:
+        test = op("has", *sought)
+        test = test if _FOUND[_TESTS[sign], right] else op("not", test)
     elif _TESTS[sign] == "has":
         test = method(left, "includes", [right])
     else:

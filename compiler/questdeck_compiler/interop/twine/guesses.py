@@ -42,8 +42,15 @@ _WRITES = re.compile(
     r"|<<(?![=/-]|print\b|if\b|else|goto\b)"
 )
 _SCRIPT = re.compile(r"(?is)(?:<<script>>|<script[^>]*>|<<run\s+(?!\$))(.*)")
-_SCRIPTED = re.compile(r"\bvariables\b|\bsetVar\b|\bstate\.set\b")
+_SCRIPTED = re.compile(r"\bvariables\b|\b[gs]etVar\b|\bstate\.set\b")
 _BY_NAME = re.compile(r"\b(?:State\.(?:active\.)?variables|variables\(\))\.(?=\w)")
+_GOT = re.compile(r"State\.getVar\(\s*[\"']([$\w.]+)[\"']\s*\)")
+_ONLY_READS = re.compile(r"<<(?:(?:if|elseif|print|switch|case)\s|[=-]).*?>>|\$[\w.]+\.length\b")
+# A script shows a passage, and says which if a string follows.
+_SHOWS = re.compile(
+    r"(?:Story\.get\((?=[^;]*?\)\.(?:processText|render|text)\b)|setPageElement\([^,;]+,)\s*"
+    rf"(?:({STRING})\s*\))?"
+)
 _CHANGED = re.compile(
     r"(?:\+\+|--|delete\s)\s*[$_](\w+)|[$_](\w+)(?:\.\w+|\[[^\]\n]*\])*?\s*(?:[-+*/]?=(?!=)|\+\+"
     r"|--|\.(?:push|pop|shift|unshift|splice|pluck|delete|sort|shuffle|reverse|set|add|clear)\w*\()"
@@ -103,6 +110,12 @@ class Guesser:
             or re.search(r"[\"'`]\[\[|\bwiki\w*\([\"'`]<<", code)
         ):
             self._ways(code, guess)
+        for shown in _SHOWS.finditer(self._scripts.at_large(code)):
+            if (name := string_of(shown[1] or "")) is None:
+                guess.anywhere = True
+            elif name in self._passages:
+                guess.targets.setdefault(name, name)
+                guess.leads_on = True
         guess.back = False
         return guess
 
@@ -144,7 +157,7 @@ class Guesser:
 
     def _writes(self, source: str, guess: Guess) -> None:
         if _SCRIPTED.search(source):
-            named = _BY_NAME.sub("$", source)
+            named = _GOT.sub(r"\1", _BY_NAME.sub("$", source))
             guess.variables |= changed_in(named)
             if _SCRIPTED.search(named):  # They are reached in some other way too.
                 guess.variables.update(re.findall(r"\w+", source))
@@ -155,4 +168,6 @@ class Guesser:
                 rf"(?:\(set:|<<set)\s*({VARIABLE}|_\w+)[^=$]*?(?:\bto\b|=)(.*)", source
             )
             written = only[1] if only and not _WRITES.search(only[2]) else source
+            written = _ONLY_READS.sub("", written)
+            guess.variables |= changed_in(source)
             guess.variables.update(name[1:] for name in re.findall(r"(?<!\w)[$_]\w+", written))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine import values as v
+from questdeck_compiler.interop.twine.conditions import LONGEST, size
 from questdeck_compiler.interop.twine.expressions import STRING, VARIABLE, split
 from questdeck_compiler.interop.twine.markup import LINK, Markup
 from questdeck_compiler.interop.twine.phrases import STYLE
@@ -240,8 +241,9 @@ class Harlowe(Markup):
                 made[last:] = [p.If([*above.arms, p.Arm(at, test, body, True)])]
                 return
             else:
-                earlier = v.any_of(arm.value for arm in above.arms[:40])
+                earlier = v.any_of(arm.value for arm in above.arms[:LONGEST])
                 is_stable = not (p.acts([above]) or v.holds(earlier, "random", "either"))
+                is_stable &= size(earlier) < LONGEST
                 test = v.op("and", v.op("not", earlier) if is_stable else v.UNKNOWN, test)
         made.append(p.If([p.Arm(at, test, body, True)]))
 

@@ -33,7 +33,8 @@ _UNPLAYED = (
     *("debug-startup", "hal.tracks", "hal.config"),
 )
 _MARKUP = re.compile(r"\[\[|<[</A-Za-z]|\$[^\W\d]|\([\w-]+:|''|//|\*|&\w+;|\n|\{\w|\b_\w")
-_SELECTOR = re.compile(r"<<(?:replace|remove)\s+[\"']([.#][\w-]+)")
+_SELECTOR = re.compile(r"<<(?:replace|remove)\s+[\"'] ?([.#][\w-]+)")
+_EXPORTED = re.compile("Chapter |Ending ")
 _STRING_ROUNDS = 3
 
 
@@ -56,6 +57,8 @@ class Library:
         self.unplayed = self.all(_UNPLAYED)
         text = "\n".join(x.text for x in archive.passages)
         self._setting = setting = self._set_up(text)
+        # As `export` writes a story in which some paragraph is added to.
+        self.is_joined = "<p></p>" in text and all(map(_EXPORTED.match, self.passages))
         self._mentions = Counter(re.findall(r"\w+", text))
         widgets = {name: place.source for name, (place, _) in setting.widgets.items()}
         self.guess = Guesser(self.passages, widgets, setting.scripts)
@@ -63,6 +66,8 @@ class Library:
             passage: self.guess.of_script(setting.scripts.unread(passage.text))
             for passage in self.all(("script",))
         }
+        scripts = setting.scripts
+        self.steering = [x for x in self.scripts if scripts.may_steer(scripts.unread(x.text))]
         played = [*self.all(SETUP), *self.passages.values(), *self.all((*ABOVE, *BELOW))]
         self._raw: dict[object, list[p.Piece]] = {
             each: self.markup(each, setting).pieces() for each in played

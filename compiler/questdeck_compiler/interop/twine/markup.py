@@ -17,11 +17,12 @@ from questdeck_compiler.interop.twine.expressions import Language, split
 from questdeck_compiler.interop.twine.scripts import Scripts, without_comments
 
 _DEEPEST = 60
-RUN_ON = "\x01"  # among words, cancels the next break of a paragraph
+RUN_ON, CLOSED = "\x01", "\x02"  # among words, where `export` had `{and}`, and took it back
 
 LINK = r"\[\[(?!\[)(?P<inside>(?:(?!\[\[)[^\n]){1,2000}?)\]\]"
 _SHARED = (
     r"(?P<comment><!--)",
+    r'(?P<exported><span( class="run-on")?></span>)',
     r"(?P<code><(?P<language>(?i:script|style))\b)",
     r"""(?P<tag></?(?P<element>[A-Za-z][\w-]*+)(?:"[^"]*+"|'[^']*+'|[^<>"']){0,2000}+>)""",
     rf"(?P<link>{LINK})",
@@ -31,7 +32,9 @@ _SHARED = (
 _BREAKS = re.compile(r"p|br|hr|div|h[1-6]|li|[uo]l|blockquote|center|tr|table|section", re.I)
 _ATTRIBUTE = re.compile(r"""([@\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _RESTART = re.compile(r"(?:(?:UI|Engine|state)\.restart|(?:window\.)?location\.reload)\(\)")
-_CALL = re.compile(r"(Engine\.play|Dialog\.wiki|Dialog\.wikiPassage)\((.*)\)", re.S)
+_CALL = re.compile(
+    r"(Engine\.play|Dialog(?:\.create\([^()]*\))?\.wiki(?:Passage)?)\((.*?)\)(?:\.open\(\))?", re.S
+)
 
 
 def link_parts(inside: str) -> tuple[str, str, str]:
@@ -130,9 +133,12 @@ class Markup:
     def link_to(
         self, at: p.Place, label: list[p.Piece], target: v.Value, body: Sequence[p.Piece] = ()
     ) -> list[p.Piece]:
-        if is_address(v.text_of(target) or "") and v.text_of(target) not in self.setting.names:
+        if (name := v.text_of(target) or "") not in self.setting.names and self.leads_out(name):
             return label
         return [p.Link(at, label, [*body, p.Jump(at, target)], fixed=tuple(v.names_in(target)))]
+
+    def leads_out(self, target: str) -> bool:
+        return is_address(target)
 
     def target(self, written: str) -> v.Value:
         if written in self.setting.names:
@@ -153,8 +159,10 @@ class Markup:
                 made.append(p.Restart(at))
             elif called := _CALL.fullmatch(step):
                 value = self.language.value(called[2])
-                shows = p.Include(at, value) if "Passage" in called[1] else p.Show(at, value)
-                made.append(p.Jump(at, value) if "play" in called[1] else p.Change(at, "", [shows]))
+                shows = p.Include(at, value) if called[1].endswith("Passage") else p.Show(at, value)
+                made.append(
+                    p.Jump(at, value) if called[1] == "Engine.play" else p.Change(at, "", [shows])
+                )
             elif (sets := self.language.assignments(step)) is not None:
                 made += [p.Set(at, *each) for each in sets]
             elif not self.setting.scripts.is_idle(step):
@@ -176,7 +184,9 @@ class Markup:
         for words, value in choices:
             if spread := v.items_of(value, "spread"):
                 words = value = v.Var("_choice")
-            link = p.Link(at, self.label(words, at), [p.Set(at, name, value)], in_prose=False)
+            link = p.Link(
+                at, self.label(words, at), [p.Set(at, name, value)], in_prose=False, is_input=True
+            )
             made.append(p.Each(at, "_choice", spread[0], [link]) if spread else link)
         return made
 
@@ -190,7 +200,7 @@ class Markup:
     def _words(self, made: list[p.Piece], start: int, end: int) -> None:
         if words := self.text[start:end]:
             words = words.replace("\n", " ") if self.joins_lines else words
-            made.append(p.Words(html.unescape(words.replace(RUN_ON, ""))))
+            made.append(p.Words(html.unescape(re.sub(f"[{RUN_ON}{CLOSED}]", "", words))))
 
     def _on_link(self, made: list[p.Piece], found: re.Match[str], end: int) -> int:
         made += self._link(found["inside"], self.at(*found.span()))
@@ -225,7 +235,11 @@ class Markup:
             return stop
         elif element.lower() in ("img", "audio", "video", "iframe") and given:
             made.append(p.Note(at))
-        made += [p.Words(RUN_ON)] if ".run-on" in names else gap  # as `export` writes `{and}`
+        made += gap
+        return found.end()
+
+    def _on_exported(self, made: list[p.Piece], found: re.Match[str], end: int) -> int:
+        made.append(p.Words(RUN_ON if "run-on" in found[0] else CLOSED))
         return found.end()
 
     def _element(self, opening: re.Match[str], end: int) -> tuple[int, int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -39,6 +40,7 @@ class Page:
     ) -> None:
         self._library, self.passage = library, passage
         self.name = passage.name if passage else ""
+        self.is_joined = library.is_joined and passage is not None and "nobr" in passage.tags
         self.included: set[str] = set()
         self.folded: set[p.Place] = set()  # conditions that are sure to hold here
         self.size, self._room = 0, min(room, _MOST_PIECES)
@@ -62,13 +64,11 @@ class Page:
         self._fill_reruns()
         self.links = self._live_links()
         self._skip_lone_timer()
+        blocks = [self.pieces, *(x.body for x in self.links), *(x.label for x in self.links)]
+        self._every = [each for block in blocks for each in p.every(block)]
 
-    def blocks(self) -> list[list[p.Piece]]:
-        return [self.pieces, *(link.body for link in self.links)]
-
-    def every(self) -> Iterator[p.Piece]:
-        for block in (*self.blocks(), *(link.label for link in self.links)):
-            yield from p.every(block)
+    def every(self) -> Sequence[p.Piece]:
+        return self._every
 
     def is_own(self, piece: p.Piece) -> bool:
         """Whether it is in the passage, and not in a header or a sidebar."""
@@ -83,7 +83,7 @@ class Page:
                     return v.Op("list", tuple(map(v.const, self._library.passages[name].tags)))
             return each
 
-        return v.rewritten(value, change)
+        return v.rewritten(value, change) if _is_of_page(value) else value
 
     def _expand(self, pieces: Sequence[p.Piece], within: _Within) -> list[p.Piece]:
         made: list[p.Piece] = []
@@ -103,9 +103,8 @@ class Page:
             case p.Show():
                 return self._show(replace(piece, value=self._here(piece.value)), inner)
             case p.Set(at, name, value):
-                texts = (v.text_of(each) or "" for each in v.parts(value))
                 is_hidden = self._library.variables.domains[name] is None
-                stored = [p.Unknown(at)] if is_hidden and any(map(_CODE.search, texts)) else []
+                stored = [p.Unknown(at)] if is_hidden and _has_code(value) else []
                 return [p.Set(at, name, self._here(value)), *stored]
             case p.Jump(at, value):
                 is_known = self._library.variables.values(value := self._here(value)) is not None
@@ -172,13 +171,14 @@ class Page:
     def _answers(self, ask: p.Ask) -> Iterator[p.Piece]:
         for answer in self._library.variables.typed[ask.name]:
             label: list[p.Piece] = [p.Words(typing(answer))]
-            yield p.Link(ask.at, label, [p.Set(ask.at, ask.name, answer)], in_prose=False)
+            yield p.Link(
+                ask.at, label, [p.Set(ask.at, ask.name, answer)], in_prose=False, is_input=True
+            )
 
     def _show(self, show: p.Show, within: _Within) -> list[p.Piece]:
         values = None if show.is_plain else self._library.variables.values(show.value)
         marked = [each for each in values or () if has_markup(each)]
-        texts = (v.text_of(each) or "" for each in v.parts(show.value))
-        if values is None and not show.is_plain and any(map(_CODE.search, texts)):
+        if values is None and not show.is_plain and _has_code(show.value):
             return [p.Unknown(show.at)]
         plain: list[p.Piece] = [show] if within.has_words else []
         arms = [
@@ -275,6 +275,16 @@ class Page:
                 return
             self.pieces = [*(each for each in self.pieces if each is not timer), *timer.body]
             self.links.remove(timer)
+
+
+@lru_cache(maxsize=4096)
+def _is_of_page(value: v.Value) -> bool:
+    return v.HERE.name in v.names_in(value) or v.holds(value, "tags")
+
+
+@lru_cache(maxsize=4096)
+def _has_code(value: v.Value) -> bool:
+    return any(_CODE.search(v.text_of(each) or "") for each in v.parts(value))
 
 
 def typing(answer: v.Const) -> str:

@@ -44,6 +44,11 @@ def _visited(name: Value) -> Value:
     return op(">", Op("visits", (name,)), v.ZERO)
 
 
+def _now(name: Value) -> Value:
+    """The visit that is under way, which Harlowe's history does not have yet."""
+    return op("if", op("==", name, v.HERE), v.ONE, v.ZERO)
+
+
 def attribute(value: Value, name: str) -> Value:
     if owner := _global(value):
         path = f"{owner}.{name}"
@@ -72,7 +77,7 @@ def method(value: Value, name: str, arguments: list[Value]) -> Value:
         case _, "processText", [] if passage_of := v.items_of(value, "passage"):
             return Op("source", passage_of)
         case "", "includes" | "contains" | "has", [item] if value == _HISTORY:
-            return op(">", Op("visits", (item,)), op("if", op("==", item, v.HERE), v.ONE, v.ZERO))
+            return op(">", Op("visits", (item,)), _now(item))
         case "", "last", [] if value == _HISTORY:
             return v.PREVIOUS
         case "", "includes" | "contains" | "has", [item]:
@@ -81,7 +86,9 @@ def method(value: Value, name: str, arguments: list[Value]) -> Value:
             items = [x for each in arguments for x in v.items_of(each) or [each]][:40]
             joined = v.any_of if name == "includesAny" else v.all_of
             return joined(op("has", value, each) for each in items)
-        case "", "count" | "join", [argument]:
+        case "", "concat", [Var() | Op("list") as more]:
+            return op("+", value, more)
+        case "", "count" | "join" | "indexOf", [argument]:
             return Op(name, (value, argument))
         case "", "random", []:
             return op("pick", value)
@@ -143,7 +150,9 @@ def harlowe_macro(name: str, arguments: list[Value]) -> Value:
             return v.joined("+", v.EMPTY, arguments[:40])
         case "cond", [test, one, *rest] if 0 < len(rest) < 40:
             return op("if", test, one, harlowe_macro(name, rest) if rest[1:] else rest[0])
-        case "count", [items, item] if items != _HISTORY:
+        case "count", [items, item]:
+            if items == _HISTORY:
+                return op("-", Op("visits", (item,)), _now(item))
             return Op("count", (items, item))
         case "range", [Const(int(low)), Const(int(high))] if 0 <= high - low < 100:
             return Op("list", tuple(map(const, range(low, high + 1))))

@@ -91,13 +91,9 @@ class Link(Struct, eq=False):
     anchor: str = ""
     in_prose: bool = True
     is_timer: bool = False
+    is_input: bool = False
     is_guess: bool = False
     fixed: tuple[str, ...] = ()  # the variables that Twine reads when it shows the link
-
-    @property
-    def is_written(self) -> bool:
-        """Whether the writer would call it a link, unlike a timer or an answer."""
-        return self.in_prose or bool(self.anchor)
 
 
 class Region(Struct, eq=False):

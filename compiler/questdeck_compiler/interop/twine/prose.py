@@ -10,7 +10,7 @@ from questdeck_compiler.interop.twine import pieces as p
 from questdeck_compiler.interop.twine import values as v
 from questdeck_compiler.interop.twine.conditions import negated
 from questdeck_compiler.interop.twine.drafts import Draft, literal
-from questdeck_compiler.interop.twine.markup import RUN_ON
+from questdeck_compiler.interop.twine.markup import CLOSED, RUN_ON
 
 _LINK_MARK = "\0"
 _DEEPEST, _MOST_FORMS, _LONGEST = 6, 12, 400
@@ -94,7 +94,7 @@ def inline(pieces: Iterable[p.Piece], draft: Draft, depth: int = 0) -> str | Non
     for piece in pieces:
         words = None
         if isinstance(piece, p.Words):
-            words = RUN_ON if piece.text == RUN_ON else literal(piece.text)
+            words = piece.text if piece.text in (RUN_ON, CLOSED) else literal(piece.text)
         elif isinstance(piece, p.Show):
             words = template(piece.value, draft)
         elif isinstance(piece, p.If) and depth < _DEEPEST:
@@ -110,7 +110,7 @@ def _inline_if(piece: p.If, draft: Draft, depth: int) -> str | None:
     forms = []
     for arm in piece.arms if depth <= _DEEPEST else ():
         form = inline(arm.body, draft, depth)
-        if form is None or len(form) > _LONGEST or re.search(f"[\n{RUN_ON}]", form):
+        if form is None or len(form) > _LONGEST or re.search(f"[\n{RUN_ON}{CLOSED}]", form):
             return None
         forms.append(form)
     if piece.is_random or not forms:
@@ -147,7 +147,7 @@ class Paragraphs:
 
     def __init__(self, lines: list[str], runs_on: bool = False) -> None:
         self._lines, self._text, self.runs_on = lines, "", runs_on
-        self._follows_prose = self._is_held = False
+        self._follows_prose = False
 
     @property
     def shows_values(self) -> bool:
@@ -155,15 +155,9 @@ class Paragraphs:
 
     def add(self, text: str) -> None:
         for index, line in enumerate(text.split("\n")):
-            if index and not self._is_held:
+            if index:
                 self.flush(ENDS, is_break=True)
-            if RUN_ON in line:
-                self._text += line.replace(RUN_ON, "")
-                self._say(plain(self._text) + " " * self._text.endswith(" ") + "{and}")
-                self._text, self._is_held = "", True
-            else:
-                self._text += line
-                self._is_held &= not line.strip()
+            self._text += line
 
     def add_link(self, words: str) -> None:
         self._text += _LINK_MARK + words + _LINK_MARK
@@ -197,3 +191,30 @@ class Paragraphs:
             if len(parts) == 1 and not re.search(r"\w", parts[0]):
                 return ""
         return "".join(parts)
+
+
+class Joined(Paragraphs):
+    """For what `export` wrote, where words go on in the last paragraph, even of another passage,
+    until one is opened. `runs_on` says that none has just been."""
+
+    def add(self, text: str) -> None:
+        for part in re.split(f"([\n{RUN_ON}{CLOSED}])", text):
+            if part in (RUN_ON, CLOSED):
+                self._text += "{and}" if part == RUN_ON else '{""}' * (not self._text)
+            if part in (RUN_ON, CLOSED, "\n"):
+                self.flush(ENDS, is_break=part == "\n")
+            else:
+                self._text += part
+
+    def add_link(self, words: str) -> None:
+        """Its links are never in a sentence."""
+
+    def flush(self, after: Next, is_break: bool = False) -> None:
+        text, self._text = self._text, ""
+        if line := plain(text) + '{" "}' * text.endswith(" "):
+            if self.runs_on:
+                self._lines.append("and > " + '{""}' * (not text.startswith(" ")) + line)
+                self._follows_prose = True
+            else:
+                self._say(line)
+        self.runs_on = (self.runs_on or bool(line)) and not is_break

@@ -43,7 +43,8 @@ INEXACT = Advice(
 UNPLAYED = Advice("It is not played, and is kept as a comment.", "It is not played.")
 NOWHERE = Advice("It has no passage to go to.", "It has no passage to go to.")
 UNSHOWN = Advice("Its value cannot be shown in a text.")
-UNTRACKED = Advice(f"{_KEPT}, because no flag, counter or text can stand for the variable.")
+ALL_WORDS = Advice("The option shows the words of each branch.")
+UNCOUNTED = Advice(f"{_KEPT}.", "As a guess, the number stays as it was.")
 
 
 def not_understood(at: p.Place, advice: Advice) -> Remark:
@@ -60,6 +61,18 @@ def missing(target: str, at: p.Place) -> Remark:
     return Remark(at, f'There is no passage called "{plain(target)}".', advice)
 
 
+def left_out(name: str, at: p.Place, is_tested: bool) -> Remark:
+    message = (
+        f"`{plain(name)}` is left out: it may hold what no flag, counter or text can, "
+        "or be changed by code that is not understood."
+    )
+    advice = Advice(
+        "Each line that sets or shows it is kept as a comment.",
+        "As a guess, each condition on it may be true or false." * is_tested,
+    )
+    return Remark(at, message, advice)
+
+
 def unbounded(name: str, at: p.Place, low: int, high: int, is_guess: bool) -> Remark:
     advice = Advice(
         f"It is kept from {low} to {high}. Change that to suit.",
@@ -68,7 +81,9 @@ def unbounded(name: str, at: p.Place, low: int, high: int, is_guess: bool) -> Re
     return Remark(at, f"`{plain(name)}` has no bounds in Twine, and the proofs need some.", advice)
 
 
-def read_early(name: str, at: p.Place, is_zero: bool, is_number: bool) -> Remark:
-    value = "0" if is_zero else "undefined" + ", and a sum with it is NaN" * is_number
-    advice = f"It is then {value}, here as in Twine. Set it when the story starts."
+def read_early(name: str, at: p.Place, is_zero: bool, sort: str) -> Remark:
+    value = "0" if is_zero else "undefined" + ", and a sum with it is NaN" * (sort == "number")
+    test = " As a condition, that is an error in Harlowe, and false here."
+    test *= is_zero and sort == "flag"
+    advice = f"It is then {value}, here as in Twine.{test} Set it when the story starts."
     return Remark(at, f"`{plain(name)}` may be read before it is set.", Advice(advice, advice))

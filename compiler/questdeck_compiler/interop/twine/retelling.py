@@ -42,18 +42,25 @@ _WORDINGS = [
     (r", or `effort: 10` in questdeck.yaml,", ""),
     (r" No play gets here with the right combination of [^.]*\.", ""),
 ]
-_CHAPTERS = re.compile(r'\bchapters? ((?:(?:, | and )?`[^`]+`)+)(?: \(".*?"\)(?=[:;. ]))?')
+_MORE = r"(?P<more> and [\d,]+ more)?"  # It counts what the import added, too.
+_CHAPTERS = re.compile(r'\bchapters? ((?:(?:, | and )?`[^`]+`)+)(?: \(".*?"\)(?=[:;. ]))?' + _MORE)
 _FACT = (
     r'`([^`]+)` is ((?:always |never |not )?(?:set|-?\d+|".*?"(?=[,.:]| and ))'
     r"|between -?\d+ and -?\d+)"
 )
-_FACTS = re.compile(rf"( when | At this point )((?:(?:, | and )?{_FACT})+)(\.|(?=:))")
+_FACTS = re.compile(
+    rf"( when | At this point )((?:(?:, | and )?{_FACT})+){_MORE}(?P<stop>\.|(?=:))"
+)
 _STATES = {
     "set": ("is true", "holds"),
     "always set": ("is always true", "always holds"),
     "not set": ("is false", "lacks"),
     "never set": ("is never true", "never holds"),
 }
+
+
+def _listed(items: list[str], found: re.Match[str]) -> str:
+    return listed([*items, "more"] if found["more"] else items)
 
 
 class Retelling:
@@ -81,13 +88,15 @@ class Retelling:
     def _chapters(self, found: re.Match[str]) -> str:
         labels = re.findall(r"`([^`]+)`", found[1])
         names = [*dict.fromkeys(f'"{plain(self.passages.get(x, x))}"' for x in labels)]
-        return f"the passage{'s' * (len(names) > 1)} {listed(names)}"
+        return f"the passage{'s' * (len(names) > 1)} {_listed(names, found)}"
 
     def _facts(self, found: re.Match[str]) -> str:
         """Those about the variables that the import added are left out."""
         facts = [x for fact in re.findall(_FACT, f"{found[2]}.") if (x := self._fact(*fact))]
-        stop = found[found.re.groups]
-        return f"{found[1]}{listed(facts)}{stop}" if facts else stop * (found[1] == " when ")
+        stop = found["stop"]
+        return (
+            f"{found[1]}{_listed(facts, found)}{stop}" if facts else stop * (found[1] == " when ")
+        )
 
     def _fact(self, name: str, state: str) -> str:
         key = plain(self.variables.get(name, "%"))

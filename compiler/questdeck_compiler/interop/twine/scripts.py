@@ -22,6 +22,11 @@ _REACHES = re.compile(
     r"|eval|wiki|wikiPassage|setPageElement|click|trigger|restart|load|go|story)\b"
     r"|(?<![\w$.])[$_][A-Za-z]|\bsetup[.\w]*\s*(?:[-+*]?=(?!=)|\+\+|--)|data-passage"
 )
+_STEERS = re.compile(
+    r"\b[Ee]ngine\.(?:play|go\w*|backward|forward|state\.set)\(|\b(?:Wikifier|wiki\w*|eval)\("
+    r"|navigation\.override|passages\.(?:onProcess|start)|\.click\(\)"
+)
+_SHORTEST_BODY = 20  # A shorter one may be the text of something else too.
 _CALLED = re.compile(r"(?<![\w.$])(?:window\.)?(setup\.\w+|[A-Za-z]\w*)\s*\(")
 _BUILT_IN = re.compile(
     r"if|for|while|switch|catch|function|return|jQuery|(set|clear)(Timeout|Interval)|alert|open"
@@ -32,7 +37,6 @@ _RETURN = re.compile(
     r"if\s*\(\s*!\s*(?:\w+\.passage\.tags|tags\(\))\.(?:includes|contains)\(['\"](\w+)['\"]\)\s*\)"
     r"\s*\{\s*State\.variables\.(\w+)\s*=\s*(?:\w+\.passage\.(?:title|name)|passage\(\));?\s*\}"
 )
-
 
 # Chapel's audio library for Harlowe, under its own heading. It only plays sound.
 _AUDIO = re.compile(r"\* Harlowe Audio Library(?s:.{0,2000}?)\*/(?:\s*.{500,})+")
@@ -58,6 +62,15 @@ class Scripts:
     def unread(self, code: str) -> str:
         """The code without what has been understood of it."""
         return _RETURN.sub("", without_comments(code))
+
+    def at_large(self, code: str) -> str:
+        """What may run of itself: not its macros, nor the functions that only those call."""
+        for body in (*self.macros.values(), *(x.body for x in self.functions.values())):
+            code = code.replace(body, "") if len(body) > _SHORTEST_BODY else code
+        return self.with_calls(re.sub(r"\bfunction\s+\w+", "function", code))
+
+    def may_steer(self, code: str) -> bool:
+        return bool(_STEERS.search(self.at_large(code)))
 
     def constants(self, language: Language) -> Iterator[tuple[str, Value]]:
         for found in _SETUP.finditer(self.text):

@@ -27,9 +27,13 @@ def story(draft: Draft, header: str) -> list[str]:
     for passage in library.strays:
         notes += draft.comment(p.Place.whole(passage), remarks.UNPLAYED)
     for passage in filter(None, (*library.unplayed, *(page.passage for page in draft.book.parts))):
-        guess = library.scripts.get(passage)
-        remark = remarks.SCRIPT if guess and (guess.targets or guess.anywhere) else None
-        notes += draft.comment(p.Place.whole(passage), remark)
+        at, guess = p.Place.whole(passage), library.scripts.get(passage)
+        if guess and (guess.targets or guess.anywhere):
+            notes += draft.comment(at, remarks.SCRIPT)
+        elif passage in library.steering:
+            notes += draft.leads_nowhere(at)
+        else:
+            notes += draft.comment(at)
     opening = placed(header, library.passages[draft.book.start])
     return [opening, *indented([*draft.declarations(), *body]), *[""] * bool(notes), *notes]
 
@@ -43,7 +47,7 @@ def _chapters(draft: Draft) -> Iterator[tuple[str, list[str]]]:
         ending = next((_ENDING_TAGS[tag] for tag in passage.tags if tag in _ENDING_TAGS), None)
         stated = [f"tags: {quoted(' '.join(passage.tags))}"] if passage.tags else []
         lines, label, choice = Chapter(draft, page).lines(ending)
-        header = f"chapter {draft.labels[name]} {quoted(name)}"
+        header = f"chapter {draft.labels[name]}" + f" {quoted(name)}" * (not page.is_joined)
         yield placed(header, passage, is_own=name not in book.included), stated + lines
         if label:
             draft.titles[label] = name

@@ -253,7 +253,7 @@ class Structures:
                     replace(
                         x,
                         value=_rolled(self._plain(value_of(x.value)), x.at, rolls),
-                        body=self.pieces(x.body, bound),
+                        body=self._arm(x, bound),
                     )
                     for x in arms
                 ]
@@ -267,13 +267,33 @@ class Structures:
                 return [replace(piece, body=self.pieces(piece.body, bound))]
         return [piece]
 
+    def _arm(self, arm: p.Arm, bound: Mapping[str, Value]) -> list[p.Piece]:
+        """Under `$step is 1`, `$step + 1` is 2. So one that also holds texts has few values."""
+        match arm.value:
+            case Op("==", [Var(name), Const() as known]) if self._is_mixed(name):
+                body = list(arm.body)
+                for index, each in enumerate(body):
+                    if isinstance(each, p.Set) and each.name == name:
+                        body[index] = replace(each, value=v.given(each.value, name, known))
+                    if p.acts([each]) or any(isinstance(x, p.Include) for x in p.every([each])):
+                        break
+                return self.pieces(body, bound)
+        return self.pieces(arm.body, bound)
+
+    def _is_mixed(self, name: str) -> bool:
+        sorts = {x.sort for x in self._sets.get(name, ()) if isinstance(x, Const)}
+        return int in sorts and bool(sorts & {str, bool})
+
     def _each(self, loop: p.Each, value: Value, bound: Mapping[str, Value]) -> list[p.Piece]:
         turns: list[tuple[Value, Value]] | None = None
         if (items := v.items_of(value)) is not None:
             turns = [(v.TRUE, each) for each in items]
         elif isinstance(value, Var) and value.name in self._bags:
             turns = [(self._holds(value.name, x), x) for x in self._bags[value.name]]
-        if turns is None or self._unrolled + len(turns) > _MOST_UNROLLED:
+            # It would run twice for a thing that is there twice.
+            turns = None if p.acts(loop.body) and value.name not in self._unique else turns
+        changed = {x.name for x in p.every(loop.body) if isinstance(x, p.Set)}
+        if turns is None or loop.name in changed or self._unrolled + len(turns) > _MOST_UNROLLED:
             return [p.Unknown(loop.at)]
         return [
             p.If([p.Arm(loop.at, test, self.pieces(loop.body, {**bound, loop.name: each}))])
@@ -304,10 +324,10 @@ class Structures:
 
     def _fill(self, at: p.Place, bag: str, value: Value) -> list[p.Piece]:
         value, counts = Op("list") if value == v.UNSET else value, bag in self._counted
-        amounts = {self._item(bag, x): self._amount(value, x, counts) for x in self._bags[bag]}
-        is_known = not v.holds(self._amount(value, v.NULL, counts), "unknown")
-        if not is_known or len(amounts) > _MOST_ITEMS:
+        is_large = len(self._bags[bag]) > _MOST_ITEMS
+        if is_large or v.holds(self._amount(value, v.NULL, counts), "unknown"):
             return [p.Set(at, bag, UNKNOWN)]
+        amounts = {self._item(bag, x): self._amount(value, x, counts) for x in self._bags[bag]}
         return [p.Set(at, held.name, amount) for held, amount in amounts.items() if amount != held]
 
     def _valued(self, piece: p.Set | p.Show | p.Jump | p.Include, value: Value) -> list[p.Piece]:

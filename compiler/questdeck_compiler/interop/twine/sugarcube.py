@@ -33,9 +33,13 @@ _IDLE = re.compile(
     r"(cache|master|waitfor)?audio|(create|remove)(audiogroup|playlist)|playlist|track"
     r"|(add|remove|toggle)class|dialogclose|forget|bookmark"
 )
+_DOMAIN = re.compile(r"[\w.-]+\.[a-z]{2,}(/\S*)?")
 _STYLES = ("type", "fadein", "fadeout", "capture", "done", "nobr")
-_LIVE = " live"
-_MOST_CALLS = 20_000
+_COUNTED = re.compile(
+    r"(_\w+)\s*(?:to|=)\s*(\d{1,3})\s*;\s*\1\s*(lte?|<=?)\s*([$_\w.]+)\s*;\s*\1\s*\+\+"
+)
+_LIVE = " live"  # the region that `<<redo>>` shows again; with a tag, one part of it
+_MOST_CALLS, _MOST_TURNS = 20_000, 100
 
 Family = list[re.Match[str]]  # a macro's tag, those such as `else` within it, and its end
 
@@ -98,6 +102,9 @@ class SugarCube(Markup):
     def target(self, written: str) -> v.Value:
         text = None if written in self.setting.names else string_of(written)
         return super().target(written) if text is None else v.const(text)
+
+    def leads_out(self, target: str) -> bool:
+        return "://" in target or bool(_DOMAIN.fullmatch(target)) or super().leads_out(target)
 
     def _on_dollar(self, made: list[p.Piece], found: re.Match[str], end: int) -> int:
         made.append(p.Words("$"))
@@ -191,6 +198,8 @@ class SugarCube(Markup):
                 return self._change(selector, at, [], clears=True)
             case "update" | "redo", []:
                 return [p.Change(at, _LIVE, [], clears=True, reruns=True)]
+            case "redo", [v.Const(str(tags))]:
+                return [p.Change(at, f"{_LIVE} {x}", [], True, True) for x in tags.split()]
             case "stop", []:
                 return [p.Stop(at)]
             case _, [v.Const(str(written)), *rest] if isinstance(
@@ -216,13 +225,16 @@ class SugarCube(Markup):
     def _input(self, name: str, variable: v.Var, rest: list[v.Value], at: p.Place) -> list[p.Piece]:
         def choice(words: str, value: v.Value) -> p.Link:
             label: list[p.Piece] = [p.Words(words), p.Show(at, value if not words else v.EMPTY)]
-            return p.Link(at, label, [p.Set(at, variable.name, value)], in_prose=False)
+            return p.Link(
+                at, label, [p.Set(at, variable.name, value)], in_prose=False, is_input=True
+            )
 
         is_checked = v.const("checked") in rest
         match name, [each for each in rest if each != v.const("autofocus")]:
             case "textbox" | "textarea", [start, *targets]:
                 sends = [
-                    p.Link(at, [p.Words("Enter")], [p.Jump(at, x)], in_prose=False) for x in targets
+                    p.Link(at, [p.Words("Enter")], [p.Jump(at, x)], in_prose=False, is_input=True)
+                    for x in targets
                 ]
                 keeps = [] if start == variable else [p.Set(at, variable.name, start)]
                 return [*keeps, p.Ask(at, variable.name), *sends]
@@ -243,6 +255,8 @@ class SugarCube(Markup):
             return self.code(self.text[family[0].end() : family[-1].start()], at)
         if name in ("cycle", "listbox"):
             return self._list(source, family, at)
+        if name == "for" and (loop := _COUNTED.fullmatch(source)):
+            return self._counted(loop, family, at)
         before, self.joins_lines = self.joins_lines, self.joins_lines or name == "nobr"
         parts = [(tag, self.read(tag.end(), after.start())) for tag, after in pairwise(family)]
         self.joins_lines, body = before, parts[0][1]
@@ -250,7 +264,7 @@ class SugarCube(Markup):
             return [p.If([self._arm(tag, inside) for tag, inside in parts])]
         if name == "switch":
             return self._switch(self.language.value(source), parts[1:], at)
-        if name in ("timed", "repeat"):
+        if name in ("timed", "repeat") and len(parts) < _MOST_TURNS:
             later: list[p.Piece] = []
             for tag, inside in reversed(parts):
                 inside = [*inside, *later]
@@ -260,6 +274,21 @@ class SugarCube(Markup):
         if name in _STYLES:
             return body
         return self._holder(name, source, at, body)
+
+    def _counted(self, loop: re.Match[str], family: Family, at: p.Place) -> list[p.Piece]:
+        """Over some numbers, or over the places of an array, as in `_i lt $bag.length`."""
+        name, first, end = loop[1], int(loop[2]), self.language.value(loop[4])
+        language = self.language
+        items: v.Value = v.UNKNOWN
+        match end, loop[3] in ("lte", "<="):
+            case v.Const(int(last)), is_closed if last < _MOST_TURNS:
+                items = v.Op("list", tuple(map(v.const, range(first, last + is_closed))))
+            case v.Op("length", [array]), False if first == 0:
+                bound = {**language.bound, name: v.Op("index", (array, v.Var(name)))}
+                self.language, items = structs.replace(language, bound=bound), array
+        body = self.read(family[0].end(), family[-1].start())
+        self.language = language
+        return [p.Each(at, name, items, body)]
 
     def _holder(self, name: str, source: str, at: p.Place, body: list[p.Piece]) -> list[p.Piece]:
         match name, self._values(source):
@@ -286,6 +315,8 @@ class SugarCube(Markup):
                 return [p.Change(at, "", [p.Words("\n"), *body, p.Words("\n")])]
             case "liveblock" | "do", []:
                 return [p.Region(at, (_LIVE,), body)]
+            case "do", [v.Const("tag"), v.Const(str(tags))]:
+                return [p.Region(at, (_LIVE, *(f"{_LIVE} {x}" for x in tags.split())), body)]
             case "for", _ if loop := re.fullmatch(r"(_\w+)\s+range\s+(.*)", source, re.S):
                 return [p.Each(at, loop[1], self.language.value(loop[2]), body)]
             case "widget", _:
@@ -299,7 +330,7 @@ class SugarCube(Markup):
     def _change(
         self, selector: str, at: p.Place, body: list[p.Piece], clears: bool
     ) -> list[p.Piece]:
-        if not re.fullmatch(r"[.#][\w-]+", selector):
+        if not re.fullmatch(r"[.#][\w-]+", selector := selector.strip()):
             return self.unknown(at, body)
         return [p.Change(at, selector, body, clears)]
 

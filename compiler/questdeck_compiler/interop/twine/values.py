@@ -156,6 +156,8 @@ def _structure(sign: str, operands: tuple[Value, ...]) -> Value | None:
             return op("get", items, const(place - (place > 0)))
         case "get", [Op("list", items) as whole, Const(int(index))] if not holds(whole, "spread"):
             return items[index] if -len(items) <= index < len(items) else UNSET
+        case "get", [array, Op("index", [looped, item])] if array == looped:
+            return item
         case "get", [Var(name), Const() as key]:
             return Var(member(name, key))
         case "length", [Op("list", items)] if not any(holds(x, "spread") for x in items):

@@ -63,6 +63,7 @@ class Variables:
         self._find_kinds()
         self.domains: dict[str, list[Const] | None] = {}
         self._find_domains([*map(const, passages)])
+        self._values: dict[Value, list[Const] | None] = {}
         self.tested = self._closure(
             name
             for each in reading
@@ -142,7 +143,7 @@ class Variables:
             for name, sets in self.sets.items():
                 if (old := self.domains[name]) is None or self._kinds[name] == {"flag"}:
                     continue
-                found = [self.values(each) for each in sets]
+                found = [self._cases(each) for each in sets]
                 new = list(
                     dict.fromkeys(x for each in (old, *found) for x in each or () if x != v.UNSET)
                 )
@@ -154,6 +155,11 @@ class Variables:
 
     def values(self, value: Value) -> list[Const] | None:
         """All that it may come to, if they are few, once its variables have been set."""
+        if value not in self._values:
+            self._values[value] = self._cases(value)
+        return self._values[value]
+
+    def _cases(self, value: Value) -> list[Const] | None:
         if isinstance(value, Const):
             return [value]
         if self.kinds(value) == {"flag"}:
