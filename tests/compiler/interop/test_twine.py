@@ -226,11 +226,12 @@ def test_a_link_to_nowhere_is_reported_and_the_story_still_plays():
         "(if: $a is 0)[[[a]]]" + "".join(f"(else-if: $a is {n})[[[kept{n}]]]" for n in range(90)),
         "<<timed 1s>>kept" + "<<next>><<set $a to 1>>" * 400 + "<</timed>>",
         "(if: $a)[kept]" + "(else-if: $b)[b] and " * 30,
+        "(if: $a" + " is" * 40 + " 1)[x]<<= " + "Math.abs(" * 30 + "$a" + ")" * 30 + ">>kept",
         '(display: "Start")<<include "Start">>' * 3 + "kept",
         '(go-to: "Start")<<goto "Start">>kept',
         'kept {x} } \x07 &#13; [[a "b" \\ {c}->Start]]',
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_odd_text_is_kept_in_a_story_that_compiles(format, text):
     made = imported(twee({"Start": text}, format))

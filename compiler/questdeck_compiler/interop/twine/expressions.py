@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from functools import reduce
+from itertools import islice
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -17,7 +18,7 @@ STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 VARIABLE = r"\$[^\W\d]\w*"
 Assignments = list[tuple[str, Value]]
 
-_DEEPEST, _MOST_STEPS = 40, 100
+_DEEPEST, _MOST_STEPS, _MOST_PARTS = 40, 100, 20_000
 _SIGNS = r"\.\.\.|[=!]==?|[-+*/%<>]=|\+\+|--|&&|\|\||\S"
 _SCRIPT = re.compile(rf"(?s:/\*.*?\*/)|//.*|{STRING}|`[^`]*`|/[\w -]+/g\b|\d*\.\d+|[$\w]+|{_SIGNS}")
 _HARLOWE = re.compile(
@@ -203,6 +204,7 @@ class _Parser:
     def _binary(self, above: int) -> Value:
         value = self._it if self._is_harlowe and self._next() in _TESTS else self._single()
         for _ in range(_MOST_STEPS):
+            _limit(value)
             if (rank := self._rank()) <= above:
                 return value
             sign = self.takes(self._next())
@@ -233,6 +235,7 @@ class _Parser:
 
     def _suffixed(self, value: Value) -> Value:
         for _ in range(_MOST_STEPS):
+            _limit(value)
             if self.takes(".") and self.left:
                 name = self.left.pop()
                 if not self.takes("("):
@@ -325,6 +328,12 @@ class _Parser:
         if self._language.dialect == "chapbook" and not (is_global or word in ("story", "window")):
             return Var(f"${word}")
         return Op("global", (const(word),))
+
+
+def _limit(value: Value) -> None:
+    """A part may be used twice, as `it` is, so a short text can double a value at each step."""
+    if next(islice(v.parts(value), _MOST_PARTS, None), None):
+        raise _Unreadable
 
 
 def _path(value: Value, name: str) -> str:
