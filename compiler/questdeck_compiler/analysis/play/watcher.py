@@ -123,6 +123,10 @@ class Watcher(Observer):
             self.mishaps.append(Mishap(kind, lines, in_setup=_in_setup(state)))
         elif state.status == "finished" and state.story is None and winners(state):
             self.reached.append(self._victories.get(state.machine.mission, 0))
+        elif state.site is not None and state.site.gathering:
+            # An earlier round may leave the loop, so that an answer to this is never carried out.
+            asked = (id(option.node) for option, _ in state.offered)
+            self.reached += filter(self.watched.__contains__, asked)
         if in_words:
             self._asked[state.site] += 1
             if self._asked[state.site] % self._tools_every in (0, 1, 2):
