@@ -44,7 +44,7 @@ manual: $(READY)
 	$(BIN)/mkdocs build --strict
 
 $(READY): pyproject.toml $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
 	touch $@
 
 $(BIN)/python:

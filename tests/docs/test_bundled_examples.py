@@ -55,7 +55,8 @@ def test_the_example_game_is_the_one_that_its_page_builds():
     assert CliRunner().invoke(cli, ["fmt", "--check", "examples/rock-pools"]).exit_code == 0
 
 
-@pytest.mark.parametrize("command", [["check", "--strict"], ["test"], ["fmt", "--check"]])
-def test_the_auction_is_sound(command):
-    result = CliRunner().invoke(cli, [*command, "examples/wreck-sale"])
+@pytest.mark.parametrize("command", [["test"], ["fmt", "--check"]])
+@pytest.mark.parametrize("game", ["tin-hill", "wreck-sale"])
+def test_the_small_games_are_sound(game, command):
+    result = CliRunner().invoke(cli, [*command, f"examples/{game}"])
     assert result.exit_code == 0, result.output

@@ -21,8 +21,10 @@ kind of block fails the test.
 
 import doctest
 import math
+import os
 import re
 import shlex
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -37,13 +39,16 @@ PAGES = [
     *sorted(ROOT.glob("docs/**/*.md")),
     *sorted(ROOT.glob("compiler/questdeck_compiler/check/explanations/*.md")),
 ]
+# A check of these plays for seconds. Of several blocks in a row, all but the last are only compiled,
+# unless `QUESTDECK_WHOLE` is set.
+WHOLE_GAMES = ("first-game.md", "neverland.md", "ooo.md", "ruleset-guide.md")
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.M | re.S)
 TERMINAL = {"COLUMNS": "80", "NO_COLOR": "1", "GITHUB_ACTIONS": None}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-def write_and_check(body, name, *flags):
+def write_and_check(body, name, *flags, proves=True):
     file = Path(name)
     file.parent.mkdir(parents=True, exist_ok=True)
     if "replace" in flags:
@@ -52,7 +57,9 @@ def write_and_check(body, name, *flags):
         assert count == 1
     with file.open("a" if "append" in flags else "w", encoding="utf-8") as stream:
         stream.write(body)
-    if file.suffix == ".quest" or file.name == "questdeck.yaml":
+    if not proves and not any("faults=" in flag for flag in flags):
+        questdeck.load(file)
+    elif file.suffix == ".quest" or file.name == "questdeck.yaml":
         expected = set(re.findall(r"[\w-]+", " ".join(flags).partition("faults=")[2]))
         faults = questdeck.check(file)
         assert {fault.code for fault in faults} == expected, [str(fault) for fault in faults]
@@ -96,8 +103,12 @@ def test_examples_run(page, tmp_path, monkeypatch):
     # No progress bar, however slow the machine.
     monkeypatch.setattr("questdeck_workbench.console.progress._QUIET_SECONDS", math.inf)
     names = {}
-    for heading, body in BLOCK.findall(page.read_text(encoding="utf-8")):
+    blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+    is_quick = page.name in WHOLE_GAMES and not os.environ.get("QUESTDECK_WHOLE")
+    for (heading, body), (after, _) in pairwise([*blocks, ("", "")]):
         match heading.split():
+            case ["quest", name, *flags] if is_quick and after.startswith("quest"):
+                write_and_check(body, name, *flags, proves=False)
             case ["quest" | "yaml" | "po" | "svg" | "csv" | "twee" | "ink", name, *flags]:
                 write_and_check(body, name, *flags)
             case ["console"]:

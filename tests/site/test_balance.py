@@ -240,7 +240,7 @@ def test_serving_watches_json_of_cards_and_of_reports_but_no_log(project):
 
 
 def test_a_report_of_version_1_is_still_shown(project):
-    stored = Path(__file__).parents[1] / "compatibility/fixtures/release-0.1.0/market.report.json"
+    stored = Path(__file__).parents[1] / "compatibility/fixtures/simulation-1.json"
     site, made = published(project, short=stored.read_text(encoding="utf-8"))
     assert json.loads(stored.read_bytes())["version"] == 1 and not site.left_out
     assert not site.reports["short"]["is_outdated"]

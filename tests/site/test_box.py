@@ -362,7 +362,7 @@ def test_the_targets_of_a_join_are_on_both_sheets_and_clear_of_names(size):
     names = re.findall(r'<text x="([-\d.]+)" y="([-\d.]+)"[^>]*>Field', whole)
     assert len(names) == size[0] * size[1]
     gaps = [complex(float(x), float(y)) + shift - at for x, y in names for at in targets]
-    assert all(abs(gap.real) > 13 or abs(gap.imag) > 6 for gap in gaps)
+    assert [gap for gap in gaps if abs(gap.real) < 13 and abs(gap.imag) < 6] == []
 
 
 def test_a_terrain_that_cards_are_coloured_by_looks_the_same_on_the_map():

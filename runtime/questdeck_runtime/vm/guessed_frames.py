@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.naming import offers_by_name
+from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.doubts import Doubts, Need, Value
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.markup import Spliced
@@ -129,9 +130,13 @@ def _plan_of(state: State) -> _Plan:
     return planner.plans.get(blocks) or planner.plan(blocks)
 
 
-def is_offered_by_name(state: State, index: int) -> bool:
+def is_offered_by_name(state: State, index: int, card: Thing) -> bool:
     """Whether the seat knows which card the option is for, and so must not learn where it lies."""
-    return state.offered[index][0] in _plan_of(state).offers_by_name
+    plan, option = _plan_of(state), state.offered[index][0]
+    if option.slot:
+        return option in plan.offers_by_name
+    named = (state.frames[depth][slot] for depth, slot in plan.named)
+    return card in named or g.Named(card.key) in walk(getattr(option.node, "text", None))
 
 
 def guess_frames(state: State, guess: State, seat: int, swaps: dict[Thing, Thing]) -> None:

@@ -110,7 +110,8 @@ CASES = {
     ),
     "a hidden variable": (SECRET, "1/3 1/3 1/3"),
     "a hidden local": ("let cup = random (1, 1, 2)\n" + GUESS.format("cup"), "2/3 0 1/3"),
-    "a roll, which is seen": ("secret = d3\n" + SECRET, "1 0 1/3"),
+    "a roll for a hidden variable": ("secret = d3\n" + SECRET, "1/3 1/3 1/3"),
+    "a roll, which is seen": ("let cup = d3\n" + GUESS.format("cup"), "1 0 1/3"),
     "a card that a rule has looked at": (
         "secret = (top of deck)'s pips\n" + TOP,
         "1/3 1/3 1/3",

@@ -235,8 +235,7 @@ class SeatView:
                 choice.card, choice.face = item.key, self.card(item).id
                 choice.place = item.key if item in self.places else ""
             elif isinstance(item, Thing) and state.v[item.at] in self._zones:
-                is_by_place = state.offered[index][0].slot and not is_offered_by_name(state, index)
-                choice.zone = state.v[item.at].key if is_by_place else choice.zone
+                choice.zone = "" if is_offered_by_name(state, index, item) else state.v[item.at].key
             yield choice
 
     def _variable(self, key: str, listed: bool = False) -> m.Variable:
