@@ -67,7 +67,7 @@ def games(bench: Bench) -> Iterator[Line]:
         # Questdeck writes each rule's code on first use, and catanatron fills its caches.
         _rates(sides, 1 if bench.quick else 2)
         ours, theirs = _rates(sides, bench.repeats * (1 if bench.quick else 2))
-        yield Line(f"Decisions, {name}", "a second", ours, PEER, theirs, 1.5)
+        yield Line(f"Decisions, {name}", "a second", ours, PEER, theirs, 2)
 
 
 def _half_played(machine: Machine, seed: int) -> State:

@@ -39,8 +39,8 @@ PAGES = [
     *sorted(ROOT.glob("docs/**/*.md")),
     *sorted(ROOT.glob("compiler/questdeck_compiler/check/explanations/*.md")),
 ]
-# A check of these plays for seconds. Of several blocks in a row, all but the last are only compiled,
-# unless `QUESTDECK_WHOLE` is set.
+# A check of these plays for seconds. Of several blocks in a row, all but the last are only
+# compiled, unless `QUESTDECK_WHOLE` is set.
 WHOLE_GAMES = ("first-game.md", "neverland.md", "ooo.md", "ruleset-guide.md")
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.M | re.S)
 TERMINAL = {"COLUMNS": "80", "NO_COLOR": "1", "GITHUB_ACTIONS": None}

@@ -356,9 +356,9 @@ def test_the_targets_of_a_join_are_on_both_sheets_and_clear_of_names(size):
         targets += [complex(float(x), float(y)) - corner + start for x, y in found]
     assert len(targets) == 4 * (rows * (columns - 1) + columns * (rows - 1)) > 0
     assert all(sum(abs(at - other) < 0.05 for other in targets) == 2 for at in targets)
-    name = r'translate\(([-\d.]+) ([-\d.]+)\)"(?:(?!translate).)*?'
     whole = board.whole().svg
-    shift = complex(*map(float, re.search(name, whole).groups()))
+    # The first move is that of the margin, and the second that of the places.
+    shift = complex(*map(float, re.findall(r"translate\(([-\d.]+) ([-\d.]+)\)", whole)[1]))
     names = re.findall(r'<text x="([-\d.]+)" y="([-\d.]+)"[^>]*>Field', whole)
     assert len(names) == size[0] * size[1]
     gaps = [complex(float(x), float(y)) + shift - at for x, y in names for at in targets]

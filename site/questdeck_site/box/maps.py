@@ -5,7 +5,7 @@ from __future__ import annotations
 from cmath import rect as polar
 from collections.abc import Iterable, Iterator
 from itertools import product
-from math import ceil, inf, pi
+from math import ceil, pi
 from typing import NamedTuple
 
 from questdeck_runtime.letters import letter
@@ -125,7 +125,7 @@ class Map:
         for start, along in (join for has_join, *join in joins if has_join):
             for shares in (_TARGET_SHARES, [1 - each for each in _TARGET_SHARES]):
                 spots = [start + along * share for share in shares]
-                yield max(spots, key=lambda at: _clearance(at, names))
+                yield min(spots, key=lambda at: any(_meet(_bounds([at]), each) for each in names))
 
     def _drawn(self, parts: Iterable[_Part]) -> str:
         ground = rect(Box(0, 0, self.width, self.height), self._studio.fill(PAPER), 0, INK, 0.3)
@@ -311,12 +311,6 @@ def _gap(shape: Shape, point: Point) -> float:
 
 def _box(shape: Shape) -> Box:
     return _bounds((shape.centre - shape.half, shape.centre + shape.half))
-
-
-def _clearance(at: Point, names: Iterable[Box]) -> float:
-    """Where a join runs along a row of names, the ends of their boxes are the emptiest."""
-    met = (name for name in names if _meet(_bounds([at]), name))
-    return min((abs(at.real - name.x - name.width / 2) for name in met), default=inf)
 
 
 def _shifted(box: Box, by: Point) -> Box:
