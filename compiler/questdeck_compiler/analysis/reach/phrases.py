@@ -99,6 +99,8 @@ class Phrases(Values):
                 return chapters
             case "remove":
                 self.notes.removals[id(self.statement)] |= given[0]
+            case "turn-up":
+                self.handled |= given[0]
             case "read":
                 for key in atoms.meanings(given[0] & atoms.kinds["chapter"]):
                     self.read(key, names[g.YOU])
