@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from questdeck_runtime.simulation import results as r
-from questdeck_runtime.simulation.statistics import tidy, wilson
+from questdeck_runtime.simulation.summary import table_wins
 from questdeck_runtime.text import abridged, aligned, counted, truncated
 from questdeck_workbench.console.screen import Screen, Style
 
@@ -70,11 +70,9 @@ def _show_heading(screen: Screen, found: r.Simulation) -> None:
 
 def _show_wins(screen: Screen, found: r.Simulation) -> None:
     is_solo = len(found.seats) == 1
-    if is_solo or found.cooperative:
-        wins = found.finished - found.no_winner
-        low, high = map(tidy, wilson(wins, found.finished))
+    if (is_solo or found.cooperative) and (won := table_wins(found)):
         verb = "Completed" if found.setup.story else "Won" if is_solo else "Won together"
-        _section(screen, f"{verb} in {wins / found.finished:.1%} ({low:.1%} to {high:.1%})")
+        _section(screen, f"{verb} in {won.wins / won.games:.1%} ({won.low:.1%} to {won.high:.1%})")
     else:
         _section(screen, f"Wins: a fair share is {found.fair_share:.1%}")
         odd = {"a shared win": found.shared_wins, "no winner": found.no_winner}

@@ -22,44 +22,38 @@ _POLICY = Codec(Policy)
 _LATEST = "latest"
 
 
-class Policies:
-    """Without the user's cache, they last as long as the object."""
+def policy_for(
+    plan: Plan,
+    root: Path | None,
+    workers: Workers,
+    report: Callable[[float], object],
+    *,
+    games: int | None = None,
+    goes_on: bool = False,
+) -> Policy:
+    """Trained now, unless it was before. `goes_on` starts from the last one for this table."""
+    cache, root = users_cache("bots") or Cache(), root or Path("graph")
+    plan = replace(plan, graphs=plan.graphs[:1], bots=(), policy=None)
+    graph, settings = plan.graphs[0], sorted(plan.settings.items())
+    table = repr((graph.name, plan.mission, plan.story, plan.players))
+    key = digests.of_parts(
+        fingerprint(graph, plan.mission),
+        _names_of_options(plan),
+        repr((settings, plan.max_turns, plan.seed, games)),
+    )
+    continued = f"{key} continued"
+    with cache.results_in(root, table) as results:
+        found: Policy | None = results.get(key, _POLICY)
+        found = found or (results.get(continued, _POLICY) if goes_on else None)
+        start: Policy | None = results.get(_LATEST, _POLICY) if goes_on else None
+    if found is None:
+        from questdeck_runtime.learning.training import train  # It imports NumPy.
 
-    def __init__(self, root: Path | None) -> None:
-        self._cache = users_cache("bots") or Cache()
-        self._root = root or Path("graph")
-
-    def policy(
-        self,
-        plan: Plan,
-        workers: Workers,
-        report: Callable[[float], object],
-        *,
-        games: int | None = None,
-        goes_on: bool = False,
-    ) -> Policy:
-        """Trained now, unless it was before. `goes_on` starts from the last one for this table."""
-        plan = replace(plan, graphs=plan.graphs[:1], bots=(), policy=None)
-        graph, settings = plan.graphs[0], sorted(plan.settings.items())
-        table = repr((graph.name, plan.mission, plan.story, plan.players))
-        key = digests.of_parts(
-            fingerprint(graph, plan.mission),
-            _names_of_options(plan),
-            repr((settings, plan.max_turns, plan.seed, games)),
-        )
-        continued = f"{key} continued"
-        with self._cache.results_in(self._root, table) as results:
-            found: Policy | None = results.get(key, _POLICY)
-            found = found or (results.get(continued, _POLICY) if goes_on else None)
-            start: Policy | None = results.get(_LATEST, _POLICY) if goes_on else None
-        if found is None:
-            from questdeck_runtime.learning.training import train  # It imports NumPy.
-
-            found = train(plan, workers, report, games=games, start=start)
-            with self._cache.results_in(self._root, table) as results:
-                results.put(continued if start else key, _POLICY, found)
-                results.put(_LATEST, _POLICY, found)
-        return found
+        found = train(plan, workers, report, games=games, start=start)
+        with cache.results_in(root, table) as results:
+            results.put(continued if start else key, _POLICY, found)
+            results.put(_LATEST, _POLICY, found)
+    return found
 
 
 def _names_of_options(plan: Plan) -> str:

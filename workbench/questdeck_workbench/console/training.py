@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from questdeck_compiler.cache.policies import Policies
+from questdeck_compiler.cache.policies import policy_for
 from questdeck_runtime.bots.autoplay import MOST_TURNS
 from questdeck_runtime.bots.learned import Policy
 from questdeck_runtime.session.session import Session
@@ -26,8 +26,8 @@ def trained(
     """`report` is told the percentage in place of the bar."""
     with progress("Training the learned bot, in percent", 100) as bar:
         told = report or bar
-        return Policies(root).policy(
-            plan, workers, lambda share: told(int(100 * share)), games=games, goes_on=goes_on
+        return policy_for(
+            plan, root, workers, lambda share: told(int(100 * share)), games=games, goes_on=goes_on
         )
 
 
