@@ -125,6 +125,16 @@ CASES = {
     ),
     "a card shown": ("show top of deck to first of players\n" + TOP, "1 0 1/3"),
     "a named card shown where it lies": ("show one to first of players\n" + TOP, "2/3 0 1/3"),
+    "words in a cycle, in a loop": (
+        'choose "{in a cycle: Tick|Tock}, {in a cycle: a|b|c}?"\n'
+        'option "Stay"\n  goto start\noption "Guess"\n' + SECRET,
+        "1/3 0 1/3",
+    ),
+    "a secret that a cycle tells in its third round": (
+        'choose "{in a cycle: No|No|{secret}}?"\n'
+        'option "Stay"\n  goto start\noption "Guess"\n' + SECRET,
+        "1 0 1/3",
+    ),
     "a card remembered": (
         "turn top of deck face up\n> It is {top of deck}.\nturn top of deck face down\n" + TOP,
         "1 0 1/3",

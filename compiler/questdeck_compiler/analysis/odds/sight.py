@@ -6,8 +6,10 @@ sees. `Detail` keeps apart whatever might ever be shown, and has all that the se
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import compress, count, groupby
+from math import lcm
 from operator import attrgetter, is_not
 from typing import Any, Protocol
 
@@ -15,6 +17,7 @@ from questdeck_compiler.analysis.play.luck import Luck, Outcome, Swapped
 from questdeck_compiler.analysis.play.order import Order, declarations
 from questdeck_compiler.analysis.play.positions import Positions, Reads
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import sort_of
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.narration import read
 from questdeck_runtime.vm.seat_view import hidden_from, view
@@ -178,11 +181,14 @@ class Detail:
         self.alike: set[Thing] = set()  # A view says which copy is which.
         self.ordered = set(world.zones.values())
         self._initial = world.initial
+        self._showings = list(_repeating_showings(world))
         self._words: list[str] = []
 
     def key(self, outcome: Outcome) -> Iterable[Hashable]:
         state, first = outcome.state, self._initial
         v = state.v.copy()
+        for slot, settled, period in self._showings:
+            v[slot] = min(v[slot], settled + (v[slot] - settled) % period)
         loose = outcome.unsettled
         for zone in {v[card.at] for card in loose}:
             in_order = iter(sorted(loose.intersection(v[zone.slot]), key=_at))
@@ -204,6 +210,20 @@ class Detail:
 
     def is_blind(self, state: State) -> bool:
         return False  # The order of the options is part of the position.
+
+
+def _repeating_showings(world: World) -> Iterator[tuple[int, int, int]]:
+    """The slot of each count of a text's showings, from when its words repeat, and how often."""
+    selected: dict[str, list[g.Alternatives]] = defaultdict(list)
+    for node in walk(tuple(world.edition.stories.values())):
+        if isinstance(node, g.Alternatives):
+            for each in walk(node.selector):
+                if type(each) is g.Variable and sort_of(each.id) == "showings":
+                    selected[each.id].append(node)
+    for name, texts in selected.items():
+        if name in world.slots and all(each.manner != "random" for each in texts):
+            period = lcm(*[len(each.forms) for each in texts if each.manner == "cycle"])
+            yield world.slots[name], max(len(each.forms) for each in texts) + 1, period
 
 
 def is_kept_from(state: State, seat: int | None) -> bool:
