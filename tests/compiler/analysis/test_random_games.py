@@ -49,6 +49,17 @@ def test_games_with_rare_features(seed, mode):
     assert not Judge(random_game(seed, may_seal=False)).disagreements(mode)
 
 
+@pytest.mark.parametrize(
+    ("seed", "mode"),
+    [
+        (1262, "odds"),  # words in a cycle, in a loop with a hidden card
+        (4913, "above"),  # a loop through a wait, after which the rules do not go on
+    ],
+)
+def test_games_with_rare_loops(seed, mode):
+    assert not Judge(random_game(seed)).disagreements(mode)
+
+
 def test_a_claim_is_judged_inside_a_loop_that_is_all_at_once():
     assert not Judge(random_game(221)).disagreements("exact")
 

@@ -21,7 +21,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 
 if TYPE_CHECKING:
-    from questdeck_compiler.analysis.ruled.replay import Replay
+    from questdeck_compiler.analysis.ruled.replay import Goal, Replay
 
 _ROUTES_TRIED = 4  # for each fault
 
@@ -102,9 +102,8 @@ class RuledProofs:
                 ranges[str(index)] = (values[0][0], values[-1][1])
         return ranges
 
-    def _confirmed(self, fault: Fault, routes: list[list[Leg]]) -> bool:
-        stops = not isinstance(fault, Trap)
-        witness = self._replay and self._replay.witness(routes, stops=stops)
+    def _confirmed(self, fault: Fault, routes: list[list[Leg]], goal: Goal) -> bool:
+        witness = self._replay and self._replay.witness(routes, goal)
         if witness:
             self._evidence[fault.step] = Evidence(witness, {}, {})
         return witness is not None
@@ -114,7 +113,7 @@ class RuledProofs:
         if not suspects:
             return None
         fault = Fault(at, lambda: Route((), at))
-        if self._confirmed(fault, [self._search.route(*suspect) for suspect in suspects]):
+        if self._confirmed(fault, [self._search.route(*suspect) for suspect in suspects], "stop"):
             return fault
         self._doubts.append(fault)
         return None
@@ -132,7 +131,10 @@ class RuledProofs:
             for trap, members in suspects:
                 marked = self._replay.marked if self._replay else ()
                 entries = [state for state in members if search.states[state][0] in marked][:2]
-                if self._confirmed(trap, [search.route(s, search.states[s][1]) for s in entries]):
+                routes = [search.route(state, search.states[state][1]) for state in entries]
+                steps = {search.states[state][0] for state in members}
+                waits = len(steps) > 1 and any(isinstance(lowered.steps[at], Wait) for at in steps)
+                if self._confirmed(trap, routes, "loop through a wait" if waits else "loop"):
                     traps.append(trap)
                     break
             else:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -35,6 +35,9 @@ _TRIES_PER_ROUTE = 150
 _TRIES_PER_STORY = 6_000
 _LONGEST_ROLLS = 2_000
 _LOOP_STEPS = 24  # followed inside a trap, since a line there that fails is another fault
+# What a play must do at the end of its route. A ruleset need not go on after a wait, so a loop with
+# one is a trap only if play is seen to.
+Goal = Literal["stop", "loop", "loop through a wait"]
 
 
 class _OffRoute(Exception):
@@ -59,6 +62,7 @@ class _Progress(Observer, Chance):
     applied: tuple[tuple[int, int], ...] = ()  # the place and quantity of each assumption made
     reprinted: tuple[tuple[Thing, str, Any], ...] = ()
     caught: _Progress | None = None  # as it was on entering the trap
+    has_waited = False  # since then
 
     def __init__(self, lowered: Lowered) -> None:
         self._lowered = lowered
@@ -103,31 +107,29 @@ class Replay:
         self.marked.update(range(len(lowered.story.chapters)))
         self._left = _TRIES_PER_STORY
 
-    def witness(self, routes: list[list[Leg]], *, stops: bool) -> Witness | None:
+    def witness(self, routes: list[list[Leg]], goal: Goal) -> Witness | None:
         """A play along one of the routes; one that assumes nothing, if that can be found."""
         for effort in ("nothing", "conditions", "highest", "lowest"):
             for route in routes:
                 assumed = self._assumed(route, effort)
                 if route[0].step != self._lowered.start or (effort != "nothing" and not assumed):
                     continue
-                found = self._attempt(route, assumed, stops)
+                found = self._attempt(route, assumed, goal)
                 if found is not None:
-                    found = self._with_fewer_assumptions(found, route, assumed, stops)
+                    found = self._with_fewer_assumptions(found, route, assumed, goal)
                     story, mission = self._lowered.story.id, self._mission or ""
                     play = Witness(story, found.letters, found.faces, found.assumes, mission)
                     return replace(play, premises=found.premises)
         return None
 
-    def _attempt(
-        self, route: list[Leg], assumed: dict[int, Facts], stops: bool
-    ) -> _Progress | None:
-        attempt = _Attempt(self._search, route, self.marked, assumed, stops)
+    def _attempt(self, route: list[Leg], assumed: dict[int, Facts], goal: Goal) -> _Progress | None:
+        attempt = _Attempt(self._search, route, self.marked, assumed, goal)
         found = attempt.run(self._machine, min(self._left, _TRIES_PER_ROUTE + len(route)))
         self._left -= attempt.tries
         return found
 
     def _with_fewer_assumptions(
-        self, found: _Progress, route: list[Leg], assumed: dict[int, Facts], stops: bool
+        self, found: _Progress, route: list[Leg], assumed: dict[int, Facts], goal: Goal
     ) -> _Progress:
         for spare in found.applied:
             if len(found.applied) == 1:
@@ -136,7 +138,7 @@ class Replay:
             for place, index in found.applied:
                 if (place, index) != spare:
                     fewer.setdefault(place, {})[index] = assumed[place][index]
-            found = self._attempt(route, fewer, stops) or found
+            found = self._attempt(route, fewer, goal) or found
         return found
 
     def _assumed(self, route: list[Leg], effort: str) -> dict[int, Facts]:
@@ -183,10 +185,10 @@ class _Attempt:
         route: list[Leg],
         marked: set[int],
         assumed: dict[int, Facts],
-        stops: bool,
+        goal: Goal,
     ) -> None:
         self._lowered, self._known = search.lowered, search.knowledge
-        self._route, self._assumed, self._stops = route, assumed, stops
+        self._route, self._assumed, self._goal = route, assumed, goal
         self._places = [place for place, leg in enumerate(route) if leg.step in marked]
         self._originals: Reprints = {}
         self.tries = 0
@@ -248,13 +250,18 @@ class _Attempt:
         if isinstance(step, FallOff):
             return (state.stuck, state.stuck_at) == ("dead-end", step.chapter.origin)
         stuck = (state.stuck, state.stuck_at)
-        return self._stops and isinstance(step, Ask) and stuck == ("no-option", step.choice.origin)
+        is_empty = isinstance(step, Ask) and stuck == ("no-option", step.choice.origin)
+        return is_empty and self._goal == "stop"
 
     def _passing(self, state: State, progress: _Progress, at: int, you: Thing | None) -> None:
         if progress.caught:
             progress.passed += 1
             if progress.passed > len(self._places) + _LOOP_STEPS:
-                raise _Arrived
+                if progress.has_waited or self._goal == "loop":
+                    raise _Arrived
+                if progress.passed > len(self._places) + 3 * _LOOP_STEPS:
+                    raise _OffRoute
+            progress.has_waited |= isinstance(self._lowered.steps[at], Wait)
             return
         if progress.passed == len(self._places):
             raise _OffRoute
@@ -273,14 +280,14 @@ class _Attempt:
                 progress.applied += ((place, index),)
         self._originals = table.reprints | self._originals
         progress.reprinted += tuple((*key, getattr(*key)) for key in table.reprints)
-        if not self._stops and place == len(self._route) - 1:
+        if self._goal != "stop" and place == len(self._route) - 1:
             # Only from a state that the search followed is it proved that nothing leads out.
             inside = all(table.has(*fact) for fact in self._route[-1].facts.items())
             if isinstance(step, Wait) and step.written:
                 inside &= table.can_judge(self._lowered.simple[step.written.condition])
-            if not inside or isinstance(step, Wait):
+            if not inside or (isinstance(step, Wait) and self._goal == "loop"):
                 raise _Arrived if inside else _OffRoute
-            progress.caught = copy(progress)
+            progress.caught, progress.has_waited = copy(progress), isinstance(step, Wait)
 
     def _reprint(self, changes: tuple[tuple[Thing, str, Any], ...]) -> None:
         for (thing, attribute), value in self._originals.items():
