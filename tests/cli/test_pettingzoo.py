@@ -9,7 +9,7 @@ from pettingzoo.test import api_test, render_test, seed_test
 import questdeck
 import questdeck.pettingzoo
 from questdeck.pettingzoo import env
-from questdeck_runtime.vm.seat_view import resample
+from questdeck_runtime.vm.guesses import resample
 
 # PettingZoo advises against masks in observations, except in a list of its own games that do so.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")

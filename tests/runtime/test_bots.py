@@ -10,9 +10,9 @@ from questdeck_runtime.bots.greedy import PATIENCE
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import capture, restore
+from questdeck_runtime.vm.guesses import resample
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.operations import remove
-from questdeck_runtime.vm.seat_view import resample
 from questdeck_runtime.vm.state import start_game
 
 GREEDY = BOTS["greedy"]

@@ -13,7 +13,7 @@ from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import capture, restore
 from questdeck_runtime.vm import guessed_frames, narration, seat_view
 from questdeck_runtime.vm.codegen import decisions, statements
-from questdeck_runtime.vm.seat_view import resample
+from questdeck_runtime.vm.guesses import resample
 from questdeck_runtime.vm.state import State
 
 HEAD = """\

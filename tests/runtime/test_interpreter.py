@@ -9,6 +9,7 @@ from questdeck_runtime.errors import ExpectationFailed, PlayError, RuleError
 from questdeck_runtime.session import snapshot
 from questdeck_runtime.testing.touches import Touches
 from questdeck_runtime.vm import seat_view as views
+from questdeck_runtime.vm.guesses import resample
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.state import State, start_game
 
@@ -196,9 +197,9 @@ def test_a_game_stored_at_any_decision_goes_on_identically(seed):
 def test_a_seat_learns_nothing_from_what_is_hidden_from_it(seed):
     changed = 0
     for state in random_game(market(players=3), seed):
-        other = views.resample(state, state.seat, seed)
+        other = resample(state, state.seat, seed)
         assert views.view(other, state.seat) == views.view(state, state.seat)
-        guesses = [views.resample(each, state.seat, 99).v for each in (state, other)]
+        guesses = [resample(each, state.seat, 99).v for each in (state, other)]
         assert guesses[0] == guesses[1]
         changed += other.v != state.v
     assert changed

@@ -11,8 +11,9 @@ from questdeck_runtime.bots.greedy import PATIENCE
 from questdeck_runtime.bots.search import choose_by_search
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
+from questdeck_runtime.vm.guesses import resample
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.seat_view import hidden_from, resample, view
+from questdeck_runtime.vm.seat_view import hidden_from, view
 from questdeck_runtime.vm.state import State, start_game
 
 SEARCH, GREEDY, RANDOM = BOTS["search"], BOTS["greedy"], BOTS["random"]

@@ -21,8 +21,8 @@ from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import capture, restore
 from questdeck_runtime.session.timeline import Timeline
-from questdeck_runtime.vm import seat_view
 from questdeck_runtime.vm.chance import Chance
+from questdeck_runtime.vm.guesses import resample
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.observer import Observer
 from questdeck_runtime.vm.seats import table_description
@@ -236,7 +236,7 @@ class Twins:
             "pettingzoo": [*(each.tolist() for each in seen.values()), self.zoo.infos[agent]],
         }
         if asked := session.question(seat):
-            guess = seat_view.resample(asked, seat, 1)
+            guess = resample(asked, seat, 1)
             given["guess"] = repr((guess.v, [frame[1:] for frame in guess.frames], guess.offered))
             given["bots"] = [BOTS[bot](asked, seed) for bot in bots for seed in (1, 2)]
         return {way: msgspec.json.encode(each) for way, each in given.items()}

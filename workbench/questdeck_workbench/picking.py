@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.session.session import Session
-from questdeck_runtime.vm.seat_view import hidden_from, resample
+from questdeck_runtime.vm.guesses import resample
+from questdeck_runtime.vm.seat_view import hidden_from
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 from questdeck_workbench.passing import idle_option

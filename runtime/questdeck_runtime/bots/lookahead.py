@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.vm.seat_view import resample
+from questdeck_runtime.vm.guesses import resample
 from questdeck_runtime.vm.seats import score
 from questdeck_runtime.vm.state import State
 

@@ -12,7 +12,8 @@ from math import fsum, inf, sqrt
 from operator import itemgetter
 
 from questdeck_runtime.errors import RuleError
-from questdeck_runtime.vm.seat_view import hidden_from, resample
+from questdeck_runtime.vm.guesses import resample
+from questdeck_runtime.vm.seat_view import hidden_from
 from questdeck_runtime.vm.seats import score, winners
 from questdeck_runtime.vm.state import State
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 from math import sqrt
 
 from questdeck_runtime.errors import RuleError
+from questdeck_runtime.vm.guesses import resample
 from questdeck_runtime.vm.position import mixed
-from questdeck_runtime.vm.seat_view import resample
 from questdeck_runtime.vm.seats import winners
 from questdeck_runtime.vm.state import State
 

@@ -34,7 +34,7 @@ BUILTINS: dict[str, BuiltinPhrase] = {
     # Lists
     "count": _phrase("count of <list>", "number", "len({0})", "How many it holds."),
     "empty": _phrase("<list> is empty", "flag", "(not {0})", "Whether it holds nothing."),
-    "any": _phrase("any <list>", "flag", "bool({0})", "Whether it holds anything."),
+    "any": _phrase("any <list>", "flag", "(not not {0})", "Whether it holds anything."),
     "contains": _phrase(
         "<item> is in <list>", "flag", "({0} in {1})",
         "Whether the list holds it. A card's name stands for any copy."),

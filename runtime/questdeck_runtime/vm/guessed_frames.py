@@ -200,7 +200,7 @@ def _passes(guess: State, test: _Test, seat: int, hidden: Set[Thing]) -> bool:
         return False
     if test.sort == "owner":
         return bool(audience(guess, "private", values[0]) >> seat & 1)
-    for value in _flat((*values, *(guess.v[slot] for slot in test.slots))):
+    for value in flat((*values, *(guess.v[slot] for slot in test.slots))):
         if isinstance(value, Zone):
             may_look = audience(guess, value.field.visibility, value.owner) >> seat & 1
             if not (may_look and hidden.isdisjoint(guess.v[value.slot])):
@@ -210,10 +210,10 @@ def _passes(guess: State, test: _Test, seat: int, hidden: Set[Thing]) -> bool:
     return True
 
 
-def _flat(values: tuple[Any, ...]) -> Iterator[Any]:
+def flat(values: tuple[Any, ...]) -> Iterator[Any]:
     for value in values:
         if type(value) is tuple or type(value) is Spliced:
-            yield from _flat(value)
+            yield from flat(value)
         else:
             yield value
 

@@ -53,6 +53,14 @@ def without(items: Items, unwanted: Items) -> Items:
     return items if barred.isdisjoint(items) else tuple(filterfalse(barred.__contains__, items))
 
 
+def of_kind(kind: str, things: Items) -> Items:
+    return tuple([thing for thing in things if kind in thing.kinds])
+
+
+def offers(option: object, items: Items) -> list[tuple[object, object]]:
+    return [(option, item) for item in items]
+
+
 def in_words(value: Any) -> Any:
     if type(value) is tuple:
         return tuple(map(in_words, value))
@@ -83,7 +91,7 @@ def in_play(v: Values, thing: Thing) -> bool:
 
 def face_up(v: Values, thing: Thing) -> bool:
     seen, zone = v[thing.seen], v[thing.at]
-    return bool(zone is None or zone.field.visibility == "public" if seen is None else seen == -1)
+    return bool(zone is None or zone.is_public if seen is None else seen == -1)
 
 
 def knows(s: Position, player: Thing, thing: Thing) -> bool:

@@ -18,7 +18,7 @@ LONGEST_NUMBER = 3_000  # digits
 _TOO_LARGE = 10**LONGEST_NUMBER
 _TOO_SMALL = -_TOO_LARGE
 # Python looks through a list this much faster than it takes a step.
-_SCANNED_PER_STEP = 16
+SCANNED_PER_STEP = 16
 
 
 def kept(value: Any) -> Any:
@@ -41,8 +41,8 @@ def visited(s: Position, items: Any) -> Any:
 
 def scanned(s: Position, items: Any) -> Any:
     """A list that is searched, added up or copied."""
-    if len(items) >= _SCANNED_PER_STEP:
-        visited(s, range(len(items) // _SCANNED_PER_STEP))
+    if len(items) >= SCANNED_PER_STEP:
+        visited(s, range(len(items) // SCANNED_PER_STEP))
     return items
 
 

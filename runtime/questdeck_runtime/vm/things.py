@@ -66,6 +66,7 @@ class Zone(Handle):
         self.slot = slot
         self.owner = owner
         self.in_play = field.in_play
+        self.is_public = field.visibility == "public"
         self.actor = owner if owner is not None and owner.acts else None  # `you` on its cards
 
 

@@ -50,6 +50,8 @@ class World:
         if "player" in edition.kinds and edition.layers[0].role == "prelude":
             self._make_things(players)
             self._make_listeners()
+        # Each thing's two slots come first: its zone, and who has seen it.
+        self.seen_slots = slice(2, 2 * len(self.things) + 1, 2)
         for story in edition.stories.values():
             self.variables |= {field.id: field for field in story.variables}
         for field in self.variables.values():

@@ -18,7 +18,7 @@ from questdeck_runtime.session.session import Session
 from questdeck_runtime.session.setup import Setup
 from questdeck_runtime.session.snapshot import capture
 from questdeck_runtime.session.steps import AssignStep, JumpStep, RollStep
-from questdeck_runtime.vm.seat_view import resample
+from questdeck_runtime.vm.guesses import resample
 from questdeck_workbench.table import messages as m
 from questdeck_workbench.table.decisions import Outdated
 from questdeck_workbench.table.menus import describe

@@ -94,7 +94,7 @@ def write_pick(w: Writer, node: g.Pick) -> None:
     with w.indented(f"if len(items) < {fewest}:"):
         w.line(f"{w.local(node.name)} = first(items)")
         w.jump(made.block)
-    w.line(f"offered = [({w.program.constant(made)}, item) for item in items]")
+    w.line(f"offered = offers({w.program.constant(made)}, items)")
     _ask(w, node, site, here)
     w.begin(made.block)
 
@@ -124,7 +124,7 @@ def write_gathering(w: Writer, loop: g.ForEach) -> None:
         _list_options(w, node, site)
     else:
         made = constant(_pick_option(w, node, site))
-        w.line(f"offered = [({made}, item) for item in {expression(w, node.source)}]")
+        w.line(f"offered = offers({made}, {expression(w, node.source)})")
     w.origin = node.origin
     w.line("if not offered: return 0, offered")
     w.line(f"return ({_question(w, node, site)},)")

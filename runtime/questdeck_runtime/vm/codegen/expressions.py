@@ -8,10 +8,13 @@ from typing import assert_never
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.builtins import BUILTINS
 from questdeck_runtime.graph.walk import walk
-from questdeck_runtime.vm.codegen.shortcuts import by_identity, is_plain, is_zone, shortcut
+from questdeck_runtime.vm.codegen.lists import each
+from questdeck_runtime.vm.codegen.printed import printed_answers
+from questdeck_runtime.vm.codegen.shortcuts import by_identity, extreme, is_plain, once, shortcut
 from questdeck_runtime.vm.codegen.texts import TextWriter
 from questdeck_runtime.vm.codegen.writer import ENTER, LEAVE, Writer
 from questdeck_runtime.vm.routines import Routine
+from questdeck_runtime.vm.size_limits import SCANNED_PER_STEP
 
 _CHAINS = ({"or"}, {"and"}, {"+", "-"}, {"*"})
 _IDENTITY = {"==": "is", "!=": "is not"}
@@ -54,7 +57,10 @@ def _plain_expression(w: Writer, node: g.Expression) -> str:
         case g.Variable(name):
             return w.fields.variable(name)
         case g.Member(owner, field):
-            return w.fields.member(expression(w, owner), field)
+            code = expression(w, owner)
+            if w.fields.may_be_fixed(field):
+                return w.fields.fixed_member(*once(w, code), field)
+            return w.fields.member(code, field)
         case g.Named(key):
             return program.constant(program.world.named(key))
         case g.Dice(count, sides):
@@ -68,12 +74,12 @@ def _plain_expression(w: Writer, node: g.Expression) -> str:
         case g.Items(items):
             return as_tuple(in_order(w, items))
         case g.Each():
-            return _each(w, node)
+            return each(w, node, expression)
         case g.OfKind(kind, source):
             if source is None:
                 return program.constant(program.world.of_kind(kind))
             things = expression(w, source)
-            return f"tuple([t for t in {things} if {program.constant(kind)} in t.kinds])"
+            return f"of_kind({program.constant(kind)}, {things})"
         case g.Builtin():
             return _builtin(w, node)
         case g.Call():
@@ -153,7 +159,7 @@ def _binary(w: Writer, node: g.Binary) -> str:
     left, right = in_order(w, (node.left, node.right))
     if operator in ("==", "!=") and (_has_copies(w, node.left) or _has_copies(w, node.right)):
         return f"({'not ' if operator == '!=' else ''}same_card({left}, {right}))"
-    if operator in _IDENTITY and by_identity(w, node):
+    if operator in _IDENTITY and by_identity(w, node, left):
         return f"({left} {_IDENTITY[operator]} {right})"
     # Python refuses brackets nested 200 deep, which a long `a or b or c` would reach.
     if operator == "*" and isinstance(node.left, g.Binary) and node.left.operator == "*":
@@ -167,43 +173,6 @@ def _binary(w: Writer, node: g.Binary) -> str:
     return f"({left} {operator} {right})"
 
 
-def _paid_for_later(w: Writer, items: g.Expression) -> str:
-    """A list that is charged for by the item, so that joining its parts need not be."""
-    pending = [items]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, g.Builtin) and node.name == "joined":
-            w.checked_later.add(id(node))
-            pending += node.arguments
-    return expression(w, items)
-
-
-def _each(w: Writer, node: g.Each) -> str:
-    source, item = _paid_for_later(w, node.source), w.scratch()
-    with w.aliased(node.name, item):
-        test = f" if {expression(w, node.condition)}" if node.condition else ""
-        listed = f"[{expression(w, node.value)} for {item} in visited(s, {source}){test}]"
-    # A zone is often empty, and is quick to look at twice.
-    return f"tuple({listed} if {source} else ())" if is_zone(source) else f"tuple({listed})"
-
-
-def whole_expression(w: Writer, node: g.Expression) -> str:
-    """For all that a statement works out, so that a loop may be written ahead of it.
-
-    Before Python 3.12 a comprehension is a call, which costs more than a short list does.
-    """
-    if not isinstance(node, g.Each) or w.is_deep:
-        return expression(w, node)
-    source, item, found = _paid_for_later(w, node.source), w.scratch(), w.scratch()
-    w.line(f"{found} = []")
-    w.line(f"{item} = {source}")
-    w.spend(f"len({item})")
-    with w.indented(f"for {item} in {item}:"), w.aliased(node.name, item):
-        test = f"if {expression(w, node.condition)}: " if node.condition else ""
-        w.line(f"{test}{found}.append({expression(w, node.value)})")
-    return f"tuple({found})"
-
-
 def _builtin(w: Writer, node: g.Builtin) -> str:
     if "zone_read" in w.program.events and (reported := _reported_read(w, node)):
         return reported
@@ -213,6 +182,11 @@ def _builtin(w: Writer, node: g.Builtin) -> str:
         and w.program.suspension.within(node.arguments[1:])
     ):
         return _either_waiting(w, *node.arguments)
+    match node:
+        case g.Builtin("sum", (g.Each() as numbers,)):
+            return each(w, numbers, expression, summed=True)
+        case g.Builtin("highest" | "lowest", (g.Items(items),)) if len(items) > 1:
+            return extreme(w, node.name, in_order(w, items))
     arguments = in_order(w, node.arguments)
     if node.name == "read":
         w.line(f"entry, story = s.machine.program.opening({arguments[0]})")
@@ -220,7 +194,9 @@ def _builtin(w: Writer, node: g.Builtin) -> str:
         return "None"
     for hole in () if id(node) in w.checked_later else _SCANS.get(node.name, ()):
         if not (_is_paid_for(node.arguments[hole]) or _is_short_zone(w, node.arguments[hole])):
-            arguments[hole] = f"scanned(s, {arguments[hole]})"
+            items, again = once(w, arguments[hole])
+            is_short = f"len({items}) < {SCANNED_PER_STEP}"
+            arguments[hole] = f"({again} if {is_short} else scanned(s, {again}))"
     if node.name == "contains" and _has_copies(w, node.arguments[0]):
         return f"has_copy({', '.join(arguments)})"
     if node.name in _TAKING and "ran_short" in w.program.events:
@@ -296,7 +272,11 @@ def _call(w: Writer, node: g.Call) -> str:
     if callee.memorable:
         afresh = f"{callee.name}(s, v, {w.you}, None)"
         return f"({afresh} if s.memory is None else recall(s, {callee.name}, {w.you}))"
-    if callee.formula and w.inlining < _DEEPEST_INLINING and all(map(is_plain, arguments)):
+    if answers := printed_answers(w, callee):
+        table, (card, again) = w.program.constant(answers), once(w, arguments[0])
+        afresh = f"{callee.name}(s, v, {w.you}, {w.cause}, {again})"
+        return f"({table}[{again}] if {card} in {table} else {afresh})"
+    if callee.formula and w.inlining < _DEEPEST_INLINING:
         return _in_place(w, callee, callee.formula, arguments)
     if not callee.suspends:
         return f"{callee.name}(s, v, {', '.join(frame)})"
@@ -305,11 +285,14 @@ def _call(w: Writer, node: g.Call) -> str:
 
 
 def _in_place(w: Writer, callee: Routine, formula: g.Expression, arguments: list[str]) -> str:
-    outside = w.aliases
-    w.aliases = {g.YOU: w.you, **dict(zip(callee.parameters, arguments, strict=True))}
+    outside, origin, uses = w.aliases, w.origin, [once(w, code) for code in arguments]
+    names = dict(zip(callee.parameters, (again for _, again in uses), strict=True))
+    w.aliases, w.origin = {g.YOU: w.you, **names}, callee.body[0].origin
     w.inlining += 1
     code = expression(w, formula)
     w.inlining -= 1
-    w.aliases = outside
+    w.aliases, w.origin = outside, origin
     w.inlined.append(callee.body[0].origin)
-    return f"({ENTER}{len(w.inlined) - 1}\n{code}{LEAVE}\n)"
+    # Each test is true, and is there to work an argument out.
+    named = "".join(f"{first} is {again} and " for first, again in uses if first != again)
+    return f"({named}({ENTER}{len(w.inlined) - 1}\n{code}{LEAVE}\n))"

@@ -59,11 +59,26 @@ class Fields:
         if self.is_stored(field_id):
             attribute = f"{owner}.{self.world.attribute(field_id)}"
             return f"v[{attribute}]" if roles == {"state"} else attribute
-        worked_out = f"{self._getter(True, field_id)}(s, v, None, None, {owner})"
-        if "printed" not in roles or not owner.isidentifier():
-            return worked_out
-        attribute = f"{owner}.{self.world.attribute(field_id)}"
-        return f"({attribute} if {attribute}_fixed else {worked_out})"
+        return f"{self._getter(True, field_id)}(s, v, None, None, {owner})"
+
+    def may_be_fixed(self, field_id: str) -> bool:
+        """Whether a member has a getter, which some cards do not need."""
+        return "printed" in self._roles(field_id) and not self.is_stored(field_id)
+
+    def fixed_member(self, owner: str, again: str, field_id: str) -> str:
+        name, worked_out = self.world.attribute(field_id), self.member(again, field_id)
+        return f"({again}.{name} if {owner}.{name}_fixed else {worked_out})"
+
+    def is_fixed(self, thing: Thing, field_id: str) -> bool:
+        """Whether it is printed, and no modifier can touch it. One of `your` needs a `you`."""
+        field = getattr(thing, f"{self.world.attribute(field_id)}_field", None)
+        if field is None or field.role != "printed":
+            return False
+        yours, sources = (
+            g.Member(g.Local(g.YOU), field_id),
+            self._modifiers.get((True, field_id), []),
+        )
+        return all(modifier.target == yours and not thing.acts for modifier, _ in sources)
 
     def _roles(self, field_id: str) -> set[str]:
         return {field.role for field in self.world.members.get(field_id, ())}
@@ -106,14 +121,10 @@ class Fields:
         return self._getters[key]
 
     def _mark_fixed(self, field_id: str) -> None:
-        """A modifier of `your` field cannot touch a card that can never be `you`."""
-        attribute, yours = self.world.attribute(field_id), g.Member(g.Local(g.YOU), field_id)
-        sources = self._modifiers.get((True, field_id), [])
-        only_yours = all(modifier.target == yours for modifier, _ in sources)
+        attribute = self.world.attribute(field_id)
         for thing in self.world.things.values():
-            if field := getattr(thing, f"{attribute}_field", None):
-                untouched = not sources or (only_yours and not thing.acts)
-                setattr(thing, f"{attribute}_fixed", field.role == "printed" and untouched)
+            if hasattr(thing, f"{attribute}_field"):
+                setattr(thing, f"{attribute}_fixed", self.is_fixed(thing, field_id))
 
 
 def within(value: int, field: g.Field) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from itertools import groupby
 
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -49,25 +50,42 @@ def write_getter(w: Writer, getter: Getter) -> None:
 
 
 def _write_modifiers(w: Writer, sources: list[Source], subject: str) -> None:
-    this = w.local(g.THIS)
     is_observed = "modifier_applied" in w.program.events
     bonuses = [] if is_observed else [each for each in sources if _is_plain_bonus(*each)]
-    for modifier, bearers in (each for each in sources if each not in bonuses):
-        w.origin = modifier.origin
-        if not bearers:
-            _write_modifier(w, modifier, subject)
-            continue
-        table = w.program.constant(InPlay((thing, thing) for thing in bearers))
-        with w.indented(f"for {this} in {table}[playing]:"):
-            w.line(f"{w.you} = v[{this}.at].actor or holder(v, {this})")
-            _write_modifier(w, modifier, subject)
+    others = [each for each in sources if each not in bonuses]
+    for is_on_cards, run in groupby(others, lambda source: bool(source[1])):
+        if is_on_cards:
+            _write_on_cards(w, list(run), subject)
+        else:
+            for modifier, _ in run:
+                _write_modifier(w, modifier, subject)
     if bonuses:
         table = w.program.constant(InPlay(_amounts(bonuses)))
         with w.indented(f"for card, amount in {table}[playing]:"):
             w.line(f"if (v[card.at].actor or holder(v, card)) is {subject}: total += amount")
 
 
+def _write_on_cards(w: Writer, sources: list[Source], subject: str) -> None:
+    """One loop serves them all, since few of their cards are in play at once."""
+    this = w.local(g.THIS)
+    table = InPlay((card, (card, n)) for n, (_, cards) in enumerate(sources) for card in cards)
+    with w.indented(f"for {this}, number in {w.program.constant(table)}[playing]:"):
+        w.line(f"{w.you} = v[{this}.at].actor or holder(v, {this})")
+        _write_one_of(w, sources, range(len(sources)), subject)
+
+
+def _write_one_of(w: Writer, sources: list[Source], numbers: range, subject: str) -> None:
+    if not (half := len(numbers) // 2):
+        _write_modifier(w, sources[numbers[0]][0], subject)
+        return
+    with w.indented(f"if number < {numbers[half]}:"):
+        _write_one_of(w, sources, numbers[:half], subject)
+    with w.indented("else:"):
+        _write_one_of(w, sources, numbers[half:], subject)
+
+
 def _write_modifier(w: Writer, modifier: g.Modifier, subject: str) -> None:
+    w.origin = modifier.origin
     _pay_for(w, modifier.condition, modifier.value, getattr(modifier.target, "owner", None))
     tests = []
     if isinstance(modifier.target, g.Member):

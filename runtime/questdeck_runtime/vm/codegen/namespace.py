@@ -25,6 +25,7 @@ class Namespace(ABC):
         self.names: dict[str, Any] = {}
         self.routines: dict[str, Routine] = {}
         self.actions: dict[str, Routine] = {}
+        self.answers: dict[Routine, dict[Thing, Any]] = {}  # see `printed.py`
         self._triggers: dict[int, Routine] = {}  # copies of a card share their code
         self._tests: dict[int, str] = {}
         self._count = 0

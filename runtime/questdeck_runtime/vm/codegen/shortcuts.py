@@ -10,29 +10,40 @@ from questdeck_runtime.vm.codegen.writer import Writer
 # Code that can be run twice, being cheap and changing nothing.
 _PLAIN = re.compile(r"\w+|[fv]\[\d+\]|\(-?\w+\)")
 _ZONE = re.compile(r"v\[(\d+|(\w+|f\[\d+\])\.\w+\.slot)\]")
-_READ = rf"{_PLAIN.pattern}|v\[(\w+|f\[\d+\])\.\w+\]"
-_PAIR = re.compile(rf"\((?P<one>{_READ}), (?P<other>{_READ}), \)")
-_ON_PLAIN_VALUES = {
-    "is-a": "({0} is not None and {1} in {0}.kinds)",
-    "just": "(() if {0} is None else ({0},))",
-    "first": "({0}[0] if {0} else None)",
-    "in-play": "(v[{0}.at] is not None and v[{0}.at].in_play)",
-    "holder": "({0} and (v[{0}.at] and v[{0}.at].actor or holder(v, {0})))",
+_VARIABLE = re.compile(r"\b[fkvxy][\d\[]")
+# `{0}` works the first argument out, and is run before any `{again}`.
+_IN_PLACE = {
+    "is-a": "({0} is not None and {1} in {again}.kinds)",
+    "just": "(() if {0} is None else ({again},))",
+    "first": "({again}[0] if {0} else None)",
+    "in-play": "(v[{0}.at] is not None and v[{again}.at].in_play)",
+    "holder": "({0} and (v[{again}.at] and v[{again}.at].actor or holder(v, {again})))",
+    "owner": "(v[{0}.at] and v[{again}.at].owner)",
+    "face-up": "(v[{again}.seen] == -1 if v[{0}.seen] is not None"
+    " else v[{again}.at] is None or v[{again}.at].is_public)",
 }
-_LISTED = "tuple(["
+_LONGEST_COMPARED = 4  # numbers, of which the highest or lowest is found without a call
 
 
 def is_plain(code: str) -> bool:
     return _PLAIN.fullmatch(code) is not None
 
 
+def once(w: Writer, code: str) -> tuple[str, str]:
+    """Code that works a value out and keeps it, and code that gives it again afterwards."""
+    if is_plain(code) and not code.startswith("v["):  # What is run between may change a variable.
+        return code, code
+    name = w.scratch()
+    return f"({name} := {code})", name
+
+
 def is_zone(code: str) -> bool:
     return _ZONE.fullmatch(code) is not None
 
 
-def by_identity(w: Writer, node: g.Binary) -> bool:
-    """Whether `is` can stand for `==`."""
-    if isinstance(node.left, g.Member | g.Variable) and node.right == g.Constant(None):
+def by_identity(w: Writer, node: g.Binary, left: str) -> bool:
+    """Whether `is` can stand for `==`. Python warns of it beside a number or an empty list."""
+    if node.right == g.Constant(None) and _VARIABLE.search(left):
         return True
     return _is_thing(w, node.left) or _is_thing(w, node.right)
 
@@ -67,19 +78,23 @@ def worth_visiting(w: Writer, loop: g.ForEach, items: str) -> str:
 
 def shortcut(w: Writer, node: g.Builtin, codes: list[str]) -> str | None:
     subject = node.arguments[0] if node.arguments else None
-    # Python warns of `is` beside a number, which is written in brackets.
-    if node.name in _ON_PLAIN_VALUES and all(is_plain(c) and c[0] != "(" for c in codes):
-        return _ON_PLAIN_VALUES[node.name].format(*codes)
+    if node.name in _IN_PLACE and _VARIABLE.search(codes[0]):
+        first, again = once(w, codes[0])
+        return _IN_PLACE[node.name].format(first, *codes[1:], again=again)
     if node.name == "contents" and isinstance(subject, g.Variable):
         zone = w.program.world.zones.get(subject.id)
         return f"v[{zone.slot}]" if zone else None
-    if node.name in ("highest", "lowest") and isinstance(subject, g.Items):
-        function = "max" if node.name == "highest" else "min"
-        if pair := _PAIR.fullmatch(codes[0]):  # A comparison is several times quicker than a call.
-            one, other = pair["one"], pair["other"]
-            return f"({other} if {other} {'>' if function == 'max' else '<'} {one} else {one})"
-        return f"{function}{codes[0]}" if len(subject.items) > 1 else None
-    if node.name in ("sum", "count", "any") and codes[0].startswith(_LISTED):
-        function = {"sum": "sum", "count": "len", "any": "bool"}[node.name]
-        return function + codes[0].removeprefix("tuple") if isinstance(subject, g.Each) else None
+    if node.name == "players":
+        return w.program.constant(w.program.world.players)
     return None
+
+
+def extreme(w: Writer, name: str, numbers: list[str]) -> str:
+    """The `highest` or `lowest`. A comparison is several times quicker than a call."""
+    if len(numbers) > _LONGEST_COMPARED:
+        return f"{'max' if name == 'highest' else 'min'}({', '.join(numbers)})"
+    best, *others = numbers
+    for code in others:
+        (one, kept), (other, rival) = once(w, best), once(w, code)
+        best = f"({rival} if {one} {'<' if name == 'highest' else '>'} {other} else {kept})"
+    return best

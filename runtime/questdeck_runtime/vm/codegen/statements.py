@@ -15,7 +15,6 @@ from questdeck_runtime.vm.codegen.expressions import (
     in_order,
     stored,
     text_parts,
-    whole_expression,
 )
 from questdeck_runtime.vm.codegen.shortcuts import worth_visiting
 from questdeck_runtime.vm.codegen.writer import Writer
@@ -88,7 +87,7 @@ class Statements:
             case g.End():
                 self._end(node)
             case g.Return():
-                self.finish(whole_expression(w, node.value) if node.value else "None")
+                self.finish(expression(w, node.value) if node.value else "None")
             case g.Repeat() | g.ForEach():
                 self._loop(node)
             case g.Break():
@@ -151,7 +150,7 @@ class Statements:
         if is_veiled:
             w.line(f"s.veils += ({self._audience(target)},)")
         has_multiples = checked_as_a_whole(w, node.value)
-        value = whole_expression(w, node.value)
+        value = expression(w, node.value)
         adds_to_local = isinstance(target, g.Local) and node.operator != "="
         if not adds_to_local:
             value = f"kept({value})" if has_multiples else stored(node.value, value)
@@ -205,7 +204,7 @@ class Statements:
         left, item, condition = "", "", None
         if isinstance(node, g.ForEach):
             left, item = (
-                worth_visiting(w, node, whole_expression(w, node.source)),
+                worth_visiting(w, node, expression(w, node.source)),
                 w.local(node.name),
             )
         elif node.times is not None:

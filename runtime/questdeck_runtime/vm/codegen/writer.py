@@ -132,11 +132,6 @@ class Writer:
         return f"y{self._counts['scratch']}"
 
     @property
-    def is_deep(self) -> bool:
-        """Whether one more loop here might pass Python's limit of twenty inside one another."""
-        return self._depth > 8
-
-    @property
     def you(self) -> str:
         return self.local(g.YOU)
 
