@@ -119,7 +119,7 @@ BUILTINS: dict[str, BuiltinPhrase] = {
         "neighbours of <place>", "places", "s.machine.board.neighbours[{0}]",
         "The places that share a border of any sort with it."),
     "steps": _phrase(
-        "steps from <place> to <place>", "number", "s.machine.board.steps({0}, {1})",
+        "steps from <place> to <place>", "number", "s.machine.board.distances[{0}][{1}]",
         "The fewest steps, obeying borders; 9999 if there is no way."),
     "during": _phrase("during <phase>", "flag", "during(s, {0})", "Whether it is under way."),
     # Stories

@@ -35,7 +35,7 @@ class Board:
         places = world.of_kind(world.edition.board_kind)
         self.exits = {place: _in_order(exits[place]) for place in places}
         self.neighbours = {place: _in_order(neighbours[place]) for place in places}
-        self._distances: dict[Thing, dict[Thing, int]] = {}
+        self.distances = _Distances(self)
 
     @cached_property
     def network(self) -> DiGraph[Thing]:
@@ -46,16 +46,28 @@ class Board:
         return nx.DiGraph(exits)
 
     def steps(self, start: Thing, end: Thing) -> int:
-        """The fewest steps, or `NO_ROUTE`. The distances from a place are worked out once."""
-        distances = self._distances.get(start)
-        if distances is None:
-            import networkx as nx
+        """The fewest steps, or `NO_ROUTE`."""
+        return self.distances[start][end]
 
-            if start not in self.exits:
-                raise KeyError(start)  # The interpreter reports this as a fault of the rule.
-            distances = nx.single_source_shortest_path_length(self.network, start)
-            self._distances[start] = distances
-        return distances.get(end, NO_ROUTE)
+
+class _Row(dict[Thing, int]):
+    def __missing__(self, end: Thing) -> int:
+        return NO_ROUTE
+
+
+class _Distances(dict[Thing, _Row]):
+    """Those from a place are worked out once."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+
+    def __missing__(self, start: Thing) -> _Row:
+        import networkx as nx
+
+        if start not in self._board.exits:
+            raise KeyError(start)  # The interpreter reports this as a fault of the rule.
+        row = self[start] = _Row(nx.single_source_shortest_path_length(self._board.network, start))
+        return row
 
 
 def _in_order(places: set[Thing]) -> tuple[Thing, ...]:

@@ -178,7 +178,7 @@ class State(Position):
         twin = object.__new__(State)
         twin.__dict__ = self.__dict__.copy()
         twin.v = self.v.copy()
-        twin.frames = [frame.copy() for frame in self.frames]
+        twin.frames = [*map(list.copy, self.frames)]
         return twin
 
     @property
@@ -285,7 +285,8 @@ class State(Position):
         return self
 
     def resume(self, block: Block) -> None:
-        self.status, self.offered, self.site, self.fuel = "waiting", [], None, self.step_budget
+        self.status, self.offered = "waiting", []
+        self.site, self.fuel = None, self.step_budget
         if self.logging:
             self.log_limit = LONGEST_LOG + (self.log[1] if self.log else 0)
         v, frames, log = self.v, self.frames, self.log

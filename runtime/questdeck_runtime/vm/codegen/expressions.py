@@ -19,6 +19,7 @@ from questdeck_runtime.vm.size_limits import SCANNED_PER_STEP
 _CHAINS = ({"or"}, {"and"}, {"+", "-"}, {"*"})
 _IDENTITY = {"==": "is", "!=": "is not"}
 _DEEPEST_INLINING = 2
+_SMALL = 10**9
 _SHORT_ZONE = 200  # cards
 # For each built-in phrase that takes longer on a longer list, the holes that those lists fill.
 _SCANS = {
@@ -68,7 +69,7 @@ def _plain_expression(w: Writer, node: g.Expression) -> str:
         case g.Unary(operator, operand):
             return f"({operator} {expression(w, operand)})"
         case g.Binary("*") if id(node) not in w.checked_later:
-            return f"kept{_binary(w, node)}"
+            return kept_number(w, _binary(w, node))
         case g.Binary():
             return _binary(w, node)
         case g.Items(items):
@@ -97,9 +98,21 @@ def _plain_expression(w: Writer, node: g.Expression) -> str:
     assert_never(node)
 
 
-def stored(node: g.Expression, code: str) -> str:
+def stored(w: Writer, node: g.Expression, code: str) -> str:
     """The code for a value that is about to be named, checked if it may have outgrown the limit."""
-    return f"kept({code})" if any(map(_can_double, walk(node))) else code
+    if not any(map(_can_double, walk(node))):
+        return code
+    return kept_number(w, code) if _is_sum(node) else f"kept({code})"
+
+
+def kept_number(w: Writer, code: str) -> str:
+    """Nearly every number is small, and a comparison is quicker than a call."""
+    number, again = once(w, code)
+    return f"({again} if -{_SMALL} < {number} < {_SMALL} else kept({again}))"
+
+
+def _is_sum(node: g.Expression) -> bool:
+    return isinstance(node, g.Binary) and node.operator in ("+", "-")
 
 
 def checked_as_a_whole(w: Writer, node: g.Expression) -> bool:
@@ -156,14 +169,14 @@ def _binary(w: Writer, node: g.Binary) -> str:
         w.line(f"{result} = {expression(w, node.right)}")
         w.continue_at(after)
         return result
+    if operator == "*" and isinstance(node.left, g.Binary) and node.left.operator == "*":
+        w.checked_later.add(id(node.left))
     left, right = in_order(w, (node.left, node.right))
     if operator in ("==", "!=") and (_has_copies(w, node.left) or _has_copies(w, node.right)):
         return f"({'not ' if operator == '!=' else ''}same_card({left}, {right}))"
     if operator in _IDENTITY and by_identity(w, node, left):
         return f"({left} {_IDENTITY[operator]} {right})"
     # Python refuses brackets nested 200 deep, which a long `a or b or c` would reach.
-    if operator == "*" and isinstance(node.left, g.Binary) and node.left.operator == "*":
-        left = left.removeprefix("kept")
     if (
         isinstance(node.left, g.Binary)
         and left.startswith("(")
@@ -265,7 +278,7 @@ def _call(w: Writer, node: g.Call) -> str:
     callee = w.routine.replaces if node.usual else w.program.actions[node.procedure]
     assert callee is not None
     arguments = [
-        stored(node, code)
+        stored(w, node, code)
         for node, code in zip(node.arguments, in_order(w, node.arguments), strict=True)
     ]
     frame = [w.you, w.cause, *arguments]

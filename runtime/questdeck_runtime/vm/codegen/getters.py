@@ -20,15 +20,15 @@ def write_getter(w: Writer, getter: Getter) -> None:
     fields, sources = getter.fields, getter.sources
     subject = w.local(SUBJECT)
     attribute = f"{subject}.{w.program.world.attribute(fields[0].id)}"
-    if getter.is_member and any(field.role == "printed" for field in fields):
-        w.line(f"if {attribute}_fixed: return {attribute}")
-    w.line(
-        f"field = {attribute}_field"
-        if getter.is_member
-        else f"field = {w.program.constant(*fields)}"
-    )
+    bounds = {(repr(field.low), repr(field.high)) for field in fields}
+    low, high = bounds.pop() if len(bounds) == 1 else ("field", "")
+    if len(fields) > 1:
+        w.line(f"field = {attribute}_field")
+    elif getter.is_member:
+        w.line(f"{attribute}_field")  # It fails for a card that lacks the field.
     for field in fields:
-        test = f"if field is {w.program.constant(field)}:"
+        keyword = "if" if field is fields[0] else "elif"
+        test = f"{keyword} field is {w.program.constant(field)}:"
         with w.indented(test) if len(fields) > 1 else nullcontext():
             w.origin = field.origin
             if field.role == "value" and field.initial is not None:
@@ -44,8 +44,6 @@ def write_getter(w: Writer, getter: Getter) -> None:
     only_cards = bits and all(bearers for _, bearers in sources)
     with w.indented("if playing:") if only_cards else nullcontext():
         _write_modifiers(w, sources, subject)
-    bounds = {(repr(field.low), repr(field.high)) for field in fields}
-    low, high = bounds.pop() if len(bounds) == 1 else ("field", "")
     w.line(f"return {w.fields.clamped('total', low, high)}")
 
 

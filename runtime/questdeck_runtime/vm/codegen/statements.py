@@ -13,6 +13,7 @@ from questdeck_runtime.vm.codegen.expressions import (
     checked_as_a_whole,
     expression,
     in_order,
+    kept_number,
     stored,
     text_parts,
 )
@@ -153,7 +154,7 @@ class Statements:
         value = expression(w, node.value)
         adds_to_local = isinstance(target, g.Local) and node.operator != "="
         if not adds_to_local:
-            value = f"kept({value})" if has_multiples else stored(node.value, value)
+            value = kept_number(w, value) if has_multiples else stored(w, node.value, value)
         if is_veiled:
             w.line(f"value = {value}")
             w.line("s.veils = s.veils[:-1]")
@@ -162,7 +163,7 @@ class Statements:
             local = w.local(target.name)
             w.line(f"{local} {node.operator} {value}")
             if adds_to_local and not isinstance(node.value, g.Constant):
-                w.line(f"kept({local})")
+                w.line(kept_number(w, local))
             return
         # The value comes first, because working it out may change the field.
         w.line(f"value = {value}")
@@ -173,7 +174,7 @@ class Statements:
             place, low, high = w.fields.variable_place(target.id)
         if node.operator != "=":
             total = f"{place} {node.operator[0]} value"
-            w.line(f"value = {total}" if low != "None" and high else f"value = kept({total})")
+            w.line(f"value = {total if low != 'None' and high else kept_number(w, total)}")
         w.line(f"{place} = {w.fields.clamped('value', low, high)}")
 
     def _audience(self, target: g.Expression) -> str:
