@@ -19,6 +19,8 @@ def choose_greedily(state: State, seed: int) -> int:
         return choose_at_random(state, seed)
     ranks = list(map(rank, Lookahead(state, luck).outcomes()))
     best = max(ranks)
+    if ranks.count(best) == 1:
+        return ranks.index(best)
     tied = (index for index, each in enumerate(ranks) if each == best)
     return max(tied, key=lambda index: mixed(luck + index))
 

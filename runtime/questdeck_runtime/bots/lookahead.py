@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from math import inf
+from operator import itemgetter
 from typing import NamedTuple
 
 from questdeck_runtime.errors import RuleError
@@ -27,6 +28,7 @@ class Outcome(NamedTuple):
 
 
 _WRONG = Outcome(False, -inf, None)
+rank, _score_of = itemgetter(0, 1), itemgetter(1)
 
 
 class Lookahead:
@@ -37,7 +39,8 @@ class Lookahead:
         root.is_glancing = True
         self.before = score(root, root.seat)
         self.tries = 0
-        self._follows_up = follow_up
+        self._follows_up, self._luck = follow_up, luck
+        self._scored, self._score = root, self.before
         self._depth = len(root.frames)
         self._line = root.site.origin[1] if root.site else 0
 
@@ -78,7 +81,11 @@ class Lookahead:
             is_open = is_within and is_mine and not is_back and not has_looped
         if is_open and not judge:
             return Outcome(True, -inf, after), False, True
-        reached = score(after, root.seat)
+        # The options of a question often come to the same.
+        last = self._scored
+        if site is not last.site or after.v != last.v or after.phases != last.phases:
+            self._scored, self._score = after, score(after, root.seat)
+        reached = self._score
         is_idle = (
             (is_back or is_within) and reached <= self.before and after.generator == root.generator
         )
@@ -93,24 +100,25 @@ class Lookahead:
                 state.list_options()
             except RuleError:
                 continue
-            if len(state.offered) > tries:
+            options = range(len(state.offered))
+            if options and state.generator != self.root.generator:
+                # Other dice would ask another question, so the best answer to this says little.
+                options = options[self._luck % len(options) :][:1]
+            if len(options) > tries:
                 reached = score(state, state.seat)
                 is_idle = reached <= self.before and state.generator == self.root.generator
                 found.append(Outcome(not is_idle, reached, state))
                 continue
-            tries -= len(state.offered)
+            tries -= len(options)
             is_last = depth + 1 == _DEPTH
-            for option in range(len(state.offered)):
+            for option in options:
                 outcome, is_back, is_open = self._step(state, option, is_last)
                 if outcome.state and is_open and not is_last:
                     pending.append((outcome.state, depth + 1))
                 elif outcome.state:
                     circular |= is_back and not outcome.gets_on
                     found.append(outcome)
-        if not circular:
-            found = [each._replace(gets_on=True) for each in found]
-        return max(found, key=rank, default=_WRONG)
-
-
-def rank(outcome: Outcome) -> tuple[bool, float]:
-    return outcome.gets_on, outcome.score
+        if circular or not found:
+            return max(found, key=rank, default=_WRONG)
+        _, reached, after = max(found, key=_score_of)
+        return Outcome(True, reached, after)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Container, Iterator, Set
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from questdeck_runtime.vm.together import question
 from questdeck_runtime.vm.visibility import audience
 
 _MOST_STACKS = 2000
+_NESTED = frozenset({tuple, Spliced})
 
 
 class _Formula(NamedTuple):
@@ -149,19 +150,19 @@ def guess_frames(state: State, guess: State, seat: int, swaps: dict[Thing, Thing
             return swaps.get(value, value)
         if value and type(value[0]) is Listener:  # Those that wait would tell whose they are.
             return tuple([each for each in value if each.thing not in swaps])
-        return tuple(map(swapped, value))
+        return tuple(map(swapped, value)) if names_any(value, swaps) else value
 
     plan = _plan_of(state)
-    guess.frames = [
-        [swapped(each) if isinstance(each, tuple) else swaps.get(each, each) for each in frame]
-        for frame in state.frames
-    ]
+    for frame in guess.frames:
+        for slot, value in enumerate(frame):
+            if value and (value in swaps or isinstance(value, tuple)):
+                frame[slot] = swapped(value)
     for depth, slot in plan.named:
         guess.frames[depth][slot] = state.frames[depth][slot]
-    guess.offered = [
-        (option, item if option in plan.offers_by_name else item and swapped(item))
-        for option, item in state.offered
-    ]
+    guess.offered = offered = state.offered.copy()
+    for index, (option, item) in enumerate(offered):
+        if (item in swaps or isinstance(item, tuple)) and option not in plan.offers_by_name:
+            offered[index] = option, swapped(item)
     _redo_locals(guess, plan, seat, swaps.keys())
     _guess_answers(guess, plan, seat)
 
@@ -200,7 +201,7 @@ def _passes(guess: State, test: _Test, seat: int, hidden: Set[Thing]) -> bool:
         return False
     if test.sort == "owner":
         return bool(audience(guess, "private", values[0]) >> seat & 1)
-    for value in flat((*values, *(guess.v[slot] for slot in test.slots))):
+    for value in _flat((*values, *(guess.v[slot] for slot in test.slots))):
         if isinstance(value, Zone):
             may_look = audience(guess, value.field.visibility, value.owner) >> seat & 1
             if not (may_look and hidden.isdisjoint(guess.v[value.slot])):
@@ -210,10 +211,15 @@ def _passes(guess: State, test: _Test, seat: int, hidden: Set[Thing]) -> bool:
     return True
 
 
-def flat(values: tuple[Any, ...]) -> Iterator[Any]:
+def names_any(items: tuple[Any, ...], cards: Container[Thing]) -> bool:
+    """Also true if there is a list or a text among the items."""
+    return any(map(cards.__contains__, items)) or not _NESTED.isdisjoint(map(type, items))
+
+
+def _flat(values: tuple[Any, ...]) -> Iterator[Any]:
     for value in values:
         if type(value) is tuple or type(value) is Spliced:
-            yield from flat(value)
+            yield from _flat(value)
         else:
             yield value
 

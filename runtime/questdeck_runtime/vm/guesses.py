@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.chance import SEEDED
-from questdeck_runtime.vm.guessed_frames import flat, guess_frames
+from questdeck_runtime.vm.guessed_frames import guess_frames, names_any
 from questdeck_runtime.vm.markup import Spliced
 from questdeck_runtime.vm.position import mixed
 from questdeck_runtime.vm.seat_view import secrets_from
@@ -130,7 +130,7 @@ class _Guesser:
                 v[slot] = v[slot] if seats >> seat & 1 else first[slot]
         for slot in filter(v.__getitem__, self._holders):
             value = v[slot]
-            if value in swaps or (isinstance(value, tuple) and _names_any(value, swaps)):
+            if value in swaps or (isinstance(value, tuple) and names_any(value, swaps)):
                 v[slot] = _any_like(value, state, guess, swaps)
 
     def _changed(self, v: Values) -> list[int]:
@@ -152,10 +152,6 @@ def _reader(slots: list[int]) -> Callable[[Values], tuple[Any, ...]]:
 def _cards_for(zones: list[g.Field], world: World) -> set[Thing]:
     held = {zone.type.item.kind for zone in zones if zone.type.item}
     return {thing for thing in world.things.values() if not held.isdisjoint(("", *thing.kinds))}
-
-
-def _names_any(items: tuple[Any, ...], cards: dict[Thing, Thing]) -> bool:
-    return any(map(cards.__contains__, flat(items)))
 
 
 def _any_like(value: Any, state: State, guess: State, swaps: dict[Thing, Thing]) -> Any:

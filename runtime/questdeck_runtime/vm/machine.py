@@ -55,6 +55,7 @@ class Machine:
         # Without a ruleset no card is ever in play, so that slot stays 0.
         self.turn_slot = self.world.slots.get("turn-number", IN_PLAY)
         self._questions: dict[g.Expression, str] = {}
+        self._slots: dict[tuple[Thing, str], int] = {}
 
     @cached_property
     def board(self) -> Board:
@@ -125,8 +126,13 @@ class Machine:
         """A field of a thing (None if it has no such field), or of the table."""
         if thing is None:
             return self.evaluate(state, g.Variable(field_id))
+        if slot := self._slots.get((thing, field_id)):
+            return state.v[slot]
         attribute = self.world.attribute(field_id)
         field = getattr(thing, f"{attribute}_field", None)
-        if field is None or field.role == "state":
-            return field and state.v[getattr(thing, attribute)]
+        if field is None:
+            return None
+        if field.role == "state":
+            slot = self._slots[thing, field_id] = getattr(thing, attribute)
+            return state.v[slot]
         return self.evaluate(state, g.Member(g.Local(g.THIS), field_id), this=thing)

@@ -164,9 +164,10 @@ def recall(s: Position, definition: Callable[..., Any], you: Thing | None) -> An
     """Nothing changes while one question is answered, so a definition is worked out just once."""
     assert s.memory is not None
     key = (definition, you)
-    if key not in s.memory:
-        s.memory[key] = definition(s, s.v, you, None)
-    return s.memory[key]
+    if key in s.memory:
+        return s.memory[key]
+    answer = s.memory[key] = definition(s, s.v, you, None)
+    return answer
 
 
 def holds(s: Position, you: Thing | None, goal: Goal) -> bool:

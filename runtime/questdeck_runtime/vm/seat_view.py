@@ -51,7 +51,8 @@ def secrets_from(state: State, seat: int) -> tuple[list[Thing], list[Zone], list
     for zone in suspects:
         if not (things := v[zone.slot]):
             continue
-        usual = audience(state, zone.field.visibility, zone.owner)
+        visibility = zone.field.visibility
+        usual = 0 if visibility == "hidden" else audience(state, visibility, zone.owner)
         if zone in mixed_zones:
             hidden += [t for t in things if not (usual if v[t.seen] is None else v[t.seen]) & bit]
         elif not usual & bit:
