@@ -1,7 +1,7 @@
-"""Strongly connected components of a story's steps and states.
+"""Strongly connected components of a story's steps and states, a board, or triggers.
 
-This is the one graph search that networkx does not do: importing it takes longer than checking a
-small story, and it would need its own copy of up to half a million states.
+Not by networkx: importing that takes longer than checking a small story, and it would need its own
+copy of up to half a million states.
 """
 
 from __future__ import annotations

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis.blame import blame, in_mission
+from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.machines import table
 from questdeck_dsl.diagnostics import Diagnostic
 from questdeck_runtime.errors import PlayError
@@ -56,20 +57,21 @@ def _cut_off(machine: Machine) -> Iterator[tuple[list[Thing], Thing, bool]]:
     """Each cut-off part, a place of the main part, and whether a route leads into the part."""
     if not machine.edition.borders:
         return
-    import networkx as nx
-
     board = machine.board
+    places = list(board.exits)
+    numbers = {place: n for n, place in enumerate(places)}
     # Borders join only the first copy of a place.
-    order = {place: n for n, place in enumerate(board.exits) if place is place.copies[0]}
-    found = nx.strongly_connected_components(board.network)
-    parts = [sorted(part, key=order.__getitem__) for part in found if part <= order.keys()]
+    firsts = (n for place, n in numbers.items() if place is place.copies[0])
+    found = components(firsts, lambda n: map(numbers.__getitem__, board.exits[places[n]]))
+    parts = [[places[n] for n in sorted(part)] for part in found]
+    entered = {place for exits in board.exits.values() for place in exits}
     main = min(parts, key=lambda part: (-len(part), not board.exits[part[0]], part[0].key))
     # A one-way track has no main part, so only a place with no way in or out is at fault.
     is_track = len(main) == 1
     ordinary = {place.kind for place in main}
     for part in parts:
         first = part[0]
-        if part is main or (is_track and not nx.is_isolate(board.network, first)):
+        if part is main or (is_track and (board.exits[first] or first in entered)):
             continue
         # A kind with no place in the main part, such as a start or a finish, is apart on purpose.
         if not any(place.kind in ordinary for place in part):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
+from questdeck_compiler.analysis.components import components
 from questdeck_compiler.analysis.reach.whole_game import Reach
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
@@ -15,13 +16,8 @@ _MOVES = frozenset({"move", "move-top", "move-at", "remove", "shuffle-into", "re
 def trigger_loops(possible: Reach) -> Iterator[tuple[list[g.Trigger], bool]]:
     """Each ring, and whether it is sure. One that takes several cards needs them together."""
     loops = _Loops(possible)
-    fired: dict[int, Iterable[int]] = {n: loops.fired_by(n) for n in range(len(loops.triggers))}
-    if not any(fired.values()):
-        return
-    import networkx as nx
-
-    graph: nx.DiGraph[int] = nx.DiGraph(fired)
-    for members in map(sorted, nx.strongly_connected_components(graph)):
+    fired = {n: loops.fired_by(n) for n in range(len(loops.triggers))}
+    for members in map(sorted, components(fired, fired.__getitem__)):
         if len(members) > 1 or members[0] in fired[members[0]]:
             ring = [loops.triggers[index] for index in members]
             if loops.is_unbroken(ring):
