@@ -6,7 +6,7 @@ import pytest
 
 from questdeck.output.check.advice import play_command
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.analysis.play import campaign
+from questdeck_compiler.analysis.play import campaign, jobs
 from questdeck_compiler.cache.store import Cache
 from questdeck_compiler.check.report import check_paths
 
@@ -91,3 +91,102 @@ def test_after_an_edit_the_cached_plays_are_played_again(mine, monkeypatch):
     monkeypatch.setattr("questdeck_compiler.analysis.limits.DEFAULT_LIMITS", Limits(play=10))
     assert {key: row.verdict for key, row in rows(cache).items()} == before
     assert rows()["option", 4].verdict == "undecided"
+
+
+GALLERY = """\
+use mine
+story cave
+  chapter mouth
+    option "Go down"
+      goto shaft
+    option "Go up"
+      goto loft
+  chapter shaft
+    > Dark.
+    option "Wade"
+      goto lake
+    option "Turn back"
+      end ended
+  chapter loft
+    > Dry.
+    end ended
+  chapter lake
+    option "Swim"
+      winners = players
+      end the game
+    option "Row"
+    end completed
+"""
+
+
+@pytest.fixture
+def edited(mine, monkeypatch):
+    """Checks the gallery, and gives a way to check it after an edit, with no search to help."""
+    monkeypatch.setattr("questdeck_compiler.analysis.limits.DEFAULT_LIMITS", Limits(play=400))
+    mine.write_text(GALLERY)
+    cache = Cache()
+    assert {row.verdict for row in rows(cache).values()} == {"shown"}
+    monkeypatch.setattr("questdeck_compiler.analysis.play.search.Search.pursue", lambda *_: None)
+    monkeypatch.setattr("questdeck_compiler.analysis.play.search.Search.wander", lambda *_: None)
+
+    def check(old, new, file=mine):
+        assert old in file.read_text()
+        file.write_text(file.read_text().replace(old, new))
+        return check_paths(["mine"], cache=cache, coverage=lambda done, total: None)
+
+    return check
+
+
+def verdicts(report):
+    return {row.verdict for row in report.coverage}
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "opens_loft"),
+    [
+        ("cave", "> Dry.", "> Dusty.", set()),
+        ("cave", "> Dry.", "move top of seam to cart", {True}),
+        ("cave", "story cave", "story cave\n  flag lit", {True, False}),
+        ("rules", "copies: 120", "copies: 121", {True, False}),
+    ],
+)
+def test_only_the_plays_that_an_edit_can_change_are_played_again(
+    edited, mine, monkeypatch, file, old, new, opens_loft
+):
+    replayed, evidence = [], jobs.Replayer.evidence
+
+    def noting(self, scripts, **more):
+        replayed.extend(scripts)
+        return evidence(self, scripts, **more)
+
+    monkeypatch.setattr(jobs.Replayer, "evidence", noting)
+    assert verdicts(edited(old, new, mine.with_stem(file))) == {"shown"}
+    assert {"cave/loft" in script.chapters() for script in replayed} == opens_loft
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("> Dark.", 'pick lamps from (1, 2) asking "How many lamps?"'),
+        ('option "Wade"', 'option "Paddle"'),
+    ],
+    ids=["a new question", "new words"],
+)
+def test_a_cached_play_is_fitted_to_an_edit(edited, run, old, new):
+    report = edited(old, new)
+    assert verdicts(report) == {"shown"}
+    (row,) = (each for each in report.coverage if '"Row"' in each.source_line)
+    assert "Row" in run(play_command("mine", row.witness).removeprefix("questdeck ")).stdout
+
+
+def test_a_cached_play_finds_a_fault_that_an_edit_brings_in(edited):
+    report = edited("> Dark.", "> {1 divided by (count of cart - count of cart) rounded up}")
+    assert "play-fails" in {each.code for each in report.diagnostics}
+    assert {row.verdict for row in report.coverage if '"Row"' in row.source_line} != {"shown"}
+
+
+def test_the_number_of_workers_changes_no_row(mine, monkeypatch):
+    monkeypatch.setattr("questdeck_compiler.analysis.limits.DEFAULT_LIMITS", Limits(play=40))
+    here = rows()
+    monkeypatch.setattr(jobs, "_WORTH_SHARING", 0)
+    assert rows() == here

@@ -1,43 +1,48 @@
-"""Stores plays compactly: each as the moves in which it differs from the one before."""
+"""Stores plays compactly: each as the moves in which it differs from a neighbour."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from questdeck_compiler.analysis.play.scripts import Script
+from questdeck_compiler.analysis.play.scripts import Move, Script
 from questdeck_compiler.cache.results import Codec
 
 
 class Plays(NamedTuple):
-    """What `--coverage` last found, and the names of the parts that it found no play for."""
+    """What `--coverage` last found. Parts go by names, and scripts by their places in the list."""
 
     scripts: Sequence[Script] = ()
-    given_up: frozenset[str] = frozenset()
+    shown: Mapping[str, int] = {}
+    faulty: frozenset[int] = frozenset()  # the scripts that show a fault
+    given_up: frozenset[str] = frozenset()  # the parts that have no script
+    rules: str = ""  # a digest of all but the bodies of chapters
+    chapters: Mapping[str, str] = {}  # a digest of each, by id
 
 
-_Packed = list[tuple[int, Script]]  # how many moves it shares, and a script of the rest
+# Its place, how many moves it shares with the one before, and a script of the rest.
+_Packed = list[tuple[int, int, Script]]
 
 
-def _pack(kept: Plays) -> tuple[list[str], _Packed]:
+def _pack(kept: Plays) -> tuple[Plays, _Packed]:
     packed: _Packed = []
     last: tuple[object, ...] = ()
-    for script in sorted(kept.scripts, key=lambda each: each.moves):
+    for place, script in sorted(enumerate(kept.scripts), key=lambda each: each[1].moves):
         shared = 0
         while shared < min(len(last), len(script.moves)) and last[shared] == script.moves[shared]:
             shared += 1
-        packed.append((shared, script._replace(moves=script.moves[shared:])))
+        packed.append((place, shared, script._replace(moves=script.moves[shared:])))
         last = script.moves
-    return sorted(kept.given_up), packed
+    return kept._replace(scripts=()), packed
 
 
-def _unpack(stored: tuple[list[str], _Packed]) -> Plays:
-    scripts: list[Script] = []
-    for shared, rest in stored[1]:
-        scripts.append(
-            rest._replace(moves=scripts[-1].moves[:shared] + rest.moves) if shared else rest
-        )
-    return Plays(scripts, frozenset(stored[0]))
+def _unpack(stored: tuple[Plays, _Packed]) -> Plays:
+    scripts: dict[int, Script] = {}
+    moves: tuple[Move, ...] = ()
+    for place, shared, rest in stored[1]:
+        moves = moves[:shared] + rest.moves
+        scripts[place] = rest._replace(moves=moves)
+    return stored[0]._replace(scripts=[scripts[place] for place in range(len(scripts))])
 
 
-PLAYS = Codec(tuple[list[str], _Packed], _pack, _unpack)
+PLAYS = Codec(tuple[Plays, _Packed], _pack, _unpack)

@@ -38,7 +38,7 @@ class CheckReuse(Reuse):
         return work()
 
     def earlier_plays(self) -> Plays:
-        """Those last kept for the project. They are only ever replayed, so they need no key."""
+        """Those last kept for the project. They carry their own digests, so they need no key."""
         return Plays()
 
     def keep_plays(self, plays: Plays) -> None:

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
-
-from msgspec.structs import replace
 
 from questdeck_compiler.analysis.game.ruled_out import ruled_out, victory_ruled_out
 from questdeck_compiler.analysis.limits import Limits
@@ -13,12 +10,11 @@ from questdeck_compiler.analysis.lone_coverage import lone_verdicts
 from questdeck_compiler.analysis.parts import Game, Part, Verdict, one_for_each_line
 from questdeck_compiler.analysis.play.campaign import Campaign
 from questdeck_compiler.analysis.play.evidence import Evidence
-from questdeck_compiler.analysis.play.jobs import Batch, replays, started
+from questdeck_compiler.analysis.play.jobs import Batch, Result, replays, started
 from questdeck_compiler.analysis.play.survey import Survey
-from questdeck_compiler.cache import digests
-from questdeck_compiler.cache.plays import Plays
 from questdeck_compiler.cache.reuse import CheckReuse, GameResult
 from questdeck_compiler.check.game import Above, GameCheck
+from questdeck_compiler.check.kept_plays import KeptPlays
 from questdeck_compiler.lower.compilation import Compilation
 from questdeck_runtime.graph import nodes as g
 
@@ -36,8 +32,9 @@ def covered(
     if compilation.failed or not compilation.graph.has_rules:
         verdicts += (Verdict(part, None, False) for part in in_game)
         return one_for_each_line(verdicts), None
-    earlier = reuse.earlier_plays()
-    replayed = started(game, replays(earlier.scripts))  # Other cores need not wait for the proofs.
+    kept = KeptPlays(game, reuse.earlier_plays())
+    untouched, stale = kept.sorted_out()
+    replayed = started(game, replays(game, stale, limits))  # Other cores need not wait for proofs.
     check = GameCheck(compilation, limits, game, Above.of(compilation, game, limits))
     survey = check.survey
     impossible = {id(p) for p in in_game if not survey.sighting(p) and _is_impossible(survey, p)}
@@ -48,7 +45,8 @@ def covered(
         list(replayed.results)  # Or joblib warns that they were never asked for.
     else:
         campaign = Campaign(survey, limits, progress)
-        reuse.keep_plays(_played_on(campaign, targets, earlier, replayed))
+        _play_on(campaign, targets, kept, untouched, replayed)
+        reuse.keep_plays(kept.renewed(survey))
         # More is known of a story once the game has been seen to read it.
         left = (part for part in targets if part.story and not survey.sighting(part))
         impossible |= {id(part) for part in left if _is_impossible(survey, part)}
@@ -59,37 +57,25 @@ def covered(
     return one_for_each_line(verdicts), check.result()
 
 
-def _played_on(campaign: Campaign, targets: list[Part], earlier: Plays, replayed: Batch) -> Plays:
+def _play_on(
+    campaign: Campaign, targets: list[Part], kept: KeptPlays, untouched: Result, replayed: Batch
+) -> None:
     """Earlier plays only add to what is shown: if a part is still not, the whole search runs.
 
     It is not run again for a part that it has failed on, until its story or the rules change.
     """
     survey = campaign.survey
-    names = _names(survey.game)
     cold = Evidence(survey.game)
     cold.add(survey.evidence)
+    survey.evidence.add(untouched.evidence(survey.game))
     campaign.add(replayed)
-    hopeful = [part for part in targets if names[id(part)] not in earlier.given_up]
-    if earlier.scripts:
+    hopeful = [part for part in targets if not kept.is_hopeless(part)]
+    if kept.earlier.scripts:
         campaign.search(hopeful, is_mending=True)
-    if not all(map(survey.sighting, hopeful)):
+    if needed := [part for part in hopeful if not survey.sighting(part)]:
         warm, survey.evidence = survey.evidence, cold
-        campaign.search(targets)
+        campaign.search(targets, needed=needed)
         survey.evidence.add(warm)
-    given_up = frozenset(names[id(part)] for part in targets if not survey.sighting(part))
-    return Plays(campaign.scripts(), given_up)
-
-
-def _names(game: Game) -> dict[int, str]:
-    """For each part, by `id`, a key that lasts until the rules or its own story are edited."""
-    rules = digests.of_code([replace(layer, stories=(), tests=()) for layer in game.graph.content])
-    stories = {id(story): digests.of_code(story) for story in game.stories}
-    counts: Counter[str] = Counter()
-    names = {}
-    for part in game.parts:
-        counts[story := stories.get(id(part.story), "")] += 1
-        names[id(part)] = f"{rules} {story} {counts[story]}"
-    return names
 
 
 def _is_impossible(survey: Survey, part: Part) -> bool:
@@ -100,5 +86,7 @@ def _is_impossible(survey: Survey, part: Part) -> bool:
     graph = survey.game.graph
     if isinstance(part.node, g.Chapter | g.Option | g.Branch | g.End | g.Card | g.Trigger):
         alone = part.story is not None and not survey.is_read(part.story)
-        return all(ruled_out(graph, variant, part.node, alone=alone) for variant in part.variants)
+        return all(
+            ruled_out(graph, each, part.node, part.story, alone=alone) for each in part.variants
+        )
     return all(victory_ruled_out(graph, variant) for variant in part.variants)

@@ -1,5 +1,6 @@
 """What `check` finds by playing a game, listed whole or searched, and what `--coverage` says."""
 
+from itertools import pairwise
 from textwrap import dedent, indent
 
 import pytest
@@ -291,6 +292,16 @@ def test_a_trigger_of_a_story_that_is_never_read_can_still_fire():
     assert "dead-trigger" not in dict(codes(game(turn, more, story)))
 
 
+def is_found(compilation, line, work):
+    """By directed play, in so many moves."""
+    whole, table = Game(compilation.graph, compilation.own_layers), Table(None, 1)
+    targets = [part for part in whole.parts if part.node.origin[:2] == line]
+    search = Search(whole, whole.parts, 1, Style(0, 0, 3))
+    search.watch_conditions(targets)
+    search.pursue(targets, [table], work)
+    return search.is_shown(targets[0], [table])
+
+
 def test_a_search_closes_in_on_a_comparison_that_luck_would_not_turn():
     turn = """
         let total = 0
@@ -302,12 +313,69 @@ def test_a_search_closes_in_on_a_comparison_that_luck_would_not_turn():
         end the game
     """
     compilation = game(turn, "define the load is heavy with <n: number>: yes or no = n > 18\n")
-    table, parts = Table(None, 1), Game(compilation.graph, compilation.own_layers)
-    targets = [part for part in parts.parts if part.kind == "branch"]
-    search = Search(parts, parts.parts, 1, Style(0, 0, 3))
-    search.watch_conditions(targets)
-    search.pursue(targets, [table], 6_000)
-    assert search.is_shown(targets[0], [table])
+    assert is_found(compilation, ("r.quest", FIRST + 4), 6_000)
+
+
+def test_a_story_is_hurried_to_its_end_before_the_turns_run_out():
+    stops = [f"stop-{n}" for n in range(9)]
+    pastimes = "".join(
+        f'    option "Idle {n}" if energy > 0\n      energy -= 1\n' for n in range(8)
+    )
+    rules = "ruleset r\nkind spot is a piece\n"
+    rules += "".join(f'spot {each} "{each}"\n' for each in stops) + "board of spot\n"
+    rules += "".join(f"  {one} to {other}\n" for one, other in pairwise(stops))
+    rules += f"""\
+variable here: spot = stop-0
+counter energy from 0 to 2
+counter paces from 0 to 6
+extend kind story
+  variable next: chapter
+  variable marker: spot
+action goto <page: chapter> at <place: spot>
+  page's story's next = page
+  page's story's marker = place
+replace action take a turn
+  if turn-number == 1
+    read trek's opening
+  if turn-number > 14
+    end the game
+  energy = 2
+  paces = 0
+  repeat
+    option "Go to {{onward}}" for each onward in exits of here if paces > 0
+      here = onward
+      paces -= 1
+    option "Set out" if energy > 0
+      energy -= 1
+      paces += d3
+    option "Open {{tale}}" for each tale in every story if tale's marker is here
+      tale's marker = nothing
+      read tale's next
+{pastimes}    option "Sleep"
+      stop
+"""
+    legs = "".join(f"  chapter {n}\n    goto {n + 1} at stop-{n % 2 * 8}\n" for n in range(1, 8))
+    story = f"use r\nstory trek\n{legs}  chapter 8\n    end completed\n"
+    compilation = compile_files({"r.quest": rules, "s.quest": story})
+    assert not compilation.diagnostics
+    assert is_found(compilation, ("s.quest", 17), 4_000)
+
+
+def test_a_card_that_is_only_put_on_the_board_is_in_use():
+    more = """
+        kind spot is a piece
+        spot gate "Gate"
+        spot well "Well"
+        board of spot
+          gate to well
+        kind judge
+          variable seat-taken: spot
+        judge owl "Owl"
+        judge crow "Crow"
+    """
+    compilation = game("owl's seat-taken = well\nend the game", more)
+    rows = {row.part.node.id: row for row in verdicts(compilation, LISTED).values()}
+    assert rows["owl"].witness and rows["crow"].is_impossible
 
 
 def test_a_default_mission_that_does_not_exist():

@@ -17,25 +17,36 @@ from questdeck_runtime.graph import nodes as g
 
 Part = g.Branch | g.Option | g.Trigger | g.Card | g.Chapter | g.End
 
-_in_stories: WeakKeyDictionary[Reach, dict[int, str]] = WeakKeyDictionary()
+# For each story by its id, the reasons by the `id` of each node.
+_in_stories: WeakKeyDictionary[Reach, dict[str, dict[int, str]]] = WeakKeyDictionary()
 
 
-def ruled_out(graph: g.Graph, mission: str | None, node: Part, *, alone: bool = False) -> str:
+def ruled_out(
+    graph: g.Graph,
+    mission: str | None,
+    node: Part,
+    story: g.Story | None = None,
+    *,
+    alone: bool = False,
+) -> str:
     """Why no play of `play the game` can run, offer, fire or bring in the node; or else "".
 
     With `alone`, no story that is played alone can either. The node must be the graph's own
-    object. Nothing is said of a story that uses no ruleset.
+    object, and `story` the one that it lies in. Nothing is said of a story that uses no ruleset.
     """
     game = reach(graph, mission, alone=alone)
     if not game.complete:
         return ""
     if isinstance(node, g.Card):
         return game.why_not(node.id)
-    if game.runs(node):
-        if game not in _in_stories:
-            _in_stories[game] = _dead_in_stories(game)
-        return _in_stories[game].get(id(node), "")
-    return _why_not(game, node)
+    if not game.runs(node):
+        return _why_not(game, node)
+    if story is None or story is not game.edition.stories.get(story.id):
+        return ""
+    known = _in_stories.setdefault(game, {})
+    if story.id not in known:
+        known[story.id] = _dead_in(story, game)
+    return known[story.id].get(id(node), "")
 
 
 def is_never_read(graph: g.Graph, mission: str | None, story: g.Story) -> bool:
@@ -64,27 +75,24 @@ def _why_not(game: Reach, node: g.Branch | g.Option | g.Trigger | g.Chapter | g.
     return told(steps) or f"Play never gets to {line(node.origin)}."
 
 
-def _dead_in_stories(game: Reach) -> dict[int, str]:
-    """By identity, what following each story in order rules out."""
-    around = Surroundings(game.graph)
+def _dead_in(story: g.Story, game: Reach) -> dict[int, str]:
+    """By identity, what following the story in order rules out."""
     dead: dict[int, str] = {}
-    for story in game.edition.stories.values():
-        if story.stands_alone or story.faulty or not story.chapters:
-            continue
-        search = Search(Lowered(story, around, is_read=not game.alone), DEFAULT_LIMITS)
-        if search.limit:
-            continue
-        visited = {at for at, _ in search.states}
-        for at, step in enumerate(search.lowered.steps):
-            owners: tuple[g.Chapter | g.Branch | g.Option | None, ...] = ()
-            if at < len(story.chapters) and at not in visited:
-                owners = (story.chapters[at],)
-            elif isinstance(step, Ask | Fork):
-                written = step.choice.options if isinstance(step, Ask) else step.branches
-                taken = search.taken.get(at, ())
-                owners = tuple(each for n, each in enumerate(written) if n not in taken)
-            for owner in filter(None, owners):
-                _bury(owner, f"No way through the story leads into {line(owner.origin)}.", dead)
+    if story.stands_alone or story.faulty or not story.chapters:
+        return dead
+    lowered = Lowered(story, Surroundings(game.graph), is_read=not game.alone)
+    search = Search(lowered, DEFAULT_LIMITS)
+    visited = {at for at, _ in search.states}
+    for at, step in () if search.limit else enumerate(lowered.steps):
+        owners: tuple[g.Chapter | g.Branch | g.Option | None, ...] = ()
+        if at < len(story.chapters) and at not in visited:
+            owners = (story.chapters[at],)
+        elif isinstance(step, Ask | Fork):
+            written = step.choice.options if isinstance(step, Ask) else step.branches
+            taken = search.taken.get(at, ())
+            owners = tuple(each for n, each in enumerate(written) if n not in taken)
+        for owner in filter(None, owners):
+            _bury(owner, f"No way through the story leads into {line(owner.origin)}.", dead)
     return dead
 
 

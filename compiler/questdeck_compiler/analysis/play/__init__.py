@@ -7,8 +7,10 @@ fixed amount of directed play (`search`), which can show that something happens,
 |---|---|
 | what one check plays, and what `--coverage` adds | `survey`; `campaign`, `jobs` |
 | a play as data, and playing it | `scripts`, `tables`, `watcher`, `replay`, `evidence` |
+| fitting a play to an edit | `realigning` |
 | listing | `listing`, `luck`, `positions`, `order`, `seeds`, `loops` |
-| directed play | `search`, `stretches`, `pursuit`, `guide`, `policy`, `archive`, `frontier` |
+| directed play | `search`, `stretches`, `pursuit`, `guide`, `archive`, `frontier`, `contests` |
+| choosing options in it | `policy`, `courier`, `habits` |
 | choosing cards in it | `card_routes`, `stacking` |
 | reporting | `findings`, `culprits`, `shortening` |
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import filterfalse
 from random import Random
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Handle, Thing
 
 _KEPT = 8  # in a group
+_MOST_EXACT = 20_000
 _COMPARED = 40  # groups, for one pick
 
 
@@ -70,6 +72,25 @@ class Archive:
             pick(self._random, pick(self._random, self._listed).cells) if self._listed else None
         )
         return cell
+
+
+class Novelty:
+    """Tells which of the values that signs or slots take are new, once they are blurred."""
+
+    def __init__(self) -> None:
+        self._blurred: set[tuple[int, Hashable]] = set()
+        self._exact: set[tuple[int, Any]] = set()  # Most values recur, and blurring is slow.
+
+    def new_among(self, values: Iterable[tuple[int, Any]]) -> list[tuple[int, Hashable]]:
+        if len(self._exact) > _MOST_EXACT:
+            self._exact.clear()
+        new = []
+        for each in filterfalse(self._exact.__contains__, values):
+            self._exact.add(each)
+            if (fact := (each[0], blurred(each[1]))) not in self._blurred:
+                self._blurred.add(fact)
+                new.append(fact)
+        return new
 
 
 def keep(random: Random, kept: list[Any], item: object, most: int) -> None:

@@ -6,28 +6,29 @@ Jobs, their seeds and their work are fixed beforehand, so the cores change only 
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
 from questdeck_compiler.analysis.limits import Limits
-from questdeck_compiler.analysis.parts import Game, Part
-from questdeck_compiler.analysis.play.jobs import Batch, Hunt, Job, started
+from questdeck_compiler.analysis.parts import Game, Part, Variant
+from questdeck_compiler.analysis.play.jobs import Batch, Hunt, Job, Lead, started
 from questdeck_compiler.analysis.play.scripts import Script, Table
 from questdeck_compiler.analysis.play.stretches import Style
 from questdeck_compiler.analysis.play.survey import Survey
 from questdeck_compiler.analysis.play.tables import seat_counts
 
 # For each round: its jobs, and the work of all together, in multiples of `Limits.play`. The early
-# rounds are short, since play is quicker once fewer conditions need watching.
-_ROUNDS = ((2, 20), (4, 60), (4, 110), (4, 110), (4, 110), (4, 110))
-_MENDING = ((2, 4), (2, 12))  # after an edit, with the plays that are left to go on from
+# rounds are short, since play is quicker once fewer conditions need watching. The last one picks up
+# what lies just beyond a late find.
+_ROUNDS = ((2, 20), (4, 60), (4, 110), (4, 110), (4, 110), (4, 100), (2, 10))
+_MENDING = ((2, 12), (2, 40))  # after an edit, with the plays that are left to go on from
 # A stacked deck makes a long witness, so the first rounds keep to the deals of real seeds.
 _ROUNDS_UNSTACKED = 2
 _PARTS_PER_UNIT = 1_400  # A move takes longer in a larger game, which so gets fewer.
 _STACKING = 0.5
 _MOST_PER_TARGET = 20  # in one round, in multiples of `Limits.play`
-_EARLIER_MOVES = 8_000  # of plays already known, that a job goes on from
+_EARLIER_MOVES = 6_000  # of leads, and again of plays already known, that a job goes on from
 _STYLES = (
     Style(0.1, 0.05, 3),
     Style(0.1, 0.15, 8, 3),
@@ -44,25 +45,22 @@ class Campaign:
     ) -> None:
         self.survey, self._game, self._limits = survey, survey.game, limits
         self._progress = progress
+        self._leads: list[Lead] = []  # from the last round
         self._size = len(Game(survey.game.graph, survey.game.graph.layers).parts)
 
-    def search(self, targets: Sequence[Part], *, is_mending: bool = False) -> None:
+    def search(
+        self, targets: Sequence[Part], *, is_mending: bool = False, needed: Sequence[Part] = ()
+    ) -> None:
+        """If only some of the targets are `needed`, it stops once those are shown."""
+        self._leads = []  # A whole search must owe nothing to cached plays.
         for number, (most, work) in enumerate(_MENDING if is_mending else _ROUNDS):
-            if targets := [part for part in targets if not self.survey.sighting(part)]:
+            targets = [part for part in targets if not self.survey.sighting(part)]
+            if not all(map(self.survey.sighting, needed or targets)):
                 moves = min(work, _MOST_PER_TARGET * len(targets)) * self._limits.play
                 moves = moves * _PARTS_PER_UNIT // (_PARTS_PER_UNIT + self._size)
                 stacking = _STACKING if is_mending or number >= _ROUNDS_UNSTACKED else 0
                 jobs = self._jobs(self._shares(targets, most), moves, number, stacking)
                 self.add(started(self._game, jobs))
-
-    def scripts(self) -> list[Script]:
-        """All that would have to be played again to know as much."""
-        survey = self.survey
-        sightings = [
-            survey.sighting(part) for part in self._game.parts if not survey.is_listed(part)
-        ]
-        sightings += [sighting for _, sighting in survey.evidence.mishaps.values()]
-        return list(dict.fromkeys(each.script() for each in sightings if each))
 
     def _shares(self, targets: Sequence[Part], most: int) -> list[list[Part]]:
         """Neighbours go together. With fewer targets than jobs, each has several."""
@@ -87,9 +85,8 @@ class Campaign:
             moves = max(work // len(shares), self._limits.play)
             targets = [places[id(part)] for part in share]
             if tables := self._tables(share):
-                jobs.append(
-                    Job(self._near(targets), Hunt(targets, known, tables, seed, moves, style))
-                )
+                scripts = self._near(targets, {table.mission for table in tables})
+                jobs.append(Job(scripts, Hunt(targets, known, tables, seed, moves, style)))
         return jobs
 
     def _tables(self, share: list[Part]) -> list[Table]:
@@ -103,21 +100,33 @@ class Campaign:
             for players in _mostly_small(seat_counts(self._game.graph, variant))
         ]
 
-    def _near(self, places: list[int]) -> list[Script]:
-        """The plays of the parts that are written nearest to those at these places."""
+    def _near(self, places: list[int], variants: set[Variant]) -> list[Script]:
+        """The leads for the parts at these places, and the plays of those written nearest."""
         parts = self._game.parts
-        scripts, moves = [], 0
-        for place in sorted(range(len(parts)), key=partial(_gap, places)):
-            if moves < _EARLIER_MOVES and (sighting := self.survey.sighting(parts[place])):
-                scripts.append(script := sighting.script())
-                moves += len(script.moves)
-        return scripts
+        leads = [
+            script
+            for place, script in self._leads
+            if place in places or (place is None and script.table.mission in variants)
+        ]
+        nearest = (parts[n] for n in sorted(range(len(parts)), key=partial(_gap, places)))
+        plays = (sighting.script() for part in nearest if (sighting := self.survey.sighting(part)))
+        return [*_as_many_as_fit(leads), *_as_many_as_fit(plays)]
 
     def add(self, batch: Batch) -> None:
+        self._leads = []
         for count, result in enumerate(batch.results, 1):
             self.survey.evidence.add(result.evidence(self._game))
+            self._leads += result.leads
             if self._progress:
                 self._progress(count, batch.size)
+
+
+def _as_many_as_fit(scripts: Iterable[Script]) -> Iterator[Script]:
+    moves = 0
+    for script in scripts:
+        yield script
+        if (moves := moves + len(script.moves)) >= _EARLIER_MOVES:
+            return
 
 
 def _gap(places: list[int], place: int) -> int:

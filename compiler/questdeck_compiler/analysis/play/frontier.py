@@ -16,6 +16,7 @@ from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.seats import score
 
 _LEADERS = 4  # for each deal
+_HANDED_ON = 2
 _LARGEST_COUNT = 64
 _SHARE_COUNTED = 0.3  # of turns: counting is slow, and a count usually lasts for several
 
@@ -65,6 +66,14 @@ class Frontier:
             ]
         values = ((name, v[slot]) for slot, name in self._gauges[machine])
         return {(name, len(value) if type(value) is tuple else value) for name, value in values}
+
+    def furthest(self) -> list[Cell]:
+        """For each variant, the positions with the best scores in a few deals."""
+        found: dict[Variant, list[Cell]] = defaultdict(list)
+        bests = [each[-1] for each in self._leaders.values() if each]
+        for _, cell in sorted(bests, key=lambda each: -each[0]):
+            found[cell.trail.start.table.mission].append(cell)
+        return [cell for cells in found.values() for cell in cells[:_HANDED_ON]]
 
     def leader(self) -> Cell | None:
         """The best of a few, by score, in one variant."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from typing import get_args
 
 from questdeck_compiler.analysis.blocks import block_owners
 from questdeck_compiler.analysis.parts import Game, Holder, Part
@@ -18,6 +19,8 @@ _DEEPEST_DEFINITION = 4
 _PREPARING = 4  # the distance within which a line is taken to prepare for the target
 _ORDERINGS = ("<", "<=", ">", ">=")
 _MOVES = ("move", "move-top", "move-at")
+# `isinstance` is slow with so wide a union.
+_STATEMENTS, _EXPRESSIONS = frozenset(get_args(g.Statement)), frozenset(get_args(g.Expression))
 Bearer = g.Card | g.Kind | g.Rule | g.Story
 
 
@@ -27,6 +30,8 @@ class Index:
     def __init__(self, game: Game) -> None:
         self._game = game
         self._steps: dict[int, dict[int, g.Node]] = {}
+        self._options: dict[int, set[str]] = {}
+        self._read_by: dict[str, list[g.Node]] = {}
         self.parent: dict[int, g.Node] = {}
         self.leading_to: dict[str, list[g.Node]] = defaultdict(list)  # statements
         self.procedures: dict[str, list[g.Procedure]] = defaultdict(list)
@@ -62,6 +67,19 @@ class Index:
                 id(n): n for n in nodes if type(n) in (g.Chapter, g.Goto, g.End)
             }
         return self._steps[id(story)]
+
+    def options(self, story: g.Story) -> set[str]:
+        if id(story) not in self._options:
+            self._options[id(story)] = {n.id for n in walk(story.chapters) if type(n) is g.Option}
+        return self._options[id(story)]
+
+    def read_by(self, procedure: str) -> list[g.Node]:
+        """Every node of the expressions that its lines work out."""
+        if procedure not in self._read_by:
+            bodies = tuple(each.body for each in self.procedures[procedure])
+            lines = (node for node in walk(bodies) if type(node) in _STATEMENTS)
+            self._read_by[procedure] = _nodes_of(e for line in lines for e in _expressions(line))
+        return self._read_by[procedure]
 
     def is_piece(self, card: str) -> bool:
         return self._game.is_piece(self.cards[card].kind)
@@ -104,7 +122,11 @@ def _expressions(node: g.Node) -> list[g.Node]:
         return [each for option in node.options for each in _expressions(option)]
     if isinstance(node, g.If):
         return [branch.condition for branch in node.branches if branch.condition]
-    return [child for child in children(node) if isinstance(child, g.Expression)]
+    return [child for child in children(node) if type(child) in _EXPRESSIONS]
+
+
+def _nodes_of(expressions: Iterable[g.Node]) -> list[g.Node]:
+    return list(walk(tuple(expressions)))
 
 
 def _topics(line: g.Statement, story: str) -> Iterator[str]:
@@ -144,13 +166,18 @@ class Guide:
         self.near_fields: dict[str, float] = {}  # that the last conditions on the way read
         self.comparisons: dict[int, g.Binary] = {}  # of numbers, in the last conditions on the way
         self._locals: set[int] = set()
+        self._calls: dict[str, list[tuple[float, int]]] = {}
         self.fields: set[str] = set()  # that the conditions on the way read
         self.things: set[str] = set()  # keys of the cards, places and stories on the way
         self._queue: list[tuple[float, int, g.Node]] = []
         self._causes: list[tuple[g.Node, float]] = []
         self._count = 0
+        self.story = f"story:{part.story.id}" if part.story else ""  # its key
+        self.cast = named_in(part.story.properties) if part.story else []
+        self.story_options: set[str] = set()
         if part.story is not None:
-            self.things |= {f"story:{part.story.id}", *named_in(part.story.properties)}
+            self.things |= {self.story, *self.cast}
+            self.story_options = index.options(part.story)
             self.settings += index.story_settings.get(part.story.id, ())
             self.steps = index.steps(part.story) if _in_chapter(part) else {}
         self._push(part.node, 0)
@@ -166,6 +193,10 @@ class Guide:
     @property
     def contested(self) -> Collection[g.Binary]:
         return () if self.steps else self.comparisons.values()
+
+    def wait_at(self, step: int) -> g.Call | None:
+        node = self.steps.get(step)
+        return node.gate if isinstance(node, g.Goto | g.End) else None
 
     def _pull_towards(self, line: g.Node, distance: float) -> None:
         """An option that prepares for the target is near it, however many chapters lie between."""
@@ -231,8 +262,12 @@ class Guide:
 
     def _read(self, conditions: Iterable[g.Node], distance: float, depth: int) -> None:
         """Watch a condition's values, and look for what could change them."""
+        if self._horizon:
+            self._read_nodes(_nodes_of(conditions), distance, depth)
+
+    def _read_nodes(self, nodes: list[g.Node], distance: float, depth: int) -> None:
         is_near = distance < self._horizon
-        for node in walk(tuple(conditions)) if self._horizon else ():
+        for node in nodes:
             if isinstance(node, g.Constant) and distance < 0.7 and depth < 2:
                 self.described += (cards := self._index.with_word.get(node.value, []))
                 self.things.update(cards)
@@ -260,9 +295,14 @@ class Guide:
             elif isinstance(node, g.Variable | g.Member) and is_near:
                 self._read_field(_field_of(node), distance, depth)
             elif isinstance(node, g.Call) and depth < _DEEPEST_DEFINITION:
-                bodies = [each.body for each in self._index.procedures[node.procedure]]
-                lines = [n for n in walk(tuple(bodies)) if isinstance(n, g.Statement)]
-                self._read([e for line in lines for e in _expressions(line)], distance, depth + 1)
+                self._read_call(node.procedure, distance, depth + 1)
+
+    def _read_call(self, procedure: str, distance: float, depth: int) -> None:
+        """Reading it again from no nearer would add nothing."""
+        earlier = self._calls.setdefault(procedure, [])
+        if not any(far <= distance and deep <= depth for far, deep in earlier):
+            earlier.append((distance, depth))
+            self._read_nodes(self._index.read_by(procedure), distance, depth)
 
     def _read_field(self, name: str, distance: float, depth: int) -> None:
         if name in self.fields:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
+from questdeck_compiler.analysis.limits import Limits
 from questdeck_compiler.analysis.parts import Game
+from questdeck_compiler.analysis.play.archive import Cell
 from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, mark_of
 from questdeck_compiler.analysis.play.replay import Replayer, rank_of
 from questdeck_compiler.analysis.play.scripts import Script, Table
@@ -16,6 +19,11 @@ from questdeck_compiler.gc_pause import collector_paused
 from questdeck_runtime.graph import nodes as g
 
 _WORTH_SHARING = 10_000  # moves; with fewer, starting processes would take longer
+_MENDING_WORK = 3  # times `Limits.play`
+_MENDING = Style(0, 0, 3, stacking=0.5)
+_MOST_LEADS = 20
+# A play to go on from: the nearest to the part at that place, or with None one that scored well.
+Lead = tuple[int | None, Script]
 
 
 class Hunt(NamedTuple):
@@ -29,20 +37,33 @@ class Hunt(NamedTuple):
     style: Style
 
 
+class Stale(NamedTuple):
+    """Plays from before an edit.
+
+    If only chapters were edited, `in_doubt` has each part that needs a play, with its last one.
+    """
+
+    scripts: Sequence[Script]
+    in_doubt: Mapping[int, Script | None] = {}
+
+
 class Job(NamedTuple):
-    """It goes on from its scripts; or, with no hunt, only replays them."""
+    """It goes on from its scripts. Or it replays stale ones, and hunts for what they have lost."""
 
     scripts: Sequence[Script]
     hunt: Hunt | None = None
+    stale: Stale | None = None
 
     @property
     def size(self) -> int:
-        return (self.hunt.work if self.hunt else 0) + sum(len(each.moves) for each in self.scripts)
+        scripts = self.stale.scripts if self.stale else self.scripts
+        return (self.hunt.work if self.hunt else 0) + sum(len(each.moves) for each in scripts)
 
 
 class Result(NamedTuple):
     shown: list[tuple[int, Script]]
     mishaps: list[tuple[Mishap, Script]]
+    leads: Sequence[Lead] = ()
 
     @staticmethod
     def of(game: Game, evidence: Evidence) -> Result:
@@ -71,20 +92,24 @@ class Batch(NamedTuple):
 
 def started(game: Game, jobs: list[Job]) -> Batch:
     """If they are worth sharing out, they run from now on, and not only once they are asked for."""
-    if not jobs:
-        return Batch(iter(()), 0)
+    own = [n for n, layer in enumerate(game.graph.layers) if any(layer is x for x in game.own)]
+    if sum(job.size for job in jobs) <= _WORTH_SHARING:
+        return Batch((done(game.graph, own, job) for job in jobs), len(jobs))
     from joblib import Parallel, delayed
 
-    own = [n for n, layer in enumerate(game.graph.layers) if any(layer is x for x in game.own)]
-    is_worth_sharing = len(jobs) > 1 and sum(job.size for job in jobs) > _WORTH_SHARING
-    parallel = Parallel(-1 if is_worth_sharing else 1, return_as="generator", batch_size=1)
+    parallel = Parallel(-1, return_as="generator", batch_size=1)
     return Batch(parallel(delayed(done)(game.graph, own, job) for job in jobs), len(jobs))
 
 
-def replays(scripts: Sequence[Script]) -> list[Job]:
-    ordered = sorted(scripts, key=lambda each: (str(each[:3]), each.moves))
+def replays(game: Game, stale: Stale, limits: Limits) -> list[Job]:
+    """After an edit to chapters there is little to do, and one job writes the game's code once."""
+    ordered = sorted(stale.scripts, key=lambda each: (str(each[:3]), each.moves))
+    if ordered and stale.in_doubt and limits.play:
+        known = frozenset(range(len(game.parts))).difference(stale.in_doubt)
+        hunt = Hunt(list(stale.in_doubt), known, (), 0, _MENDING_WORK * limits.play, _MENDING)
+        return [Job((), hunt, stale)]
     half = len(ordered) // 2
-    return [Job(each) for each in (ordered[:half], ordered[half:]) if each]
+    return [Job((), None, Stale(each)) for each in (ordered[:half], ordered[half:]) if each]
 
 
 def _sighting(script: Script) -> Sighting:
@@ -95,11 +120,33 @@ def done(graph: g.Graph, own: list[int], job: Job) -> Result:
     """`own` has the places of the project's layers. Only what replays is in the result."""
     game = Game(graph, [graph.layers[index] for index in own])
     with collector_paused():
-        scripts = _hunted(game, job.hunt, job.scripts) if job.hunt else job.scripts
-        return Result.of(game, Replayer(game).evidence(scripts))
+        replayer, evidence = Replayer(game), Evidence(game)
+        if job.stale:
+            evidence = replayer.evidence(job.stale.scripts, are_stale=True)
+            job = _for_the_lost(job, job.stale, Result.of(game, evidence))
+        if not job.hunt:
+            return Result.of(game, evidence)
+        scripts, leads = _hunted(game, job.hunt, job.scripts)
+        evidence.add(replayer.evidence(scripts))
+        return Result.of(game, evidence)._replace(leads=leads)
 
 
-def _hunted(game: Game, hunt: Hunt, earlier: Sequence[Script]) -> list[Script]:
+def _for_the_lost(job: Job, stale: Stale, replayed: Result) -> Job:
+    """It goes on from the plays that showed them, at the same tables."""
+    shown = {place for place, _ in replayed.shown}
+    lost = [place for place in stale.in_doubt if place not in shown]
+    scripts = [script for place in lost if (script := stale.in_doubt[place])]
+    tables = sorted(
+        {each.table for each in scripts or stale.scripts if not each.table.story}, key=str
+    )
+    if not (job.hunt and lost and tables):
+        return Job(())
+    return Job(
+        scripts, job.hunt._replace(targets=lost, known=job.hunt.known | shown, tables=tables)
+    )
+
+
+def _hunted(game: Game, hunt: Hunt, earlier: Sequence[Script]) -> tuple[list[Script], list[Lead]]:
     targets = [game.parts[place] for place in hunt.targets]
     # Chapters mark progress, and a trap is named after them.
     watched = [p for n, p in enumerate(game.parts) if n not in hunt.known or p.kind == "chapter"]
@@ -111,4 +158,11 @@ def _hunted(game: Game, hunt: Hunt, earlier: Sequence[Script]) -> list[Script]:
     found = Result.of(game, search.play.evidence)
     scripts = [script for place, script in found.shown if place not in hunt.known]
     scripts += [script for _, script in found.mishaps]
-    return [search.play.finished(script) for script in dict.fromkeys(scripts)]
+    left = [p for p in hunt.targets if not search.is_shown(game.parts[p], hunt.tables)]
+    cells: list[tuple[int | None, Cell | None]] = [
+        (place, search.nearest(game.parts[place])) for place in left[:_MOST_LEADS]
+    ]
+    cells += ((None, cell) for cell in search.play.frontiers[""].furthest())
+    finished = cache(search.play.finished)
+    leads = [(place, finished(cell.trail.script())) for place, cell in cells if cell]
+    return list(map(finished, dict.fromkeys(scripts))), leads

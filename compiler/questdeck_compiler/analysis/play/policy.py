@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from questdeck_compiler.analysis.play.guide import Guide
+from questdeck_compiler.analysis.play.habits import Habits
 from questdeck_compiler.analysis.play.replay import LoadedDice
 from questdeck_compiler.analysis.play.scripts import Swap
 from questdeck_runtime.bots.greedy import choose_greedily
@@ -20,6 +21,7 @@ from questdeck_runtime.vm.things import Thing
 
 # What a bot's decision costs, in moves.
 BOT_COST = 12
+_PASSING = 100.0  # the weight of an option that passes, for a seat that is only in the way
 _TASTES = (0.02, 0.2, 1.0, 1.0, 1.0, 5.0, 30.0)
 
 
@@ -59,8 +61,10 @@ class Dice(LoadedDice):
 class Policy:
     """Each has random tastes for options, so that between them they play in many styles."""
 
-    def __init__(self, random: Random, taken: Counter[Any], guide: Guide | None) -> None:
-        self._random, self._taken = random, taken
+    def __init__(
+        self, random: Random, taken: Counter[Any], habits: Habits, guide: Guide | None
+    ) -> None:
+        self._random, self._taken, self._habits = random, taken, habits
         # Some leave out the nearest options, so as to prepare for them first.
         signed = guide.options.items() if guide else ()
         share = 1 if guide and guide.steps else pick(random, (1, 0.6, 0.3))
@@ -72,6 +76,7 @@ class Policy:
             random, ((0.9, 0.05), (0.9, 0.05), (0.5, 0.5), (0.0, 0.0), (0.05, 0.9))
         )
         self.bot_share = 0.0
+        self.is_solo = False  # whether all seats but the first keep out of the way
         self._wanted: set[Thing] = set()
         self._destination: Thing | None = None
         self._arrived: set[int] = set()  # seats
@@ -98,8 +103,13 @@ class Policy:
         """Take a liking to most of these."""
         self._tastes |= {option: _TASTES[-1] for option in options if self._random.random() < 0.7}
 
-    def aim(self, state: State, keys: Iterable[str], urgent: Iterable[str] = ()) -> None:
-        """Favour these things, and head for a place that one of them is at, or is."""
+    def aim(
+        self, state: State, keys: Iterable[str], urgent: Iterable[str] = (), step: int = 0
+    ) -> None:
+        """Favour these things, and head for a place that one of them is at, or is.
+
+        The `step` is the last of a story's chapters and jumps that was met.
+        """
         world, random = state.machine.world, self._random
         first = [world.things[key] for key in urgent if key in world.things]
         things = [world.things[key] for key in sorted(keys) if key in world.things]
@@ -131,19 +141,23 @@ class Policy:
         is_signed = any(
             option.id in self._options or item in self._wanted for option, item in offered
         )
-        if random.random() < self.bot_share * (0.3 if is_signed else 1):
+        is_idle = self.is_solo and state.seat and state.turn and not is_signed
+        if not is_idle and random.random() < self.bot_share * (0.3 if is_signed else 1):
             self.cost += BOT_COST
             try:
                 return choose_greedily(state, int(random.random() * 2**30))
             except RuleError:  # The watcher reports a score that fails.
                 self.bot_share = 0
-        totals = list(accumulate(self._weights(state)))
+        totals = list(accumulate(self._passing(state) if is_idle else self._weights(state)))
         index = min(bisect(totals, random.random() * totals[-1]), len(offered) - 1)
         option, item = offered[index]
         self._taken.update((option.id, (option.id, _label(item))))
         if item is self._destination is not None:
             self._arrived.add(state.seat)
         return index
+
+    def _passing(self, state: State) -> list[float]:
+        return [_PASSING if self._habits.passes(option.id) else 1 for option, _ in state.offered]
 
     def _weights(self, state: State) -> list[float]:
         offered, weights, taken = state.offered, [], self._taken

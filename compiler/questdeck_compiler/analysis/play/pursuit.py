@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Hashable, Iterable, Iterator
-from random import Random
-from typing import NamedTuple
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from math import inf
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from questdeck_compiler.analysis.parts import Part
-from questdeck_compiler.analysis.play.archive import Archive, Cell, Group, blurred
-from questdeck_compiler.analysis.play.card_routes import CardRoutes
+from questdeck_compiler.analysis.play.archive import Archive, Cell, Group, Novelty
 from questdeck_compiler.analysis.play.contests import Contests
 from questdeck_compiler.analysis.play.guide import Guide, named_in
 from questdeck_compiler.analysis.play.policy import Policy, pick
+from questdeck_compiler.analysis.play.stretches import Stretches
 from questdeck_compiler.analysis.play.watcher import Watcher
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.state import State
-from questdeck_runtime.vm.things import Thing
+from questdeck_runtime.vm.things import Thing, Values
 
 _FAR = 4.0  # the distance of a position that has met no sign
 _MOST_SLOTS = 60
@@ -31,21 +32,26 @@ class _Relevant(NamedTuple):
     own: list[int]  # the story's variables
     near: list[int]  # those of them that the last conditions read
     cards: list[Thing]
-    piles: list[list[int]]  # for each zone that players have, its slots
+    piles: list[Callable[[Values], Any]]  # for each zone that players have, gets all of them
+
+    def fullest(self, v: Values) -> list[int]:
+        """For each of the piles, roughly the most that anyone has."""
+        return [max(map(len, each(v))).bit_length() for each in self.piles]
 
 
 class Pursuit:
-    def __init__(
-        self, target: Part, guide: Guide, watcher: CardRoutes, random: Random, ambition: float
-    ) -> None:
-        self._watcher = watcher
+    def __init__(self, target: Part, guide: Guide, play: Stretches) -> None:
+        self._watcher, self._habits, random = play.watcher, play.habits, play.random
         # What a story's hardest lines lack is usually a flag or a card from many chapters before.
         self._wants_change = bool(guide.steps) and random.random() < 0.8
-        self._ambition = 0 if guide.steps else ambition
+        self._ambition = 0 if guide.steps else play.style.ambition
         self._target, self._guide, self._random = target, guide, random
         self.archive = Archive(random)
         self.contests = Contests(guide.contested, random)
         self.helpful: deque[str] = deque(maxlen=12)  # options that lately came before progress
+        self.nearest: tuple[float, Cell | None] = inf, None  # with its distance
+        self._values = Novelty()
+        self._slot_values: dict[int, Novelty] = defaultdict(Novelty)  # by step
         self._seen: set[Hashable] = set()
         self._soonest: dict[Hashable, int] = {}  # turns
         self._relevant: dict[Machine, _Relevant] = {}
@@ -69,7 +75,7 @@ class Pursuit:
         relevant, v = self._parts_of(cell.state), cell.state.v
         places = self._places(cell.state)
         # Holding more of what the conditions read is usually progress.
-        sizes = [max(len(v[slot]) for slot in each).bit_length() for each in relevant.piles]
+        sizes = relevant.fullest(v)
         distance += sum(depth for _, depth in places) + sum(0.8 / (1 + size) for size in sizes)
         if self._wants_change:
             initial = cell.state.machine.world.initial
@@ -84,6 +90,8 @@ class Pursuit:
             detail = detail, *[v[slot] for slot in relevant.own]
         key = round(distance * 2), step, detail if step else None, *[zone for zone, _ in places]
         self.archive.add(key, distance, cell, step)
+        if distance <= self.nearest[0] and cell.state.offered:
+            self.nearest = distance, cell
         return distance
 
     def cards_to_draw(self, state: State) -> list[Thing]:
@@ -94,7 +102,7 @@ class Pursuit:
     def aim(self, policy: Policy, state: State, step: int) -> None:
         guide = self._guide
         urgent = named_in(guide.steps[step]) if step and step in guide.signs else []
-        policy.aim(state, guide.things, [*guide.cards, *(urgent if len(urgent) < 6 else ())])
+        policy.aim(state, guide.things, [*guide.cards, *(urgent if len(urgent) < 6 else ())], step)
 
     def follow(
         self, group: Group, policy: Policy, moves: Iterator[tuple[Cell, Cell]], path: list[Cell]
@@ -118,6 +126,8 @@ class Pursuit:
             for sign in watcher.reached:
                 if sign in guide.steps:
                     step, distance = sign, signs.get(sign, distance)
+            if step != last_step and (wait := guide.wait_at(last_step)):
+                self._habits.note_opening(wait, _last_options(recent, after))
             is_lost = bool(step) and step not in signs
             for sign, value in self._new_signs(watcher):
                 if recent:
@@ -133,10 +143,8 @@ class Pursuit:
             if after.state.offered and self._is_new(after.state, step):
                 now = self._add(after, distance, step)
                 if now < nearest - 0.05:
-                    chosen = (
-                        cell.trail.move.key.partition("=")[0] for cell, _ in list(recent)[-2:]
-                    )
-                    self.helpful += [*chosen, after.trail.move.key.partition("=")[0]]
+                    chosen = (cell.trail.move.option for cell, _ in list(recent)[-2:])
+                    self.helpful += [*chosen, after.trail.move.option]
                 nearest = now
 
     def _is_at_stake(self, state: State) -> bool:
@@ -150,28 +158,27 @@ class Pursuit:
         return True
 
     def _new_signs(self, watcher: Watcher) -> Iterable[tuple[int, Hashable]]:
-        signs, seen = self._guide.signs, self._seen
-        met = [(sign, blurred(value)) for sign, value in watcher.values if sign in signs]
+        signs = self._guide.signs
+        met = [each for each in watcher.values if each[0] in signs]
         met += [(s, None) for s in watcher.reached if s in signs and s not in self._guide.steps]
-        new = [each for each in met if each not in seen]
-        seen.update(new)
+        new = self._values.new_among(met)
         most = 0.7 if self._guide.steps else 2.5
         near = [each for each in new if each[0] in self._guide.goals or signs[each[0]] < most]
         return sorted(near, key=lambda each: signs[each[0]])[:2]
 
     def _is_new(self, state: State, step: int) -> bool:
         """Whether what the target depends on has a value new at this step, or has it sooner."""
-        slots, own, _, _, piles = self._parts_of(state)
-        filled = [max(len(state.v[slot]) for slot in each).bit_length() for each in piles]
+        relevant, places = self._parts_of(state), self._places(state)
         v, seen, count = state.v, self._seen, len(self._seen)
-        seen.update([(step, slot, blurred(v[slot])) for slot in slots])
-        seen.add((step, *filled, *self._places(state)))
-        values = step, *[v[slot] for slot in own]
-        stage = values, *[zone for zone, _ in self._places(state)]
+        held = zip(relevant.slots, map(v.__getitem__, relevant.slots), strict=True)
+        new = self._slot_values[step].new_among(held)
+        seen.add((step, *relevant.fullest(v), *places))
+        values = step, *[v[slot] for slot in relevant.own]
+        stage = values, *[zone for zone, _ in places]
         is_sooner = state.turn < self._soonest.get(stage, state.turn + 1)
         if is_sooner:
             self._soonest[stage] = state.turn
-        return is_sooner or len(seen) > count
+        return is_sooner or bool(new) or len(seen) > count
 
     def _parts_of(self, state: State) -> _Relevant:
         if state.machine not in self._relevant:
@@ -191,7 +198,8 @@ class Pursuit:
                 [world.slots[name] for name in own if name in world.slots],
                 [world.slots[name] for name, far in near.items() if far == min(near.values())],
                 [world.things[key] for key in guide.cards if key in world.things],
-                list(owned.values())[:5],
+                # With one slot, `itemgetter` would give no tuple.
+                [itemgetter(each[0], *each) for each in list(owned.values())[:5]],
             )
         return self._relevant[state.machine]
 
@@ -199,3 +207,15 @@ class Pursuit:
         holder = self._target.holder or self._target.node
         moment = holder.moment if isinstance(holder, g.Trigger) else ""
         return [self._watcher.place(state, card, moment) for card in self._parts_of(state).cards]
+
+
+def _last_options(recent: deque[tuple[Cell, int]], after: Cell) -> set[str]:
+    """Of the last two moves of one turn, but for those that name a card or a place."""
+    cells = [cell for cell, _ in list(recent)[-2:]]
+    moves = [cell.trail.move for cell in (*cells[1:], after)]
+    things = after.state.machine.world.things
+    return {
+        move.option
+        for cell, move in zip(cells, moves, strict=False)
+        if cell.state.turn == cells[-1].state.turn and move.key.partition("=")[2] not in things
+    }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Any
 from questdeck_compiler.analysis.parts import Game
 from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, marks_to_watch
 from questdeck_compiler.analysis.play.loops import Loops
+from questdeck_compiler.analysis.play.realigning import Realigner
 from questdeck_compiler.analysis.play.scripts import Move, Script, Trail
 from questdeck_compiler.analysis.play.tables import Dealer
 from questdeck_compiler.analysis.play.watcher import SELDOM, Watcher, is_lasting
@@ -20,7 +20,7 @@ from questdeck_runtime.vm.position import Position
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 
-_COPY_NUMBER = re.compile(r"#\d+$")
+_MOST_SKIPPED = 12  # moves in a row, after which a stale play has lost its way
 
 
 class LoadedDice(Chance):
@@ -82,18 +82,14 @@ def make_move(
     watcher.play(state, advance, in_words=in_words)
     if isinstance(item, Thing):
         watcher.brought_in(state, item)
-    return trail.then(Move(key, letter, tuple(dice.rolled)))
+    return trail.then(Move(key, letter, tuple(dice.rolled), watcher.chapters))
 
 
 def index_of(state: State, move: Move) -> int | None:
-    """The option with the move's key, or with another copy of its card, or with its letter."""
-    keys = [state.key(index) for index in range(len(state.offered))]
-    if move.key in keys:
-        return keys.index(move.key)
-    cards = [_COPY_NUMBER.sub("", key) for key in keys]
-    if (wanted := _COPY_NUMBER.sub("", move.key)) in cards:
-        return cards.index(wanted)
-    letters = [state.letter(index) for index in range(len(keys))]
+    """The option that the move names, or else the one with its letter."""
+    if (index := move.place_in(state)) is not None:
+        return index
+    letters = [state.letter(index) for index in range(len(state.offered))]
     return letters.index(move.letter) if move.letter in letters else None
 
 
@@ -115,13 +111,20 @@ def play_once(
 
 
 def steps(
-    dealer: Dealer, watcher: Watcher, scripts: Iterable[Script], *, in_words: bool = True
+    dealer: Dealer,
+    watcher: Watcher,
+    scripts: Iterable[Script],
+    *,
+    in_words: bool = True,
+    are_stale: bool = False,
 ) -> Iterator[tuple[State, State, Trail]]:
     """Each move's state before and after, and the play so far. What scripts share is played once.
 
-    A script stops where it no longer fits. The dealer's chance must be `LoadedDice`.
+    A script stops where it does not fit, unless it is stale and can be realigned. The dealer's
+    chance must be `LoadedDice`.
     """
     last: Script | None = None
+    realigner = Realigner(dealer.graph)
     path: list[tuple[State, Trail]] = []  # after each move of `last`
     for script in sorted(set(scripts), key=lambda each: (str(each[:3]), each.moves)):
         shared = 0
@@ -137,24 +140,44 @@ def steps(
                 last = None
                 continue
         last = script
-        for move in script.moves[shared:]:
-            before, trail = path[-1]
-            index = index_of(before, move) if trail.length else None
-            if trail.length and index is None:
+        for at in range(shared, len(script.moves)):
+            state, trail = path[-1]
+            if at > _MOST_SKIPPED and path[-_MOST_SKIPPED][0] is state:
                 break
-            state = before.copy()
-            assert isinstance(state.chance, LoadedDice)
-            state.chance.load(move.rolls)
-            try:
-                path.append((state, make_move(watcher, state, trail, index, in_words=in_words)))
-            except PlayError:
+            moves = [script.moves[at]]
+            if are_stale and at:
+                moves = realigner.in_place_of(state, script.moves[at:])
+            made = 0
+            for before, state, trail in _made(watcher, *path[-1], moves, in_words):
+                made += 1
+                yield before, state, trail
+            if made < len(moves):
                 break
-            yield before, *path[-1]
+            path.append((state, trail))
+
+
+def _made(
+    watcher: Watcher, state: State, trail: Trail, moves: list[Move], in_words: bool
+) -> Iterator[tuple[State, State, Trail]]:
+    """As far as they fit."""
+    for move in moves:
+        index = index_of(state, move) if trail.length else None
+        if trail.length and index is None:
+            return
+        before, state = state, state.copy()
+        assert isinstance(state.chance, LoadedDice)
+        state.chance.load(move.rolls)
+        try:
+            trail = make_move(watcher, state, trail, index, in_words=in_words)
+        except PlayError:
+            return
+        yield before, state, trail
 
 
 def rank_of(start: Script, length: int) -> tuple[int, ...]:
     """A whole game before a story alone, and one that needs few options of `play` before others."""
-    return bool(start.table.story), bool(start.draws), len(start.table.settings), length
+    table = start.table
+    return bool(table.story), bool(start.draws), len(table.settings), table.players, length
 
 
 def without_spare_draws(state: State, trail: Trail) -> Trail:
@@ -183,10 +206,10 @@ class Replayer:
         self._watcher = Watcher(game, marks_to_watch(game.parts), SELDOM)
         self._dealer = Dealer(game.graph, LoadedDice(), self._watcher)
 
-    def evidence(self, scripts: Sequence[Script]) -> Evidence:
+    def evidence(self, scripts: Sequence[Script], *, are_stale: bool = False) -> Evidence:
         evidence, watcher, loops = Evidence(self._game), self._watcher, Loops()
         ends = {(each[:3], len(each.moves)) for each in scripts}
-        for _, state, trail in steps(self._dealer, watcher, scripts):
+        for _, state, trail in steps(self._dealer, watcher, scripts, are_stale=are_stale):
             if (trail.start[:3], trail.length) in ends:  # It may have been kept to show a fault.
                 watcher.try_tools(state)
                 watcher.mishaps += filter(None, [loops.trap_at(state)])

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from questdeck_dsl.diagnostics import Witness
+
+if TYPE_CHECKING:
+    from questdeck_runtime.vm.state import State
+
+_COPY_NUMBER = re.compile(r"#\d+$")
 
 
 class Table(NamedTuple):
@@ -22,6 +29,19 @@ class Move(NamedTuple):
     key: str = ""
     letter: str = ""
     rolls: tuple[int, ...] = ()
+    chapters: tuple[str, ...] = ()  # the ids of those that it opened, if it was watched
+
+    @property
+    def option(self) -> str:
+        return self.key.partition("=")[0]
+
+    def place_in(self, state: State) -> int | None:
+        """Among the options on offer: the one with its key, or with another copy of its card."""
+        keys = [state.key(index) for index in range(len(state.offered))]
+        if self.key in keys:
+            return keys.index(self.key)
+        cards, wanted = [_COPY_NUMBER.sub("", key) for key in keys], _COPY_NUMBER.sub("", self.key)
+        return cards.index(wanted) if wanted in cards else None
 
 
 class Swap(NamedTuple):
@@ -46,6 +66,9 @@ class Script(NamedTuple):
     draws: tuple[int, ...]
     moves: tuple[Move, ...]
     swaps: tuple[Swap, ...] = ()  # only inside a search, which turns them into `draws`
+
+    def chapters(self) -> Iterator[str]:
+        return (chapter for move in self.moves for chapter in move.chapters)
 
     def witness(self, *, stands_alone: bool = False) -> Witness:
         table, letters = self.table, tuple([move.letter for move in self.moves[1:]])

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
+from random import Random
 
 from questdeck_compiler.analysis.parts import Game, Part
-from questdeck_compiler.analysis.play.archive import Group
+from questdeck_compiler.analysis.play.archive import Cell, Group
 from questdeck_compiler.analysis.play.contests import Contests
 from questdeck_compiler.analysis.play.evidence import mark_of
 from questdeck_compiler.analysis.play.guide import Guide, Index
@@ -24,8 +25,12 @@ _LED_LENGTH = 80
 _LENGTHS = (8, 15, 25, 25, 50, 50, 120)  # of a stretch, in moves
 _WANDERING = 0.4  # the share of a long search that has no target
 _RETRYING = 0.4  # the share of stretches that go back over a near miss
+_RESETTING = 0.3  # and that retell a play with the settings that the target reads
 _LONGEST_TRY = 2_000
 _FIRST_TRY = 60  # moves for each target; each round over the targets doubles it
+_FRESH_TRY = 200  # moves that a try must have, to begin again from the setup
+_AFRESH = 0.5  # the share of such tries at a story that do
+_MOST_OFFERED = 250  # positions found elsewhere, for one try
 
 
 class Search:
@@ -34,6 +39,7 @@ class Search:
         self._random, self._style = self.play.random, style
         self._index = Index(game)
         self._guides: dict[int, Guide] = {}
+        self._pursuits: dict[int, Pursuit] = {}  # by the `id` of their targets
 
     def watch_conditions(self, targets: Iterable[Part]) -> None:
         """Before any play. It makes the search sharper, and each move slower."""
@@ -51,50 +57,70 @@ class Search:
         shown = self.play.evidence.alone if tables[0].story else self.play.evidence.in_game
         return mark_of(target) in shown
 
+    def nearest(self, target: Part) -> Cell | None:
+        """Of the positions that the last `pursue` found for it."""
+        return self._pursuits[id(target)].nearest[1] if id(target) in self._pursuits else None
+
     def pursue(self, targets: Sequence[Part], tables: Sequence[Table], end: int) -> None:
         """Until every target is shown, or `spent` reaches `end`."""
         allowance = _FIRST_TRY
-        pursuits: dict[int, Pursuit] = {}
+        self._pursuits = {}
         while self.play.spent < end and (
             targets := [t for t in targets if not self.is_shown(t, tables)]
         ):
             start = self.play.spent
-            pursuits = {id(each): pursuits[id(each)] for each in targets if id(each) in pursuits}
+            self._pursuits = {
+                key: self._pursuits[key] for key in map(id, targets) if key in self._pursuits
+            }
             for target in sorted(targets, key=lambda _: self._random.random()):
                 if self.play.spent < end and not self.is_shown(target, tables):
-                    if id(target) not in pursuits:
-                        pursuits[id(target)] = Pursuit(
-                            target,
-                            self._guide(target),
-                            self.play.watcher,
-                            self._random,
-                            self._style.ambition,
-                        )
                     stop = min(end, self.play.spent + allowance)
-                    self._attempt(target, pursuits[id(target)], tables, stop)
+                    self._attempt(target, tables, stop)
             if not all(self.is_shown(target, tables) for target in targets):
                 self.wander(
                     tables, min(end, self.play.spent + int((self.play.spent - start) * _WANDERING))
                 )
             allowance = min(allowance * 2, _LONGEST_TRY)
 
-    def _attempt(self, target: Part, pursuit: Pursuit, tables: Sequence[Table], end: int) -> None:
-        guide, story = self._guide(target), tables[0].story
+    def _attempt(self, target: Part, tables: Sequence[Table], end: int) -> None:
+        guide, random = self._guide(target), self._random
         tables = [each for each in tables if each.mission in target.variants] or tables
         if guide.steps:  # Other seats' turns seldom help a story along.
             fewest = min(table.players for table in tables)
-            tables = [t for t in tables for _ in range({0: 4, 1: 1}.get(t.players - fewest, 0))]
+            tables = [table for table in tables if table.players <= fewest + 1]
         if guide.settings:
             tables = [*tables, *self.play.with_settings(tables, guide.settings) * 3]
+        if guide.steps and end - self.play.spent >= _FRESH_TRY and random.random() < _AFRESH:
+            # The known plays may all share a past that bars the way.
+            pursuit, models, tables = Pursuit(target, guide, self.play), [], [pick(random, tables)]
+        else:
+            if id(target) not in self._pursuits:
+                self._pursuits[id(target)] = Pursuit(target, guide, self.play)
+            pursuit = self._pursuits[id(target)]
+            models = self._offer_known(pursuit, guide, tables)
+        self._go_on(target, pursuit, models, tables, end)
+
+    def _offer_known(self, pursuit: Pursuit, guide: Guide, tables: Sequence[Table]) -> list[Cell]:
+        """Gives those that came near, the nearest first."""
+        story = tables[0].story
         fitting = {(table.mission, story) for table in tables}
         known = [(cell, sign) for sign in guide.signs for cell in self.play.pools.get(sign, ())]
-        frontier, random = self.play.frontiers[story], self._random
+        frontier = self.play.frontiers[story]
         sources = () if guide.steps else (frontier.archive.sample, frontier.leader) * 12
         samples = [(cell, None) for source in sources if (cell := source())]
-        for cell, sign in (*known, *samples):
+        offers = [*known, *samples]
+        if len(offers) > _MOST_OFFERED:
+            offers.sort(key=lambda each: guide.signs.get(each[1] or 0, 0) * self._random.random())
+        for cell, sign in offers[:_MOST_OFFERED]:
             if (cell.trail.start.table.mission, cell.trail.start.table.story) in fitting:
                 pursuit.offer(cell, sign)
-        models = [cell for cell, sign in known if guide.signs[sign] < _MODEL_DISTANCE]
+        known.sort(key=lambda each: guide.signs[each[1]])
+        return [cell for cell, sign in known if guide.signs[sign] < _MODEL_DISTANCE]
+
+    def _go_on(
+        self, target: Part, pursuit: Pursuit, models: list[Cell], tables: Sequence[Table], end: int
+    ) -> None:
+        guide, random = self._guide(target), self._random
         while self.play.spent < end and not self.is_shown(target, tables):
             group, start = pursuit.archive.next()
             policy, length = self.play.new_policy(guide), pick(random, _LENGTHS)
@@ -107,8 +133,12 @@ class Search:
             elif path:
                 policy.vary(later)
                 group, start, length = Group(0, 0), path.pop(), _LED_LENGTH
+            elif models and guide.settings and not guide.steps and random.random() < _RESETTING:
+                script = _early_in(random, models).trail.script()
+                (table,) = self.play.with_settings([script.table], guide.settings)
+                start, first = self.play.start(script._replace(table=table, moves=())), script.moves
             elif models and random.random() < self._style.stacking / 2:
-                model = pick(random, models)
+                model = _early_in(random, models)
                 if script := recast(model, pursuit.cards_to_draw(model.state), random):
                     start, first, length = (
                         self.play.start(script._replace(moves=())),
@@ -136,3 +166,7 @@ class Search:
                 policy.aim(cell.state, ())
             for _ in self.play.stretch(cell or self.play.new_game(tables), policy, length):
                 pass
+
+
+def _early_in(random: Random, cells: list[Cell]) -> Cell:
+    return cells[int(random.random() ** 3 * len(cells))]

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
 from questdeck_compiler.analysis.parts import Game, Part
-from questdeck_compiler.analysis.play.archive import Cell, blurred, keep
+from questdeck_compiler.analysis.play.archive import Cell, Novelty, keep
 from questdeck_compiler.analysis.play.card_routes import CardRoutes
+from questdeck_compiler.analysis.play.courier import Courier
 from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, marks_to_watch
 from questdeck_compiler.analysis.play.frontier import Frontier
 from questdeck_compiler.analysis.play.guide import Guide
+from questdeck_compiler.analysis.play.habits import Habits
 from questdeck_compiler.analysis.play.loops import Loops
 from questdeck_compiler.analysis.play.policy import Dice, Policy, pick
 from questdeck_compiler.analysis.play.replay import (
@@ -33,6 +35,8 @@ from questdeck_runtime.vm.state import State
 
 _SETUP_COST = 30  # in moves
 _KEPT_PER_SIGN = 8
+_SOLO = 0.5  # the share of stretches that one seat has to itself, since rivals make progress slow
+_HURRYING = 0.75  # the share of the stretches towards a chapter that a courier plays
 # `play` stops a game after 1,000 turns, and a witness must fit on a command line.
 _MOST_TURNS = 900
 _LONGEST = 3_000
@@ -59,12 +63,13 @@ class Stretches:
         self.pools: dict[int, list[Cell]] = defaultdict(list)  # by the sign that was met there
         # By the story that is played alone, or "" for the whole game.
         self.frontiers: dict[str, Frontier] = defaultdict(partial(Frontier, self.random))
+        self.habits = Habits()
         self._dice = Dice(self.random)
         self._dealer = Dealer(game.graph, self._dice, self.watcher)
         self._loops = Loops()
         self._met: Counter[int] = Counter()
         self._taken: Counter[Any] = Counter()
-        self._facts: set[Hashable] = set()
+        self._facts = Novelty()
         self._avoided: set[int] = set()
 
     def avoid(self, lines: Iterable[g.Statement]) -> None:
@@ -75,7 +80,8 @@ class Stretches:
     def begin_with(self, scripts: Iterable[Script]) -> None:
         """Go on from the positions in these plays too."""
         path: list[Cell] = []  # after each move of the play
-        for _, state, trail in steps(self._dealer, self.watcher, scripts, in_words=False):
+        played = steps(self._dealer, self.watcher, scripts, in_words=False, are_stale=True)
+        for _, state, trail in played:
             if trail.length == 1:
                 path = [self.start(trail.start._replace(draws=()))]
             if state.draws:  # They would not fit wherever else the search goes from here.
@@ -96,7 +102,10 @@ class Stretches:
         return found
 
     def new_policy(self, guide: Guide | None) -> Policy:
-        policy = Policy(self.random, self._taken, guide)
+        if guide and guide.steps and self.random.random() < _HURRYING:
+            return Courier(self.random, self._taken, self.habits, guide)
+        policy = Policy(self.random, self._taken, self.habits, guide)
+        policy.is_solo = self.random.random() < _SOLO
         if self.random.random() < self.style.bot_share:
             policy.bot_share = pick(self.random, (0.5, 0.9))
         return policy
@@ -120,7 +129,6 @@ class Stretches:
         """Make the `first` moves, play on, and yield the positions before and after each move."""
         dice, story = self._dice, before.trail.start.table.story
         in_words = self.random.random() < self.style.words_share
-        dice.high, dice.low = policy.high, policy.low
         asked: Counter[object] = Counter()
         self.spent += 1 if before.trail.length else _SETUP_COST
         for move in (*first, *[None] * length):
@@ -134,6 +142,7 @@ class Stretches:
                 index = policy.choose(state) if move is None else index_of(state, move)
                 if index is None:
                     return
+            dice.high, dice.low = policy.high, policy.low
             dice.begin(move.rolls if move else (), trail.start.swaps, len(before.shuffles))
             state = state.copy()
             try:
@@ -156,6 +165,7 @@ class Stretches:
         """Note what the last move showed, and give the position that it led to."""
         watcher, met, random = self.watcher, self._met, self.random.random
         note(self.evidence, watcher, state, trail)
+        self.habits.note_move(before.state, trail.move.option, state)
         latest, frontier = before.latest, self.frontiers[trail.start.table.story]
         if watcher.handled:
             latest = {**latest, **{card.kind: card for card in watcher.handled}}
@@ -170,10 +180,8 @@ class Stretches:
                 self._pool(sign, before, after)
             if met[sign] == 1:
                 frontier.archive.add(sign, 0, after)
-        for sign, value in dict.fromkeys(watcher.values):
-            if (found := (sign, blurred(value))) not in self._facts:
-                self._facts.add(found)
-                self._pool(sign, before, after)
+        for sign, _ in self._facts.new_among(watcher.values):
+            self._pool(sign, before, after)
         return after
 
     def _pool(self, sign: int, *cells: Cell) -> None:

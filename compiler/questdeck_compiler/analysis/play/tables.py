@@ -20,13 +20,13 @@ class Dealer:
     """Makes each machine once."""
 
     def __init__(self, graph: g.Graph, chance: Chance, observer: Observer) -> None:
-        self._graph, self._chance, self._observer = graph, chance, observer
+        self.graph, self._chance, self._observer = graph, chance, observer
         self._machines: dict[tuple[Variant, int], Machine] = {}
 
     def machine(self, mission: Variant, players: int) -> Machine:
         if (mission, players) not in self._machines:
             self._machines[mission, players] = Machine(
-                self._graph,
+                self.graph,
                 mission=mission,
                 players=players,
                 chance=self._chance,

@@ -57,6 +57,7 @@ class Watcher(Observer):
         self.reached: list[int] = []
         self.values: list[tuple[int, Any]] = []  # of watched expressions
         self.mishaps: list[Mishap] = []
+        self.chapters: tuple[str, ...] = ()  # the ids of those opened
         self.values_before: dict[MishapKind, list[tuple[int, Any]]] = {}  # the last failure of each
         self.watches_tools = False  # a bot's score and the table's description, as well as play
         self._budget, self._longest = STEP_BUDGET, 0
@@ -69,6 +70,7 @@ class Watcher(Observer):
                 self._victories[part.variants[0]] = id(part)
         self._words: dict[int, tuple[g.Assign, str, set[str]]] = {}  # by the value assigned
         self._holding: set[int] = set()  # expressions whose value brings a card to light
+        self._places: list[Thing] = []  # of the board, stored in this move
         self._watch_stores(game)
         procedures = [each for layer in game.graph.content[1:] for each in layer.procedures]
         self._has_waits = any(each.id.startswith(_WAITS[0]) for each in procedures)
@@ -96,7 +98,7 @@ class Watcher(Observer):
 
     def play(self, state: State, advance: Callable[[State], object], *, in_words: bool) -> None:
         """`in_words` also works out all that a person or a bot would be told. It is slower."""
-        self.reached, self.values, self.mishaps = [], [], []
+        self.reached, self.values, self.mishaps, self.chapters = [], [], [], ()
         self._chooser = state.seat if len(state.offered) > 1 else None
         is_first = len(state.frames) == 1
         state.logging, state.step_budget = in_words, self._budget
@@ -117,6 +119,8 @@ class Watcher(Observer):
             state.log = None
             if is_first:
                 self._held_from_the_start(state)
+            if self._places:
+                self._put_on_the_board(state)
         if state.stuck_at is not None:
             kind: MishapKind = "no-option" if state.stuck == "no-option" else "dead-end"
             lines = (state.stuck_at, *reversed(state.machine.program.callers(state.frames)))
@@ -171,6 +175,13 @@ class Watcher(Observer):
             if world.slot_fields[slot].role != "zone" and isinstance(state.v[slot], Thing):
                 self.brought_in(state, state.v[slot])
 
+    def _put_on_the_board(self, state: State) -> None:
+        world, v = state.machine.world, state.v
+        for slot in [each for each in world.card_slots if v[each] in self._places]:
+            if (owner := world.slot_owners[slot]) and v[slot] is not world.initial[slot]:
+                self.brought_in(state, owner)
+        self._places = []
+
     def brought_in(self, state: State, thing: Thing) -> None:
         for card in self._cards.get(thing.copies[0].key, ()):
             if card.origin == thing.origin:
@@ -179,10 +190,15 @@ class Watcher(Observer):
     def node_reached(self, s: State, node: g.Node) -> None:
         self.reached.append(id(node))
 
+    def chapter_opened(self, s: State, chapter: g.Chapter, you: Thing | None) -> None:
+        self.chapters += () if chapter.id in self.chapters else (chapter.id,)
+
     def value_found(self, s: State, node: g.Expression, value: Any) -> None:
         self.values.append((key := id(node), value))
         if key in self._holding and isinstance(value, Thing):
             self.brought_in(s, value)
+            if s.machine.edition.board_kind in value.kinds:
+                self._places.append(value)
         elif key in self._words and value is not None:
             line, name, words = self._words[key]
             if value not in words:
