@@ -236,3 +236,12 @@ def adds_to_play(layer: g.Layer) -> bool:
         or bool(layer.removals)
         or any(not story.stands_alone for story in layer.stories)
     )
+
+
+def is_only_a_name(graph: g.Graph, variant: Variant) -> bool:
+    """Whether it is a mission that plays just like the game without one."""
+    layers = [each for each in graph.layers_of(variant) if each.home]
+    return bool(layers) and all(
+        each == g.Layer(each.id, each.role, title=each.title, description=each.description)
+        for each in layers
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis.blocks import blocks_of
@@ -39,19 +39,20 @@ def check_compilation(
     return sift(all_findings(compilation, limits), compilation).reported
 
 
-def game_result(
+def findings_and_game(
     compilation: Compilation, limits: Limits, reuse: CheckReuse, *, all_cores: bool = False
-) -> GameResult | None:
-    """None if there is no game that can be played."""
-    if compilation.failed or not compilation.graph.has_rules:
-        return None
+) -> tuple[list[Diagnostic], GameResult | None]:
+    """With what was found in the game, if there is one that can be played."""
+    unplayed = cache(partial(_unplayed, compilation, limits, reuse))
 
     def work() -> GameResult:
         from questdeck_compiler.check.game import checked
 
-        return checked(compilation, limits, all_cores=all_cores)
+        return checked(compilation, limits, all_cores=all_cores, while_waiting=unplayed)
 
-    return reuse.of_game(compilation, work)
+    is_playable = compilation.graph.has_rules and not compilation.failed
+    game = reuse.of_game(compilation, work) if is_playable else None
+    return _with_play(unplayed(), compilation, limits, reuse, game), game
 
 
 def all_findings(
@@ -60,7 +61,14 @@ def all_findings(
     reuse: CheckReuse = NO_CACHE,
     game: GameResult | None = None,
 ) -> list[Diagnostic]:
-    """`game` is its `game_result`, if that is known already."""
+    """`game` is what was found in the game, if that is known already."""
+    if game is None:
+        return findings_and_game(compilation, limits, reuse)[0]
+    return _with_play(_unplayed(compilation, limits, reuse), compilation, limits, reuse, game)
+
+
+def _unplayed(compilation: Compilation, limits: Limits, reuse: CheckReuse) -> list[Diagnostic]:
+    """Those that need not wait for the whole game to be played."""
     found = [*compilation.diagnostics]
     found += reuse.of_play(compilation, "requirements", partial(broken_requirements, compilation))
     found += _table_faults(compilation, reuse)
@@ -68,20 +76,29 @@ def all_findings(
     found += icon_faults(compilation, reuse)
     found += game_slips(compilation, reuse)
     found += internal_names(compilation)
-    stories = [(story, blocks_of(story)) for story, _ in _sound_stories(compilation)]
-    for story, blocks in stories:
+    for story, _ in _sound_stories(compilation):
+        blocks = blocks_of(story)
         if story.stands_alone:
             found += reuse.of_story(story, "play", partial(_lone_findings, story, blocks, limits))
         else:
             found += _slips(story, blocks, compilation.graph)
+    return found
+
+
+def _with_play(
+    found: list[Diagnostic],
+    compilation: Compilation,
+    limits: Limits,
+    reuse: CheckReuse,
+    game: GameResult | None,
+) -> list[Diagnostic]:
     of_setup = {each.span for each in found if each.code == "setup-fails"}
-    game = game or game_result(compilation, limits, reuse)
     ruled = _ruled_findings(compilation, limits, reuse, game)
     found += (each for each in ruled if each.span not in of_setup or each.severity != "error")
     earlier = tuple(found)
-    for story, blocks in stories:
+    for story, _ in _sound_stories(compilation):
         if story.stands_alone or not compilation.failed:
-            found += unset_flags(story, blocks, compilation.graph, earlier)
+            found += unset_flags(story, blocks_of(story), compilation.graph, earlier)
     found += _false_claims(compilation, limits, reuse)
     return sorted(found, key=lambda diagnostic: (diagnostic.span, diagnostic.code))
 

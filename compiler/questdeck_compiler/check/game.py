@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -64,7 +64,13 @@ class GameCheck:
         return GameResult(tuple(found), decided, len(parts))
 
 
-def checked(compilation: Compilation, limits: Limits, *, all_cores: bool = False) -> GameResult:
+def checked(
+    compilation: Compilation,
+    limits: Limits,
+    *,
+    all_cores: bool = False,
+    while_waiting: Callable[[], object] = lambda: None,
+) -> GameResult:
     """The proofs steer the play only if they find something, so it can start beside them."""
     game = Game(compilation.graph, compilation.own_layers)
 
@@ -75,6 +81,7 @@ def checked(compilation: Compilation, limits: Limits, *, all_cores: bool = False
     if all_cores and len(game.parts) >= _MANY_PARTS and has_second_core():
         with meanwhile(hopefully) as hoped:
             above = Above.of(compilation, game, limits)
+            while_waiting()
             found = None if above.findings or _rules_a_story_out(game, ()) else hoped()
         if found and not _rules_a_story_out(game, found[1]):
             return found[0]

@@ -122,7 +122,7 @@ def _has_translations(project: Project) -> bool:
 def _report(
     project: Project, limits: Limits, reuse: CheckReuse, coverage: Progress | None, all_cores: bool
 ) -> Report:
-    from questdeck_compiler.check.findings import all_findings, game_result
+    from questdeck_compiler.check.findings import all_findings, findings_and_game
     from questdeck_compiler.check.guesses import Guesses
     from questdeck_compiler.check.silencing import sift
     from questdeck_compiler.lower.compilation import compile_project
@@ -137,12 +137,11 @@ def _report(
 
         verdicts, game = covered(compilation, limits, reuse, coverage)
         rows = list(_rows(verdicts, compilation, unnamed))
-    else:
-        game = game_result(compilation, limits, reuse, all_cores=all_cores)
-    parts, decided = (game.parts, game.decided) if game else (0, 0)
-    if coverage:
+        findings = all_findings(compilation, limits, reuse, game)
         parts, decided = len(rows), sum(row.verdict != "undecided" for row in rows)
-    findings = all_findings(compilation, limits, reuse, game)
+    else:
+        findings, game = findings_and_game(compilation, limits, reuse, all_cores=all_cores)
+        parts, decided = (game.parts, game.decided) if game else (0, 0)
     if _has_translations(project):
         from questdeck_compiler.i18n.findings import translation_findings
 

@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 
 from questdeck_compiler.analysis.game.ruled_out import is_never_read
 from questdeck_compiler.analysis.limits import DEFAULT_LIMITS, Budget, Limits
-from questdeck_compiler.analysis.parts import Game, Part, Variant
+from questdeck_compiler.analysis.parts import Game, Part, Variant, is_only_a_name
 from questdeck_compiler.analysis.play.evidence import Evidence, Sighting, mark_of
 from questdeck_compiler.analysis.play.listing import Listing
 from questdeck_compiler.analysis.play.scripts import Table
@@ -127,7 +127,7 @@ class Survey:
             end = search.play.spent + work // 2 // len(alone)
             search.pursue([part for part in targets if part.story is story], [table], end)
             search.wander([table], min(end, search.play.spent + work // 10))
-        if tables := self._tables(is_few):
+        if tables := self._tables(is_few, set(map(game.home, alone))):
             search.pursue(suspects, tables, search.play.spent + work // 4)
             targets = [part for part in targets if id(part.story) not in self.unread]
             search.pursue(targets, tables, work)
@@ -158,13 +158,21 @@ class Survey:
                 )
         return stories
 
-    def _tables(self, has_time: bool) -> list[Table]:
-        """Each table needs code of its own, so a check with much to show keeps to one a variant."""
-        tables = []
-        for variant in (each for each in self.playable if each not in self.listings):
-            counts = seat_counts(self.game.graph, variant)
+    def _tables(self, has_time: bool, homes: set[Variant]) -> list[Table]:
+        """Each table needs code of its own, so a check with much to show keeps to one a variant.
+
+        The smallest tables of the `homes` have theirs already, from stories played alone.
+        """
+        graph, tables = self.game.graph, []
+        variants = [each for each in self.playable if each not in self.listings]
+        if not has_time and None in variants:
+            variants = [each for each in variants if not is_only_a_name(graph, each)]
+        has_rivals_elsewhere = any(seat_counts(graph, v)[-1] > 1 for v in set(variants) - homes)
+        for variant in variants:
+            counts = seat_counts(graph, variant)
             two = min(max(2, counts[0]), counts[-1])
+            one = counts[0] if variant in homes and has_rivals_elsewhere else two
             # The smallest is tried most, since its plays are the shortest.
-            chosen = [counts[0], counts[0], two] if has_time else [two]
+            chosen = [counts[0], counts[0], two] if has_time else [one]
             tables += [Table(variant, players) for players in chosen]
         return tables

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from questdeck_compiler.analysis import ranges as r
+from questdeck_compiler.analysis.parts import is_only_a_name
 from questdeck_compiler.analysis.reach.atoms import ANY_TEXT, EITHER, NOTHING, PLAYER, Atoms, union
 from questdeck_compiler.analysis.reach.facts import Locals, OutOfWork
 from questdeck_compiler.analysis.reach.notes import Caps
@@ -20,6 +21,7 @@ from questdeck_compiler.analysis.reach.runs import Runs
 from questdeck_compiler.analysis.reach.sites import Site, sites_of
 from questdeck_compiler.analysis.reach.statements import Statements
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.bookkeeping import EXACT_COUNTS, sort_of
 from questdeck_runtime.graph.display import DISPLAY_PHRASES, MOMENT, STANDING, measure_name
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
@@ -124,7 +126,8 @@ class Reach:
     def _telling(self, runs: list[Runs]) -> Caps:
         """The caps that hold for every way to begin, and that leave out something."""
         flow, numbers, caps = self.flow, self.atoms.numbers, Caps({}, {})
-        for key in list(flow.notes.writes):
+        # A cap costs a second pass, and a story's own engine follows these counts better.
+        for key in [each for each in flow.notes.writes if sort_of(each[1]) not in EXACT_COUNTS]:
             held = flow.held(key) & numbers.all
             if all(held & ~numbers.of(each.cap(key)) for each in runs):
                 values = r.union(each.cap(key) for each in runs)
@@ -255,19 +258,13 @@ def _shared_for(graph: g.Graph) -> _Shared:
     return _shared[0]
 
 
-def _is_only_a_name(layer: g.Layer) -> bool:
-    return layer == g.Layer(layer.id, layer.role, title=layer.title, description=layer.description)
-
-
 def reaches(graph: g.Graph, missions: Iterable[str | None]) -> list[Reach]:
     """With stories played alone too, and each different game once."""
     return list(dict.fromkeys(reach(graph, mission, alone=True) for mission in missions))
 
 
 def reach(graph: g.Graph, mission: str | None, *, alone: bool = False) -> Reach:
-    parts = [each for each in graph.layers_of(mission) if each.home]
-    if parts and all(map(_is_only_a_name, parts)):
-        mission = None
+    mission = None if is_only_a_name(graph, mission) else mission
     games = _shared_for(graph).games
     if (mission, alone) not in games:
         games[mission, alone] = Reach(graph, mission, alone=alone)
