@@ -8,30 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from questdeck_runtime.bots.passes import idle_option
 from questdeck_runtime.errors import PlayError
-from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.vm.narration import Words
 from questdeck_runtime.vm.seats import played_by
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 from questdeck_runtime.vm.visibility import EVERYONE, seen_by
-
-
-def idle_option(state: State) -> int | None:
-    """The one option on offer that changes nothing, as "Play no more" does."""
-    node = state.site and state.site.node
-    if not isinstance(node, g.Choice) or state.is_asked_unseen():
-        return None
-    idle = [
-        index
-        for index, (option, _) in enumerate(state.offered)
-        if not option.slot
-        and all(
-            isinstance(x, g.Break | g.Return | g.Prose) for x in node.options[option.position].body
-        )
-    ]
-    return idle[0] if len(idle) == 1 else None
 
 
 def pass_option(state: State) -> int | None:

@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from questdeck_runtime.bots.passes import idle_option
 from questdeck_runtime.errors import PlayError, QuestdeckError
 from questdeck_runtime.session.session import Session
 from questdeck_runtime.vm.guesses import resample
 from questdeck_runtime.vm.seat_view import hidden_from
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
-from questdeck_workbench.passing import idle_option
 
 _MOST_TRIED = 60  # options of one question
 _MOST_FOLLOWING = 12  # options of the question that follows a card

@@ -21,6 +21,9 @@ Reading = dict[str, float]
 _COUNTED = ("number", "flag")
 _LARGEST = 1000
 _SMALL_ZONE = 12  # cards; a larger pile of the table's is only counted
+_TURNED = " turned down"
+_ACTORS = ("player", "story", "chapter")
+_MOST_TALLIES = 40
 _LAYOUT = ("copies", "number", "x", "y")
 
 
@@ -41,6 +44,7 @@ class Gauges:
         self._printed: dict[Thing, list[tuple[str, float]]] = {}
         self._of_pile = lru_cache(maxsize=256)(self._pile)  # Most lie still for many decisions.
         self._slots: defaultdict[Thing | None, list[int]] = defaultdict(list)
+        self._on_pieces: list[tuple[str, int]] = []
         for slot, field in world.slot_fields.items():
             owner = world.slot_owners[slot]
             is_counted = field.role == "state" and field.type.name in _COUNTED
@@ -48,6 +52,8 @@ class Gauges:
             is_storys = owner is None and world.players and field.id not in world.edition.fields
             if field.role == "zone" or (is_counted and not is_storys):
                 self._slots[owner].append(slot)
+            if is_counted and owner and "piece" in owner.kinds and owner.kinds.isdisjoint(_ACTORS):
+                self._on_pieces.append((f"{owner.key} {field.id}", slot))
 
     def dials(self, state: State, seat: int) -> Dials:
         cast = tuple([played_by(state, each) for each in range(len(self._world.players))])
@@ -62,14 +68,27 @@ class Gauges:
             side = "my" if number == seat else "their"
             owners += [(side, each) for each in (player, played) if each is not None]
         slots = [(side, slot) for side, owner in owners for slot in self._slots[owner]]
+        own = [world.slot_fields[slot] for side, slot in slots if side == "my"]
         return Dials(
             # With fewer than two slots `itemgetter` gives no tuple.
             itemgetter(*(slot for _, slot in slots), *[len(world.initial) - 1] * 2),
             [f"{side} {world.slot_fields[slot].id}" for side, slot in slots],
             [1 / rivals if side == "their" else 1.0 for side, _ in slots],
-            [world.slot_fields[slot].id for side, slot in slots if side == "my"],
+            [*(each.id for each in own), *(x.id + _TURNED for x in own if x.role == "zone")],
             [f"{side} {t.key}" for side, t in owners if t and (side == "my" or t.seat is None)],
         )
+
+    def tallies(self, ends: list[list[State]]) -> list[list[tuple[str, float]]]:
+        """For each option, how far it leaves each counter on a piece from where the others do."""
+        found: list[list[tuple[str, float]]] = [[] for _ in ends]
+        sound = [(own, states) for own, states in zip(found, ends, strict=True) if states]
+        for name, slot in self._on_pieces[:_MOST_TALLIES] if sound else ():
+            means = [sum([_size(x.v[slot]) for x in states]) / len(states) for _, states in sound]
+            if min(means) != max(means):
+                usual = sum(means) / len(means)
+                for (own, _), mean in zip(sound, means, strict=True):
+                    own.append((name, 4 * softened(mean - usual, 4)))
+        return found
 
     def printed(self, card: Thing) -> list[tuple[str, float]]:
         """The numbers and flags on a card that are not 0."""
@@ -97,13 +116,16 @@ class Gauges:
     def reading(self, state: State, dials: Dials) -> Reading:
         """It reads hidden things too, so a bot gives it a guess."""
         found: defaultdict[str, float] = defaultdict(float, dict.fromkeys(dials.cast, 1.0))
-        for name, share, value in zip(dials.names, dials.shares, dials.read(state.v), strict=False):
+        v = state.v
+        for name, share, value in zip(dials.names, dials.shares, dials.read(v), strict=False):
             if not value:
                 continue
             found[name] += share * _size(value)
             if type(value) is tuple and (len(value) <= _SMALL_ZONE or not name.startswith("table")):
                 for gauge, size in self._of_pile(name, value):
                     found[gauge] += share * size
+                if turned := [v[card.seen] for card in value].count(0):
+                    found[name + _TURNED] += share * turned
         for name in dials.own:
             if lead := found.get(f"my {name}", 0) - found.get(f"their {name}", 0):
                 found[f"lead {name}"] = softened(lead, 3)

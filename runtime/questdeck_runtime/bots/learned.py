@@ -7,7 +7,7 @@ guess at what is hidden, and how far it falls short of the best by the ruleset's
 from __future__ import annotations
 
 from functools import lru_cache
-from math import fsum, inf
+from math import inf
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -15,12 +15,12 @@ from msgspec import Struct
 
 from questdeck_runtime.bots.gauges import Dials, changes, gauges_of, softened
 from questdeck_runtime.bots.greedy import is_impatient
-from questdeck_runtime.bots.lookahead import Lookahead, Outcome
 from questdeck_runtime.bots.random_bot import choose_at_random, whim
+from questdeck_runtime.bots.yardsticks import active_seat, looks_ahead, settled, yardsticks
 from questdeck_runtime.vm.machine import Machine
 from questdeck_runtime.vm.position import mixed
 from questdeck_runtime.vm.routines import OptionSite
-from questdeck_runtime.vm.seats import SCORE, winners
+from questdeck_runtime.vm.seats import winners
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing, Zone
 
@@ -29,10 +29,22 @@ Features = list[tuple[str, float]]
 GUESSES = 4
 _GAPS = (4, 40, 400)  # Each ruleset's score has a scale of its own.
 # What the bot believes before it has learnt anything, which makes it much like greedy.
-_BEHIND, _FURTHER_BEHIND, _NOWHERE, _WRONG, _DECISIVE = -1.5, -1.2, -6.0, -1000.0, 8.0
-_SHORTFALLS = ("score|behind", *(f"score|behind by {scale}" for scale in _GAPS))
+_NOWHERE, _WRONG, _DECISIVE = -6.0, -1000.0, 8.0
+_BELIEFS = {
+    "score": (-1.5, -1.2, -1.2, -1.2),  # of falling short at all, and by each of the gaps
+    "settled": (0.0, 0.0, -1.2, -1.2),
+    "lead": (0.0, -2.4, -2.4, -2.4),
+}
+_SHORTFALLS = {
+    name: [f"score|{name} behind", *(f"score|{name} behind by {scale}" for scale in _GAPS)]
+    for name in _BELIEFS
+}
 # Weights that cancel the belief in the score.
-HEEDLESS = dict(zip(_SHORTFALLS, (-_BEHIND, *[-_FURTHER_BEHIND] * len(_GAPS)), strict=True))
+HEEDLESS = {
+    feature: -belief
+    for name, beliefs in _BELIEFS.items()
+    for feature, belief in zip(_SHORTFALLS[name], beliefs, strict=True)
+}
 _WIDEST = 2.5  # spreads from its mean, for a circumstance
 
 
@@ -87,27 +99,35 @@ class Appraisal(NamedTuple):
 def appraise(state: State, luck: int, policy: Policy, guesses: int) -> Appraisal:
     """Everything is read from guesses, so none of it depends on what the seat cannot see."""
     machine, seat = state.machine, state.seat
-    gauges, has_score = gauges_of(machine), machine.replaces(SCORE)
-    looks = [Lookahead(state, luck + number, has_score) for number in range(guesses)]
-    root = looks[0].root
+    gauges = gauges_of(machine)
+    looks, results = looks_ahead(state, luck, guesses)
+    root, guesses = looks[0].root, len(looks)
     dials, site = gauges.dials(root, seat), root.site.id if root.site else ""
-    results = [*zip(*(look.outcomes() for look in looks), strict=True)]
-    scores = [_mean_score(each) for each in results]
+    ends, passes = settled(results)
+    measures, tallies = yardsticks(root, results, ends), gauges.tallies(ends)
+    scores = measures["score"]
     stands = [sum(each.gets_on for each in outcomes) / guesses for outcomes in results]
-    best = max(zip((each >= 0.5 for each in stands), scores, strict=True))[1]
-    readings = [dials.read(look.root.v) for look in looks]
+    gets_on = [each >= 0.5 for each in stands]
+    bests = {name: max(zip(gets_on, each, strict=True))[1] for name, each in measures.items()}
+    readings, setting = [dials.read(look.root.v) for look in looks], _setting(root)
     instincts, names, facts = [], [], []
     for index, outcomes in enumerate(results):
         option, item = root.offered[index]
         own, printed = identity(machine, option, item)
-        found, instinct = [*printed], _NOWHERE * (1 - stands[index])
-        if scores[index] == -inf:
-            instinct = _WRONG
-        elif (gap := best - scores[index]) > 0:
-            depths = [softened(gap, scale) for scale in _GAPS]
-            instinct += _BEHIND + _FURTHER_BEHIND * sum(depths)
-            found += zip(_SHORTFALLS, (1, *depths), strict=True)
-            found += (f"trust|{site}", sum(depths) / 2), (f"trust|{option.id}", 1)
+        found = [*printed, *_in_setting(machine, option, item, setting)]
+        instinct = _WRONG if scores[index] == -inf else _NOWHERE * (1 - stands[index])
+        for name, values in measures.items() if scores[index] > -inf else ():
+            if (gap := bests[name] - values[index]) > 0:
+                depths = [1, *[softened(gap, scale) for scale in _GAPS]]
+                instinct += sum(map(mul, _BELIEFS[name], depths))
+                found += zip(_SHORTFALLS[name], depths, strict=True)
+                found.append((f"trust|{name} at {site} {setting}", sum(depths[1:]) / 2))
+                if name == "score":
+                    found.append((f"trust|{option.id} {setting}", 1))
+        if ends:
+            verdict = sum(_verdict(end, seat) for end in ends[index]) / guesses
+            instinct += _DECISIVE * verdict
+            found += [(f"end|{name} {setting}", size) for name, size in tallies[index]]
         for before, (_, _, after) in zip(readings, outcomes, strict=True):
             if after is not None:
                 found += ((name, size / guesses) for name, size in changes(dials, before, after))
@@ -120,12 +140,23 @@ def appraise(state: State, luck: int, policy: Policy, guesses: int) -> Appraisal
         max(-_WIDEST, min((reading.get(each.name, 0) - each.mean) / each.spread, _WIDEST))
         for each in policy.circumstances
     ]
-    return Appraisal(instincts, names, facts, circumstances, dials, sum(x.tries for x in looks))
+    return Appraisal(
+        instincts, names, facts, circumstances, dials, passes + sum(x.tries for x in looks)
+    )
 
 
-def _mean_score(outcomes: tuple[Outcome, ...]) -> float:
-    scores = [max(-1e15, min(each.score, 1e15)) for each in outcomes if each.state is not None]
-    return fsum(scores) / len(scores) if scores else -inf
+def _setting(state: State) -> str:
+    """One question may be put in several phases, and to a seat in its own turn or another's."""
+    whose = "in" if active_seat(state) == state.seat else "out of"
+    return f"{whose} turn, {state.phases[-1][0] if state.phases else ''}"
+
+
+@lru_cache(maxsize=20_000, typed=True)
+def _in_setting(machine: Machine, option: OptionSite, item: Any, setting: str) -> Features:
+    names, printed = identity(machine, option, item)
+    is_piece = isinstance(item, Thing) and "piece" in item.kinds
+    general = [*names[: 1 + is_piece], *printed]
+    return [(f"{name} {setting}", size) for name, size in general]
 
 
 def _verdict(after: State, seat: int) -> int:

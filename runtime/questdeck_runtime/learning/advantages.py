@@ -18,7 +18,7 @@ from questdeck_runtime.learning.tables import Table, Vector, joined
 # How much a feature of each sort is expected to matter, as a share of what a decision can.
 _EXPECTED = {
     "score": 0.2, "trust": 0.08, "option": 0.12, "item": 0.06, "printed": 0.03, "change": 0.05,
-    "leaning": 0.025,
+    "end": 0.1, "leaning": 0.025,
 }  # fmt: skip
 # The share that counts as one unit of merit.
 _UNIT = 0.04

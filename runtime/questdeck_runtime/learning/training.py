@@ -22,8 +22,8 @@ from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.workers import Workers
 
 # Unless a number of games is asked for, as many are played as fit in so many moves tried.
-WORK = 3_500_000
-MOST_GAMES = 1500
+WORK = 4_500_000
+MOST_GAMES = 2000
 _ROUNDS = 24
 _SMALLEST_ROUND = 12  # games
 _OPENING_WORK = 200  # for each game of the training proper
