@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.display import DISPLAY_PHRASES
+from questdeck_runtime.graph.display import DESCRIPTION, DISPLAY_PHRASES, SCORE
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.machine import MAIN, Machine
@@ -15,7 +15,7 @@ from questdeck_runtime.vm.narration import plainly
 from questdeck_runtime.vm.state import State
 
 _SETUP, _ALONE = "set up the game", "try <story> alone"
-_TOOLS = ("score of <player>", "describe the table to <player>", *DISPLAY_PHRASES)
+_TOOLS = (SCORE, DESCRIPTION, *DISPLAY_PHRASES)
 
 
 def read_alone(edition: Edition) -> set[str]:

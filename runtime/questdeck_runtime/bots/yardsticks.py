@@ -7,7 +7,8 @@ from math import fsum, inf
 
 from questdeck_runtime.bots.lookahead import Lookahead, Outcome, rank
 from questdeck_runtime.bots.passes import may_pass, passed_out
-from questdeck_runtime.vm.seats import SCORE, score
+from questdeck_runtime.graph.display import SCORE
+from questdeck_runtime.vm.seats import score
 from questdeck_runtime.vm.state import State
 
 Results = Sequence[Sequence[Outcome]]  # for each option, in each guess
@@ -42,7 +43,7 @@ def settled(results: Results) -> tuple[list[list[State]], int]:
 
 
 def yardsticks(root: State, results: Results, ends: list[list[State]]) -> dict[str, list[float]]:
-    """For each option: its score, that once `settled`, and its lead over the seat whose turn it is."""
+    """For each option: its score now and once settled, and its lead over the active seat."""
     seat, active = root.seat, active_seat(root)
     sound = [[each for each in outcomes if each.state is not None] for outcomes in results]
     found = {"score": [_mean(each.score for each in outcomes) for outcomes in sound]}

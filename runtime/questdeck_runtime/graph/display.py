@@ -4,6 +4,8 @@ import re
 
 from questdeck_runtime.graph import nodes as g
 
+SCORE = "score of <player>"
+DESCRIPTION = "describe the table to <player>"
 STANDING = "describe <player> at a glance"
 MOMENT = "describe the moment to <player>"
 NOTES = "describe <thing> in brief"
@@ -12,7 +14,7 @@ COVERED = "<thing> keeps its outcomes covered"
 DISPLAY_PHRASES = (STANDING, MOMENT, NOTES, CAPTION, COVERED)
 # Tools ask for these, and no rule of a game depends on them.
 TOOL_PHRASES = (
-    *DISPLAY_PHRASES, "describe the table to <player>", "score of <player>", "try <story> alone",
+    *DISPLAY_PHRASES, DESCRIPTION, SCORE, "try <story> alone",
     "whoever may read <story>", "whoever may rehearse <story>", "the top level",
     "what a rehearsal assumes", "rehearse <story> with <thing> at level <number>",
 )  # fmt: skip

@@ -9,7 +9,15 @@ from typing import Any, TypeGuard, TypeVar, get_args
 
 from msgspec.structs import replace
 
-from questdeck_runtime.graph.nodes import Choice, Expression, ForEach, Node, Pick, Statement
+from questdeck_runtime.graph.nodes import (
+    Choice,
+    Expression,
+    ForEach,
+    Node,
+    Pick,
+    Statement,
+    Variable,
+)
 
 # Fields that never hold a statement or an expression.
 _LEAVES = frozenset({"origin", "id", "name", "operator", "type", "signature", "result"})
@@ -43,6 +51,11 @@ def walk(root: object) -> Iterator[Node]:
             yield node
             if children := _branches(type(node)):
                 pending += children(node)
+
+
+def field_id(node: Node) -> str:
+    """Of the variable or member that it is; empty for any other node."""
+    return node.id if isinstance(node, Variable) else getattr(node, "field", "")
 
 
 def opening_of(loop: ForEach) -> Choice | Pick | None:

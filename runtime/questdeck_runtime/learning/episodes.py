@@ -15,11 +15,12 @@ from questdeck_runtime.bots.gauges import Dials, Reading, gauges_of, softened
 from questdeck_runtime.bots.greedy import is_impatient
 from questdeck_runtime.bots.learned import Appraisal, Policy, appraise
 from questdeck_runtime.bots.random_bot import choose_at_random, whim
+from questdeck_runtime.graph.display import SCORE
 from questdeck_runtime.learning.self_play import Played, play, seed_for
 from questdeck_runtime.simulation.batches import runners_for
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.seats import SCORE, score
+from questdeck_runtime.vm.seats import score
 from questdeck_runtime.vm.state import State
 
 # An option is tried at least about e ** -this as often as the favourite.

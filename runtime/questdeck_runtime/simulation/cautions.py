@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
+from questdeck_runtime.graph.display import SCORE
 from questdeck_runtime.simulation import results as r
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.statistics import LEVEL, between_differences, between_groups, holm
 from questdeck_runtime.simulation.tally import Tally
 from questdeck_runtime.text import abridged, counted
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.seats import SCORE
 
 # Offers after which never being taken is the bot's doing, and not luck's.
 OFTEN = 30

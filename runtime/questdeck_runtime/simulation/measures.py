@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.display import measure_name
+from questdeck_runtime.graph.display import SCORE, measure_name
 from questdeck_runtime.graph.edition import Edition
-from questdeck_runtime.vm.seats import SCORE, score
+from questdeck_runtime.vm.seats import score
 from questdeck_runtime.vm.state import State
 
 END = 0  # in place of a turn

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.graph.walk import field_id, walk
 from questdeck_runtime.vm.world import World
 
 _MOVES = ("move", "move-top", "move-at", "shuffle-into")
@@ -26,13 +26,9 @@ def piles_of(world: World) -> Piles:
     piles = Piles({field.id for field in fields if "discard" in field.name}, set())
     for node in walk(tuple(replace(layer, tests=()) for layer in world.edition.layers)):
         if isinstance(node, g.Builtin) and node.name == "contents":
-            piles.read.add(_zone(node.arguments[0]))
+            piles.read.add(field_id(node.arguments[0]))
         elif isinstance(node, g.Builtin) and node.name in _MOVES:
             match node.arguments:
-                case (g.Builtin("contents", (source,)), *_, to) if _zone(to) in hidden:
-                    piles.discards.add(_zone(source))
+                case (g.Builtin("contents", (source,)), *_, to) if field_id(to) in hidden:
+                    piles.discards.add(field_id(source))
     return piles
-
-
-def _zone(node: g.Expression) -> str:
-    return node.id if isinstance(node, g.Variable) else getattr(node, "field", "")

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.display import SCORE
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.simulation import results as r
 from questdeck_runtime.simulation.offers import option_uses
@@ -26,7 +27,6 @@ from questdeck_runtime.simulation.statistics import (
 )
 from questdeck_runtime.simulation.tally import Tally, seat_id
 from questdeck_runtime.vm.machine import Machine
-from questdeck_runtime.vm.seats import SCORE
 
 _MOST_BINS = 20
 

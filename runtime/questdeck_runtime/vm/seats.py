@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.display import COVERED, MOMENT, NOTES, STANDING
+from questdeck_runtime.graph.display import COVERED, DESCRIPTION, MOMENT, NOTES, SCORE, STANDING
 from questdeck_runtime.vm.narration import Entry
 from questdeck_runtime.vm.state import State
 from questdeck_runtime.vm.things import Thing
 
-SCORE = "score of <player>"
 _PLAYED = g.Call("whoever <player> plays", (g.Local(g.THIS),))
-_DESCRIBE = "describe the table to <player>"
 
 
 def score(state: State, seat: int) -> int:
@@ -44,7 +42,7 @@ def table_description(state: State, seat: int) -> list[str]:
 
 def table_paragraphs(state: State, seat: int) -> list[Entry]:
     """The ruleset's own account of the table. The game is not changed."""
-    return _told(state, _DESCRIBE, seat, seat)
+    return _told(state, DESCRIPTION, seat, seat)
 
 
 def standing(state: State, seat: int, reader: int | None) -> list[Entry]:

@@ -22,12 +22,15 @@ class Tutor:
     def __init__(self, table: Table, ask: Callable[[Callable[[], object]], object]) -> None:
         self._table, self._ask = table, ask
         self._lesson = ""  # that is being learnt; training for any other stops
+        self._has_failed = False
 
     def look(self) -> None:
         """Call it on the table's thread, after anything that may have changed the game."""
         table, game = self._table, self._table.game
         lesson = lesson_of(game) if game and LEARNED in game.setup.bots.values() else ""
         before, self._lesson = self._lesson, lesson
+        if self._has_failed and not table.paused:  # Someone has set the bots going again.
+            before, self._has_failed = "", False
         if game and lesson not in ("", before, *table.policies):
             work = partial(self._train, lesson, training_plan(game))
             threading.Thread(target=work, daemon=True).start()
@@ -44,6 +47,10 @@ class Tutor:
             try:
                 policy = trained(plan, table.latest.opened.root, Workers(), report=report)
             except QuestdeckError as error:
-                self._ask(partial(table.halt, f"The learned bot could not be trained. {error}"))
+                self._ask(partial(self._fail, f"The learned bot could not be trained. {error}"))
             else:
                 self._ask(partial(table.seat_policy, lesson, policy))
+
+    def _fail(self, reason: str) -> None:
+        self._has_failed = True
+        self._table.halt(reason)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from questdeck_runtime.graph import nodes as g
+from questdeck_runtime.graph.display import DESCRIPTION, SCORE
 from questdeck_runtime.graph.edition import Edition
 
 # What the interpreter itself looks for in a game with rules.
 _PRELUDE_KINDS = ("player", "story", "chapter")
 _PRELUDE_ACTIONS = (
-    *("play the game", "try <story> alone", "describe the table to <player>", "score of <player>"),
+    *("play the game", "try <story> alone", DESCRIPTION, SCORE),
     *("whoever <player> plays", "whoever may read <story>", "whoever may rehearse <story>"),
     *(
         "the top level",
