@@ -1,3 +1,4 @@
+from collections import Counter
 from functools import cache
 
 import pytest
@@ -191,3 +192,28 @@ def test_undo_goes_back_to_a_seats_own_decision():
     assert {entry.seat for entry in game.state.read_log() if entry.kind == "choice"} == {0, 1}
     assert game.undo(0)
     assert (game.steps[: game.position], game.state.seat) == (before, 0)
+
+
+def test_after_a_roll_greedy_still_sees_the_best_of_a_short_menu():
+    machine = toy(
+        'option "Safe"',
+        "  your coins += 1",
+        'option "Gamble"',
+        "  let prize = d2",
+        "  pick share from (-3, 2, -1)",
+        "  your coins += share * prize",
+    )
+    assert picks(machine) == {"Gamble"}
+
+
+@pytest.mark.parametrize("size", [3, 20])
+def test_in_a_guess_each_hidden_card_is_as_likely_as_any_to_be_on_top(size):
+    cards = "".join(f'slip slip-{number} "Slip {number}"\n' for number in range(size))
+    turn = '  move every slip to deck\n  option "Wait"\n  option "Go"\n'
+    rules = f"{HEAD}{turn}kind slip\nhidden zone deck of slip\n{cards}"
+    state = start_game(Machine(compile_files({"toy.quest": rules}).graph))
+    slot = state.machine.world.zones["deck"].slot
+    deals = [resample(state, 0, seed).v[slot] for seed in range(200 * size)]
+    tops = Counter(deal[0] for deal in deals)
+    assert len(tops) == size and all(150 < count < 250 for count in tops.values())
+    assert len({deal[:2] for deal in deals}) > 0.9 * size * (size - 1)

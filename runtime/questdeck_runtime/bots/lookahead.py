@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import inf
 from operator import itemgetter
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from questdeck_runtime.vm.state import State
 # How many follow-up decisions are looked through, and the most options tried in them.
 _DEPTH = 2
 _TRIES = 40
+# The most options tried of a question that follows a roll: other dice might not ask it at all.
+_AFTER_LUCK = 3
 
 
 class Outcome(NamedTuple):
@@ -100,10 +103,9 @@ class Lookahead:
                 state.list_options()
             except RuleError:
                 continue
-            options = range(len(state.offered))
-            if options and state.generator != self.root.generator:
-                # Other dice would ask another question, so the best answer to this says little.
-                options = options[self._luck % len(options) :][:1]
+            options: Sequence[int] = range(count := len(state.offered))
+            if count > _AFTER_LUCK and state.generator != self.root.generator:
+                options = [(self._luck + step) % count for step in range(_AFTER_LUCK)]
             if len(options) > tries:
                 reached = score(state, state.seat)
                 is_idle = reached <= self.before and state.generator == self.root.generator

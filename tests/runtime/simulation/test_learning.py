@@ -8,10 +8,13 @@ import pytest
 
 from questdeck_compiler.cache.store import SWITCH
 from questdeck_compiler.load import open_paths
+from questdeck_runtime.bots import BOTS
 from questdeck_runtime.bots.learned import Policy
 from questdeck_runtime.learning import training
 from questdeck_runtime.simulation.plan import Plan
 from questdeck_runtime.simulation.workers import Workers
+from questdeck_runtime.vm.machine import Machine
+from questdeck_runtime.vm.state import start_game
 
 # A field yields only in later turns, and is worth nothing at the end.
 FARM = """
@@ -86,6 +89,64 @@ replace action take a turn
     write("weather.quest", rules)
     found = simulate("--games 50 --training-games 400 --bot learned", path="weather.quest")
     assert found["no_winner"] == 0
+
+
+DARE = """
+ruleset dare
+  players: 2
+extend kind player
+  counter coins from 0 to 999 = 20
+flag doubled
+replace define score of <someone: player>: number = 10 * someone's coins
+action offer the doubling to <someone: player>
+  repeat while not doubled
+    choose "Pay to double the pot?" by someone
+    option "Double"
+      someone's coins -= 1
+      set doubled
+    option "No"
+      stop repeating
+action offer a last word
+  choose "Anything to add?" by player after you
+  option "Nothing"
+  option "Cheer"
+    your coins += 0
+replace action take a turn
+  clear doubled
+  offer the doubling to you
+  offer a last word
+  your coins += (30 if doubled else 15)
+  end the game
+"""
+
+
+def test_it_sees_what_a_stake_comes_to_once_everyone_has_passed(write):
+    machine = Machine(open_paths([str(write("dare.quest", DARE))]).graph)
+    state = start_game(machine)
+    bots = BOTS["greedy"], Policy(weights={"score|settled behind by 40": -4})
+    assert [state.choices()[bot(state, 1)].text for bot in bots] == ["No", "Double"]
+
+
+def test_in_the_turn_of_a_rival_it_pays_a_little_to_cost_them_much(write):
+    rules = """
+ruleset spite
+  players: 2
+extend kind player
+  counter coins from 0 to 99 = 50
+replace define score of <someone: player>: number = someone's coins
+replace action take a turn
+  choose "Meddle?" by player after you
+  option "Watch"
+    your coins += 1
+  option "Trip"
+    (player after you)'s coins -= 1
+    your coins -= 40
+"""
+    state = start_game(Machine(open_paths([str(write("spite.quest", rules))]).graph))
+    assert [state.choices()[bot(state, 1)].text for bot in (BOTS["greedy"], Policy())] == [
+        "Watch",
+        "Trip",
+    ]
 
 
 def test_the_same_seed_gives_the_same_bot_on_any_workers(write):
