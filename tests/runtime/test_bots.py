@@ -194,7 +194,7 @@ def test_undo_goes_back_to_a_seats_own_decision():
     assert (game.steps[: game.position], game.state.seat) == (before, 0)
 
 
-def test_after_a_roll_greedy_still_sees_the_best_of_a_short_menu():
+def test_after_a_roll_greedy_still_sees_the_best_of_its_menu():
     machine = toy(
         'option "Safe"',
         "  your coins += 1",

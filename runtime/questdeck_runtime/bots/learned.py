@@ -1,7 +1,7 @@
 """The bot that weighs each option by what self-play has taught it. `learning/` does the teaching.
 
 An option is described by features: which it is, the card that it is for, what it changes in a
-guess at what is hidden, and how far it falls short of the best by the ruleset's score, if any.
+guess at what is hidden, and how far it falls short of the best by each of the `yardsticks`.
 """
 
 from __future__ import annotations

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from math import inf
 from operator import itemgetter
 from typing import NamedTuple
@@ -15,8 +14,6 @@ from questdeck_runtime.vm.state import State
 # How many follow-up decisions are looked through, and the most options tried in them.
 _DEPTH = 2
 _TRIES = 40
-# The most options tried of a question that follows a roll: other dice might not ask it at all.
-_AFTER_LUCK = 3
 
 
 class Outcome(NamedTuple):
@@ -42,7 +39,7 @@ class Lookahead:
         root.is_glancing = True
         self.before = score(root, root.seat)
         self.tries = 0
-        self._follows_up, self._luck = follow_up, luck
+        self._follows_up = follow_up
         self._scored, self._score = root, self.before
         self._depth = len(root.frames)
         self._line = root.site.origin[1] if root.site else 0
@@ -103,17 +100,14 @@ class Lookahead:
                 state.list_options()
             except RuleError:
                 continue
-            options: Sequence[int] = range(count := len(state.offered))
-            if count > _AFTER_LUCK and state.generator != self.root.generator:
-                options = [(self._luck + step) % count for step in range(_AFTER_LUCK)]
-            if len(options) > tries:
+            if len(state.offered) > tries:
                 reached = score(state, state.seat)
                 is_idle = reached <= self.before and state.generator == self.root.generator
                 found.append(Outcome(not is_idle, reached, state))
                 continue
-            tries -= len(options)
+            tries -= len(state.offered)
             is_last = depth + 1 == _DEPTH
-            for option in options:
+            for option in range(len(state.offered)):
                 outcome, is_back, is_open = self._step(state, option, is_last)
                 if outcome.state and is_open and not is_last:
                     pending.append((outcome.state, depth + 1))
