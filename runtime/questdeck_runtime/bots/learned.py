@@ -45,6 +45,8 @@ HEEDLESS = {
     for name, beliefs in _BELIEFS.items()
     for feature, belief in zip(_SHORTFALLS[name], beliefs, strict=True)
 }
+# For a game in which the seats win together.
+FRIENDLY = {feature: HEEDLESS[feature] for feature in _SHORTFALLS["lead"]}
 _WIDEST = 2.5  # spreads from its mean, for a circumstance
 
 
@@ -115,15 +117,12 @@ def appraise(state: State, luck: int, policy: Policy, guesses: int) -> Appraisal
         option, item = root.offered[index]
         own, printed = identity(machine, option, item)
         found = [*printed, *_in_setting(machine, option, item, setting)]
-        instinct = _WRONG if scores[index] == -inf else _NOWHERE * (1 - stands[index])
-        for name, values in measures.items() if scores[index] > -inf else ():
-            if (gap := bests[name] - values[index]) > 0:
-                depths = [1, *[softened(gap, scale) for scale in _GAPS]]
-                instinct += sum(map(mul, _BELIEFS[name], depths))
-                found += zip(_SHORTFALLS[name], depths, strict=True)
-                found.append((f"trust|{name} at {site} {setting}", sum(depths[1:]) / 2))
-                if name == "score":
-                    found.append((f"trust|{option.id} {setting}", 1))
+        instinct = _WRONG
+        if scores[index] > -inf:
+            gaps = {name: bests[name] - values[index] for name, values in measures.items()}
+            belief, shortfalls = _shortfalls(gaps, f"{site} {setting}", f"{option.id} {setting}")
+            instinct = belief + _NOWHERE * (1 - stands[index])
+            found += shortfalls
         if ends:
             verdict = sum(_verdict(end, seat) for end in ends[index]) / guesses
             instinct += _DECISIVE * verdict
@@ -143,6 +142,20 @@ def appraise(state: State, luck: int, policy: Policy, guesses: int) -> Appraisal
     return Appraisal(
         instincts, names, facts, circumstances, dials, passes + sum(x.tries for x in looks)
     )
+
+
+def _shortfalls(gaps: dict[str, float], question: str, option: str) -> tuple[float, Features]:
+    """What the untrained bot makes of falling so far short of the best, and the features of it."""
+    belief, found = 0.0, Features()
+    for name, gap in gaps.items():
+        if gap > 0:
+            depths = [1, *[softened(gap, scale) for scale in _GAPS]]
+            belief += sum(map(mul, _BELIEFS[name], depths))
+            found += zip(_SHORTFALLS[name], depths, strict=True)
+            found.append((f"trust|{name} at {question}", sum(depths[1:]) / 2))
+    if gaps["score"] > 0:
+        found.append((f"trust|{option}", 1))
+    return belief, found
 
 
 def _setting(state: State) -> str:

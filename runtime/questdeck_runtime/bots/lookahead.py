@@ -116,5 +116,4 @@ class Lookahead:
                     found.append(outcome)
         if circular or not found:
             return max(found, key=rank, default=_WRONG)
-        _, reached, after = max(found, key=_score_of)
-        return Outcome(True, reached, after)
+        return Outcome(True, *max(found, key=_score_of)[1:])

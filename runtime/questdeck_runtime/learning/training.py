@@ -11,7 +11,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from questdeck_runtime.bots.learned import Policy
+from questdeck_runtime.bots.learned import FRIENDLY, Policy
 from questdeck_runtime.learning.advantages import Advantages
 from questdeck_runtime.learning.episodes import Brief, Episode, play_episodes
 from questdeck_runtime.learning.forecasts import Forecaster
@@ -58,6 +58,9 @@ def train(
         if number:  # The first games were played with no forecast.
             circumstances = forecaster.circumstances(policy.circumstances, min(number / 8, 1))
             policy = advantages.learn(episodes, circumstances)
+        elif start is None and all(len({*each.game.rewards}) == 1 for each in episodes):
+            policy = replace(policy, weights=FRIENDLY | policy.weights)
+            advantages = Advantages(policy)
         results, spent = [each.game for each in episodes], sum(each.work for each in episodes)
         pace = max(fmean(each.turns for each in results), 1)
         brief = Brief(policy, forecast, pace, patience(results, brief.longest))

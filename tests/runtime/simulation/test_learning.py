@@ -127,8 +127,9 @@ def test_it_sees_what_a_stake_comes_to_once_everyone_has_passed(write):
     assert [state.choices()[bot(state, 1)].text for bot in bots] == ["No", "Double"]
 
 
-def test_in_the_turn_of_a_rival_it_pays_a_little_to_cost_them_much(write):
-    rules = """
+@pytest.mark.parametrize(("winners", "choice"), [("players", "Watch"), ("you", "Trip")])
+def test_it_pays_a_little_to_cost_another_much_unless_they_win_together(write, winners, choice):
+    rules = f"""
 ruleset spite
   players: 2
 extend kind player
@@ -141,12 +142,13 @@ replace action take a turn
   option "Trip"
     (player after you)'s coins -= 1
     your coins -= 40
+  winners = {winners}
+  end the game
 """
-    state = start_game(Machine(open_paths([str(write("spite.quest", rules))]).graph))
-    assert [state.choices()[bot(state, 1)].text for bot in (BOTS["greedy"], Policy())] == [
-        "Watch",
-        "Trip",
-    ]
+    plan = plan_of(write("spite.quest", rules))
+    state = start_game(plan.machine(plan.graphs[0]))
+    bots = BOTS["greedy"], training.train(plan, Workers(1), int, games=12)
+    assert [state.choices()[bot(state, 1)].text for bot in bots] == ["Watch", choice]
 
 
 def test_the_same_seed_gives_the_same_bot_on_any_workers(write):

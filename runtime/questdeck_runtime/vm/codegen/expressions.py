@@ -207,8 +207,8 @@ def _builtin(w: Writer, node: g.Builtin) -> str:
         return "None"
     for hole in () if id(node) in w.checked_later else _SCANS.get(node.name, ()):
         if not (_is_paid_for(node.arguments[hole]) or _is_short_zone(w, node.arguments[hole])):
-            items, again = once(w, arguments[hole])
-            is_short = f"len({items}) < {SCANNED_PER_STEP}"
+            listed, again = once(w, arguments[hole])
+            is_short = f"len({listed}) < {SCANNED_PER_STEP}"
             arguments[hole] = f"({again} if {is_short} else scanned(s, {again}))"
     if node.name == "contains" and _has_copies(w, node.arguments[0]):
         return f"has_copy({', '.join(arguments)})"
