@@ -21,8 +21,10 @@ gem opal "Opal"
 zone case of gem in play
 counter gold from 0 to 99 = 5
 variable found: number
-define worth of <stone: gem>: number = highest of (stone's cut, 0 - stone's cut) * 3 - stone's flaw + 1
-define polish of <stone: gem>: number = 12 + 2 * stone's cut + (stone's cut divided by stone's flaw rounded down)
+define worth of <stone: gem>: number
+  answer highest of (stone's cut, 0 - stone's cut) * 3 - stone's flaw + 1
+define polish of <stone: gem>: number
+  answer 12 + 2 * stone's cut + (stone's cut divided by stone's flaw rounded down)
 define <n: number> twice: number = n + n
 action a spree: number
   gold = 0
@@ -64,4 +66,4 @@ def test_a_figure_that_a_modifier_can_change_is_worked_out_afresh():
 def test_a_definition_still_fails_at_its_own_line_for_the_card_that_breaks_it():
     with pytest.raises(RuleError, match="divides by zero") as error:
         found("found = sum of (polish of stone for each stone in every gem)")
-    assert RULES.splitlines()[error.value.origin[1] - 1].startswith("define polish")
+    assert RULES.splitlines()[error.value.origin[1] - 1].startswith("  answer 12 + 2")
