@@ -142,22 +142,25 @@ def _show_measures(screen: Screen, measures: Sequence[r.MeasureSeries]) -> None:
 
 
 def _show_untaken(screen: Screen, options: Sequence[r.OptionUse]) -> None:
-    left = [(x.offered, x.text, x) for x in options if not x.taken]
+    left: list[tuple[r.Offer | r.OptionUse, str, r.OptionUse]]
+    left = [(x, x.text, x) for x in options if not x.taken]
     left += [
-        (card.offered, f"{x.text}: {card.name}", x)
+        (card, f"{x.text}: {card.name}", x)
         for x in options
         for card in x.cards
         if x.taken and not card.taken
     ]
     if left:
         _section(screen, f"On offer and never taken: {len(left):,}")
-        left.sort(key=lambda each: -each[0])
-        rows = [("option", "offered", "")]
+        left.sort(key=lambda each: -each[0].offered)
+        rows = [("option", "offered", "tried in training", "")]
         rows += [
-            (truncated(text, _LONGEST_TEXT), f"{times:,}", f"{option.file}:{option.line}")
-            for times, text, option in left[:_MOST_ROWS]
-        ]
-        _show_table(screen, rows)
+            (truncated(text, _LONGEST_TEXT), f"{use.offered:,}", f"{use.tried or 0:,}",
+             f"{option.file}:{option.line}")
+            for use, text, option in left[:_MOST_ROWS]
+        ]  # fmt: skip
+        is_trained = left[0][0].tried is not None
+        _show_table(screen, [row if is_trained else (*row[:2], row[3]) for row in rows])
     if len(left) > _MOST_ROWS:
         _note(screen, f"And {len(left) - _MOST_ROWS:,} more, which --report lists.")
 

@@ -65,6 +65,7 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     leanings: dict[str, list[float]] = {}
     games: int = 0  # that it was trained on
     inherited: int = 0  # those of the policy that it started from, on other content
+    tried: dict[str, int] = {}  # how often each option was taken in training, by its features
 
     def __call__(self, state: State, seed: int) -> int:
         if len(state.offered) == 1:
@@ -74,6 +75,9 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             return choose_at_random(state, seed)
         merits = self.merits(appraise(state, luck, self, GUESSES))
         return max(range(len(merits)), key=lambda index: (merits[index], mixed(luck + index)))
+
+    def times_tried(self, option: str, card: str = "") -> int:
+        return self.tried.get(f"item|{option}={card}" if card else f"option|{option}", 0)
 
     def merits(self, appraisal: Appraisal) -> list[float]:
         weight, leaning, found = self.weights.get, self.leanings.get, []

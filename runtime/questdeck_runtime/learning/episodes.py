@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import accumulate
 from math import exp
 from random import Random
@@ -72,6 +72,7 @@ class Episode(NamedTuple):
     forecasts: list[tuple[float, float]]  # for each position: the one made, and a better one
     contrasts: Rows  # how each choice differed from the usual ones
     advantages: list[float]
+    tried: Counter[str]  # the features that name the options which were taken
 
 
 class _Step(NamedTuple):
@@ -94,11 +95,12 @@ class _Game:
         self._luck = Random(self._seed)
         self._steps: defaultdict[int, list[_Step]] = defaultdict(list)
         self._tries = 0
+        self._tried: Counter[str] = Counter()
 
     def played(self) -> Episode:
         game = play(self._plan, self._machine, self._number, self._brief.longest, self._choice)
         work = self._tries + DECISION_WORK * game.decisions
-        episode = Episode(game, work, Rows.empty(), [], Rows.empty(), [])
+        episode = Episode(game, work, Rows.empty(), [], Rows.empty(), [], self._tried)
         for seat, steps in sorted(self._steps.items()):
             self._look_back(steps, game.rewards[seat], episode)
         return episode
@@ -116,6 +118,7 @@ class _Game:
         chosen, *others = self._luck.choices(
             range(len(merits)), cum_weights=[*accumulate(chances)], k=1 + _ALTERNATIVES
         )
+        self._tried.update(name for name, _ in appraisal.names[chosen])
         reading = self._reading(state, appraisal.dials)
         weight = self._brief.forecast.get
         odds = sum([weight(name, 0.0) * size for name, size in reading.items()])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -47,13 +48,16 @@ def train(
             played = [game for batch in batches for game in batch]
         return sorted(played, key=lambda each: each.game.number)
 
-    policy = start or opening(plan, run, _OPENING_WORK * most)
+    tried: Counter[str] = Counter()
+    policy = replace(start, tried={}) if start else opening(plan, run, _OPENING_WORK * most)
     forecaster, advantages = Forecaster(), Advantages(policy)
     brief = Brief(policy, {}, 1e9, LONGEST * plan.players)
     played = work = number = 0
     size, done = min(_SMALLEST_ROUND, most), 0.0
     while done < 1:
         episodes = run(partial(play_episodes, brief=msgspec.msgpack.encode(brief)), played, size)
+        for episode in episodes:
+            tried.update(episode.tried)
         forecast = forecaster.learn(episodes)
         if number:  # The first games were played with no forecast.
             circumstances = forecaster.circumstances(policy.circumstances, min(number / 8, 1))
@@ -69,4 +73,5 @@ def train(
         report(min(done, 1))
         affordable = most if games else round(min(1 / _ROUNDS, 1 - done) * WORK * size / spent)
         size = min(max(min(affordable, most // _ROUNDS), _SMALLEST_ROUND), most - played)
-    return replace(policy, games=played, inherited=start.games + start.inherited if start else 0)
+    inherited = start.games + start.inherited if start else 0
+    return replace(policy, games=played, inherited=inherited, tried=dict(tried))

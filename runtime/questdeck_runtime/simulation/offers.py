@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from questdeck_runtime.bots.learned import Policy
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
@@ -53,15 +54,16 @@ def _by_card(counts: Counter[tuple[OptionSite, Any]]) -> Counter[Offered]:
 
 
 def option_uses(
-    edition: Edition, offered: Mapping[Offered, int], taken: Counter[Offered]
+    edition: Edition, offered: Mapping[Offered, int], taken: Counter[Offered], policy: Policy | None
 ) -> Iterator[r.OptionUse]:
     """A `pick` is left out: one of its items is always taken."""
     cards: dict[str, list[r.Offer]] = {}
     for (option, card), times in sorted(offered.items()):
         if card in edition.cards:
             name, chosen = edition.cards[card].title, taken[option, card]
+            tried = policy.times_tried(option, card) if policy else None
             cards.setdefault(option, []).append(
-                r.Offer(id=card, name=name, offered=times, taken=chosen)
+                r.Offer(id=card, name=name, offered=times, taken=chosen, tried=tried)
             )
     homes = {
         id(node): story.id for story in edition.stories.values() for node in walk(story.chapters)
@@ -78,4 +80,5 @@ def option_uses(
                 offered=offered[node.id, ""],
                 taken=taken[node.id, ""],
                 cards=tuple(cards.get(node.id, ())),
+                tried=policy.times_tried(node.id) if policy else None,
             )

@@ -130,6 +130,7 @@ class Offer(_Data, frozen=True, kw_only=True):
     name: str
     offered: int
     taken: int
+    tried: int | None = None  # in the learned bot's training
 
 
 class OptionUse(_Data, frozen=True, kw_only=True):
@@ -143,6 +144,7 @@ class OptionUse(_Data, frozen=True, kw_only=True):
     offered: int
     taken: int
     cards: tuple[Offer, ...]
+    tried: int | None = None  # in the learned bot's training
 
 
 class GameEnd(_Data, frozen=True, kw_only=True):

@@ -63,7 +63,9 @@ def findings(plan: Plan, machine: Machine, tally: Tally, faults: tuple[r.Fault, 
         cards=_cards(machine.edition.cards, tally, won, places),
         stories=tuple(_stories(plan, machine, tally)),
         faults=faults,
-        options=tuple(option_uses(machine.edition, counts["offered"], counts["taken"])),
+        options=tuple(
+            option_uses(machine.edition, counts["offered"], counts["taken"], plan.policy)
+        ),
         ends=tuple(
             r.GameEnd(text=text, file=file, line=line, games=games)
             for (file, line, text), games in sorted(counts["end"].items(), key=_commonest)

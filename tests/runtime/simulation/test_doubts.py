@@ -1,6 +1,7 @@
 """What a report says of its own limits, and the measures, sweeps and bounds that are asked for."""
 
 import json
+from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -67,6 +68,17 @@ def test_what_was_on_offer_and_never_taken_is_counted_and_warned_of(stalls, run)
     assert codes(found) == ["untaken"]
     assert "untaken" not in codes(stalls("--bot random"))
     assert "Sell {card}: Rock" in run("simulate stalls --jobs 1 --games 5").stdout
+
+
+def test_what_the_learned_bot_gave_up_says_how_often_it_was_tried(stalls, run):
+    options = "--bot learned --training-games 48"
+    sell, doze = stalls(options)["options"]
+    tried = {card["id"]: card["tried"] for card in sell["cards"]}
+    assert sell["tried"] == sum(tried.values()) and tried["gem"] > tried["rock"] > 0
+    assert (doze["taken"], stalls()["options"][1]["tried"]) == (0, None) and doze["tried"] > 0
+    shown = run(f"simulate stalls --jobs 1 --games 40 {options} --report out.html").stdout
+    assert "tried in training" in shown
+    assert f"tried in training: {doze['tried']}" in Path("out.html").read_text(encoding="utf-8")
 
 
 def test_each_end_is_counted_at_the_line_that_decided_it(stalls):
