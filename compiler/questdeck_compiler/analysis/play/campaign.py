@@ -27,6 +27,7 @@ _MENDING = ((2, 12), (2, 40))  # after an edit, with the plays that are left to 
 _ROUNDS_UNSTACKED = 2
 _PARTS_PER_UNIT = 1_400  # A move takes longer in a larger game, which so gets fewer.
 _STACKING = 0.5
+_PLAYING_OUT = 0.04  # in the same rounds, by when the parts that are left lie deep
 _MOST_PER_TARGET = 20  # in one round, in multiples of `Limits.play`
 _EARLIER_MOVES = 6_000  # of leads, and again of plays already known, that a job goes on from
 _STYLES = (
@@ -58,8 +59,8 @@ class Campaign:
             if not all(map(self.survey.sighting, needed or targets)):
                 moves = min(work, _MOST_PER_TARGET * len(targets)) * self._limits.play
                 moves = moves * _PARTS_PER_UNIT // (_PARTS_PER_UNIT + self._size)
-                stacking = _STACKING if is_mending or number >= _ROUNDS_UNSTACKED else 0
-                jobs = self._jobs(self._shares(targets, most), moves, number, stacking)
+                is_late = is_mending or number >= _ROUNDS_UNSTACKED
+                jobs = self._jobs(self._shares(targets, most), moves, number, is_late)
                 self.add(started(self._game, jobs))
 
     def _shares(self, targets: Sequence[Part], most: int) -> list[list[Part]]:
@@ -75,13 +76,15 @@ class Campaign:
             shares += [group[first : max(last, first + 1)] for first, last in pairwise(ends)]
         return shares
 
-    def _jobs(self, shares: list[list[Part]], work: int, number: int, stacking: float) -> list[Job]:
+    def _jobs(self, shares: list[list[Part]], work: int, number: int, is_late: bool) -> list[Job]:
         parts = self._game.parts
         places = {id(part): place for place, part in enumerate(parts)}
         known = frozenset(place for place, part in enumerate(parts) if self.survey.sighting(part))
         jobs = []
         for seed, share in enumerate(shares, 1001 * number + 1):
-            style = _STYLES[seed % len(_STYLES)]._replace(stacking=stacking)
+            style = _STYLES[seed % len(_STYLES)]
+            if is_late:
+                style = style._replace(stacking=_STACKING, playing_out=_PLAYING_OUT)
             moves = max(work // len(shares), self._limits.play)
             targets = [places[id(part)] for part in share]
             if tables := self._tables(share):

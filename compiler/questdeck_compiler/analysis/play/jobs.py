@@ -21,8 +21,8 @@ from questdeck_runtime.graph import nodes as g
 _WORTH_SHARING = 10_000  # moves; with fewer, starting processes would take longer
 _MENDING_WORK = 3  # times `Limits.play`
 _MENDING = Style(0, 0, 3, stacking=0.5)
-_MOST_LEADS = 20
-# A play to go on from: the nearest to the part at that place, or with None one that scored well.
+_MOST_LED = 15  # targets, in one job
+# A play to go on from: one near the part at that place, or with None one that scored well.
 Lead = tuple[int | None, Script]
 
 
@@ -159,10 +159,10 @@ def _hunted(game: Game, hunt: Hunt, earlier: Sequence[Script]) -> tuple[list[Scr
     scripts = [script for place, script in found.shown if place not in hunt.known]
     scripts += [script for _, script in found.mishaps]
     left = [p for p in hunt.targets if not search.is_shown(game.parts[p], hunt.tables)]
-    cells: list[tuple[int | None, Cell | None]] = [
-        (place, search.nearest(game.parts[place])) for place in left[:_MOST_LEADS]
+    cells: list[tuple[int | None, Cell]] = [
+        (place, cell) for place in left[:_MOST_LED] for cell in search.leads(game.parts[place])
     ]
     cells += ((None, cell) for cell in search.play.frontiers[""].furthest())
     finished = cache(search.play.finished)
-    leads = [(place, finished(cell.trail.script())) for place, cell in cells if cell]
+    leads = [(place, finished(cell.trail.script())) for place, cell in cells]
     return list(map(finished, dict.fromkeys(scripts))), leads

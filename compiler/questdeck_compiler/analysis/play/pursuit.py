@@ -49,7 +49,8 @@ class Pursuit:
         self.archive = Archive(random)
         self.contests = Contests(guide.contested, random)
         self.helpful: deque[str] = deque(maxlen=12)  # options that lately came before progress
-        self.nearest: tuple[float, Cell | None] = inf, None  # with its distance
+        self._nearest: tuple[float, Cell | None] = inf, None  # with its distance
+        self._newest: Cell | None = None  # to give a near sign a new value; rare ones come last
         self._values = Novelty()
         self._slot_values: dict[int, Novelty] = defaultdict(Novelty)  # by step
         self._seen: set[Hashable] = set()
@@ -90,9 +91,13 @@ class Pursuit:
             detail = detail, *[v[slot] for slot in relevant.own]
         key = round(distance * 2), step, detail if step else None, *[zone for zone, _ in places]
         self.archive.add(key, distance, cell, step)
-        if distance <= self.nearest[0] and cell.state.offered:
-            self.nearest = distance, cell
+        if distance <= self._nearest[0] and cell.state.offered:
+            self._nearest = distance, cell
         return distance
+
+    def leads(self) -> list[Cell]:
+        """The positions most worth going on from in another search."""
+        return [cell for cell in (self._nearest[1], self._newest) if cell]
 
     def cards_to_draw(self, state: State) -> list[Thing]:
         things, alike = state.machine.world.things, self._guide.described
@@ -135,6 +140,7 @@ class Pursuit:
                     earlier, its_step = pick(self._random, recent)
                     self._add(earlier, signs[sign] + 0.5, its_step, (sign, value))
                 if not is_lost:
+                    self._newest = after if after.state.offered else self._newest
                     self._add(after, distance if step else signs[sign], step, (sign, value))
             if is_lost:
                 return

@@ -22,6 +22,7 @@ from questdeck_compiler.analysis.play.stretches import Stretches, Style
 
 _MODEL_DISTANCE = 4  # A play that met a sign this near is tried again with the wanted cards.
 _LED_LENGTH = 80
+_WHOLE_GAME = 500
 _LENGTHS = (8, 15, 25, 25, 50, 50, 120)  # of a stretch, in moves
 _WANDERING = 0.4  # the share of a long search that has no target
 _RETRYING = 0.4  # the share of stretches that go back over a near miss
@@ -57,9 +58,9 @@ class Search:
         shown = self.play.evidence.alone if tables[0].story else self.play.evidence.in_game
         return mark_of(target) in shown
 
-    def nearest(self, target: Part) -> Cell | None:
+    def leads(self, target: Part) -> list[Cell]:
         """Of the positions that the last `pursue` found for it."""
-        return self._pursuits[id(target)].nearest[1] if id(target) in self._pursuits else None
+        return self._pursuits[id(target)].leads() if id(target) in self._pursuits else []
 
     def pursue(self, targets: Sequence[Part], tables: Sequence[Table], end: int) -> None:
         """Until every target is shown, or `spent` reaches `end`."""
@@ -145,6 +146,9 @@ class Search:
                         script.moves,
                         15,
                     )
+            elif not guide.steps and random.random() < self._style.playing_out:
+                # What lies near the end of a game is far from all that short stretches find.
+                policy.bot_share, length = pick(random, (0.95, 0.95, 0)), _WHOLE_GAME
             elif start and random.random() < self._style.stacking:
                 start = stacked(start, pursuit.cards_to_draw(start.state), random)
             start = start or self.play.new_game(tables)

@@ -50,6 +50,7 @@ class Style(NamedTuple):
     horizon: float  # as for a `Guide`
     ambition: float = 0  # how much nearer a position with a high score is taken to be
     stacking: float = 0  # the share of stretches that begin by putting wanted cards on top
+    playing_out: float = 0  # and of those that go on for about a whole game
 
 
 class Stretches:
