@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.codegen.writer import Writer
-from questdeck_runtime.vm.position import STEP_BUDGET, Position
+from questdeck_runtime.vm.position import STEP_BUDGET
 from questdeck_runtime.vm.routines import Routine
 from questdeck_runtime.vm.things import Thing
 
@@ -25,12 +26,12 @@ def printed_answers(w: Writer, routine: Routine) -> dict[Thing, Any]:
     if routine not in program.answers:
         answers = program.answers[routine] = {}
         if sum(1 for _ in walk(routine.formula)) >= _FEWEST_NODES and (read := _read(w, routine)):
-            position, work_out = object.__new__(Position), program.written(routine)
+            work_out = program.written(routine)
             for card in program.world.things.values():
                 if all(w.fields.is_fixed(card, field) for field in read):
-                    position.fuel = STEP_BUDGET
+                    no_game = SimpleNamespace(fuel=STEP_BUDGET, observer=None)
                     with suppress(RuleError, ArithmeticError, TypeError):
-                        answers[card] = work_out(position, None, None, None, card)
+                        answers[card] = work_out(no_game, None, None, None, card)
     return program.answers[routine]
 
 
