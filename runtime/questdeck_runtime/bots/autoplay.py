@@ -29,7 +29,7 @@ class Result(Struct, frozen=True):
 def is_stalled(
     state: State, max_turns: int = MOST_TURNS, max_decisions: int = MOST_DECISIONS
 ) -> bool:
-    overdue = state.turn > max_turns or state.decisions >= max_decisions
+    overdue = state.v[state.machine.turn_slot] > max_turns or state.decisions >= max_decisions
     return overdue and state.status == "waiting"
 
 

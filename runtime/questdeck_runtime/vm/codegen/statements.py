@@ -17,7 +17,8 @@ from questdeck_runtime.vm.codegen.expressions import (
     stored,
     text_parts,
 )
-from questdeck_runtime.vm.codegen.shortcuts import worth_visiting
+from questdeck_runtime.vm.codegen.fields import Place
+from questdeck_runtime.vm.codegen.shortcuts import is_plain, worth_visiting
 from questdeck_runtime.vm.codegen.writer import Writer
 from questdeck_runtime.vm.hidden_rolls import is_hidden_roll, visibility_of
 from questdeck_runtime.vm.things import IN_PLAY, InPlay
@@ -165,17 +166,28 @@ class Statements:
             if adds_to_local and not isinstance(node.value, g.Constant):
                 w.line(kept_number(w, local))
             return
-        # The value comes first, because working it out may change the field.
-        w.line(f"value = {value}")
-        if isinstance(target, g.Member):
-            w.line(f"thing = {expression(w, target.owner)}")
-            place, low, high = w.fields.member_place("thing", target.field)
+        if node.operator == "=" and isinstance(node.value, g.Constant):
+            place, low, high = self._place(target)
+            if high and (low == "None" or int(low) <= int(node.value.value or 0) <= int(high)):
+                w.line(f"{place} = {value}")
+                return
+            w.line(f"value = {value}")
         else:
-            place, low, high = w.fields.variable_place(target.id)
+            w.line(f"value = {value}")  # It comes first: working it out may change the field.
+            place, low, high = self._place(target)
         if node.operator != "=":
             total = f"{place} {node.operator[0]} value"
             w.line(f"value = {total if low != 'None' and high else kept_number(w, total)}")
         w.line(f"{place} = {w.fields.clamped('value', low, high)}")
+
+    def _place(self, target: g.Variable | g.Member) -> Place:
+        w = self.w
+        if isinstance(target, g.Variable):
+            return w.fields.variable_place(target.id)
+        if not is_plain(owner := expression(w, target.owner)) or owner[0] == "(":
+            w.line(f"thing = {owner}")
+            owner = "thing"
+        return w.fields.member_place(owner, target.field)
 
     def _audience(self, target: g.Expression) -> str:
         """The seats that see the dice for a variable. Its owner is worked out ahead of them."""
