@@ -110,11 +110,13 @@ def coverage_is_met(game: str, folder: Path, every_story: bool) -> bool:
     failed = failed_replays(folder, rows)
     # The first number in a story has the most plays that go on from it.
     stories = sorted(folder.glob("stories/**/*.quest")) if every_story else []
-    for file, which in [(folder / EDITS[game][0], -1), *((story, 0) for story in stories)]:
+    # The aim is for an edit to a story. One to a card starts the whole search again.
+    usual = [(folder / EDITS[game][0], -1)] if (folder / "stories").is_dir() else []
+    for file, which in [*usual, *((story, 0) for story in stories)]:
         edit(file, game, which)
         is_met, rows = covered(game, folder, f"after an edit to {file.stem}", 10)
         met &= is_met
-    failed += failed_replays(folder, rows)
+    failed += failed_replays(folder, rows) if usual else []
     click.echo(f"Witnesses that do not replay, cold or after the last edit: {failed}", err=True)
     return met and not failed
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from questdeck_runtime.errors import PlayError, RuleError
@@ -224,10 +225,15 @@ class World:
             by_moment.setdefault(listener.trigger.moment, []).append(listener)
         self.listeners = {moment: tuple(each) for moment, each in by_moment.items()}
         for story in self.edition.stories.values():
-            for node in () if story.stands_alone else walk(story):
-                if isinstance(node, g.Deferred):
-                    goal = Goal(node, self.things[f"story:{story.id}"])
-                    self.handles[goal.key] = goal
+            for node in () if story.stands_alone else _goals_in(id(story), story):
+                goal = Goal(node, self.things[f"story:{story.id}"])
+                self.handles[goal.key] = goal
+
+
+@lru_cache(maxsize=128)
+def _goals_in(identity: int, story: g.Story) -> list[g.Deferred]:
+    """A check lays one game out many times. An equal story will not do: nodes are watched by id."""
+    return [node for node in walk(story) if isinstance(node, g.Deferred)]
 
 
 def _flavour(card: g.Card) -> str | Spliced:

@@ -9,7 +9,7 @@ from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.display import STANDING
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.texts import values_in
-from questdeck_runtime.graph.walk import walk
+from questdeck_runtime.graph.walk import field_id, walk
 
 _DEEPEST_CALL = 3
 _BLANKS = (g.Constant(None), g.Constant(0), g.Constant(False), g.Items(()))
@@ -81,18 +81,18 @@ class _Reader:
             if isinstance(node, g.Call) and depth < _DEEPEST_CALL:
                 if self._may_be_face_down(self._procedures[node.procedure][-1].body, depth + 1):
                     return True
-            elif _field_id(node) in self._unseen or (node is cards and isinstance(node, g.Local)):
+            elif field_id(node) in self._unseen or (node is cards and isinstance(node, g.Local)):
                 return True
         return False
 
     def _read(self, root: object) -> Iterator[g.Field]:
-        return (self.secrets[name] for n in walk(root) if (name := _field_id(n)) in self.secrets)
+        return (self.secrets[name] for n in walk(root) if (name := field_id(n)) in self.secrets)
 
     def _is_known(self, value: g.Expression, told: Set[str]) -> bool:
         """Whether no luck and no other secret goes into it."""
         for node in walk(value):
             is_luck = isinstance(node, g.Builtin) and node.name in ("random", "shuffled")
-            if is_luck or isinstance(node, g.Dice) or _field_id(node) in self._unseen:
+            if is_luck or isinstance(node, g.Dice) or field_id(node) in self._unseen:
                 return False
             if isinstance(node, g.Call) and not self._procedures[node.procedure][-1].pure:
                 return False
@@ -106,7 +106,7 @@ class _Reader:
                     is_known = _mentions(value, told) and self._is_known(value, told)
                     told = {*told, name} if is_known else {*told} - {name}
                 case g.Assign(_, target, operator, value):
-                    field = self.secrets.get(_field_id(target))
+                    field = self.secrets.get(field_id(target))
                     if field and self._is_known(value, told):
                         # Putting a variable back to where it started hides nothing.
                         is_new = operator == "=" and value not in (*_BLANKS, field.initial)
@@ -129,10 +129,6 @@ class _Reader:
                     }
                     if passed:
                         yield from self._set(action.body, passed, False, depth + 1)
-
-
-def _field_id(node: g.Node) -> str:
-    return node.id if isinstance(node, g.Variable) else getattr(node, "field", "")
 
 
 def _mentions(value: g.Expression, names: Set[str]) -> bool:

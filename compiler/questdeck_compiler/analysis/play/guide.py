@@ -11,7 +11,7 @@ from questdeck_compiler.analysis.blocks import block_owners
 from questdeck_compiler.analysis.parts import Game, Holder, Part
 from questdeck_compiler.analysis.play.story_settings import story_settings
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.walk import children, walk
+from questdeck_runtime.graph.walk import children, field_id, walk
 
 _MOST_SIGNS = 60  # in one pass, outside the target's own story
 _MOST_WRITERS = 8  # A field that more lines write says little about where to go.
@@ -92,7 +92,7 @@ class Index:
             self._add(holder, bearer.id)
         for modifier in bearer.behaviour.modifiers:
             self.parent[id(modifier)] = bearer
-            self.values[_field_of(modifier.target)].append(modifier)
+            self.values[field_id(modifier.target)].append(modifier)
 
     def _add(self, holder: Holder, story: str) -> None:
         owners: list[tuple[g.Node, g.Block]] = [(holder, holder.body)]
@@ -112,10 +112,6 @@ class Index:
                 self.stored[id(node)] = stored[node.name]
 
 
-def _field_of(target: g.Variable | g.Member) -> str:
-    return target.id if isinstance(target, g.Variable) else target.field
-
-
 def _expressions(node: g.Node) -> list[g.Node]:
     """What a line works out itself, and not in a block under it."""
     if isinstance(node, g.Choice):
@@ -133,7 +129,7 @@ def _topics(line: g.Statement, story: str) -> Iterator[str]:
     if type(line) is g.Goto:
         yield f"chapter:{story}/{line.chapter}"
     elif type(line) is g.Assign and not isinstance(line.target, g.Local):
-        yield f"field:{_field_of(line.target)}"
+        yield f"field:{field_id(line.target)}"
     elif isinstance(line, g.Announce):
         yield f"moment:{line.moment}"
     for node in walk(tuple(_expressions(line))) if type(line) is not g.Prose else ():
@@ -141,7 +137,7 @@ def _topics(line: g.Statement, story: str) -> Iterator[str]:
             yield f"action:{node.procedure}"
         elif type(node) is g.Builtin and node.name in _MOVES:
             if isinstance(zone := node.arguments[-1], g.Variable | g.Member):
-                yield f"field:{_field_of(zone)}"
+                yield f"field:{field_id(zone)}"
         elif type(node) is g.Named and type(line) is not g.Goto:
             yield node.id
 
@@ -293,7 +289,7 @@ class Guide:
                 self._locals.update(map(id, unread))
                 self._read(unread, distance, depth)
             elif isinstance(node, g.Variable | g.Member) and is_near:
-                self._read_field(_field_of(node), distance, depth)
+                self._read_field(field_id(node), distance, depth)
             elif isinstance(node, g.Call) and depth < _DEEPEST_DEFINITION:
                 self._read_call(node.procedure, distance, depth + 1)
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from questdeck_compiler.analysis.parts import Game
 from questdeck_runtime.errors import RuleError
 from questdeck_runtime.graph import nodes as g
-from questdeck_runtime.graph.display import MOMENT, STANDING
+from questdeck_runtime.graph.display import DESCRIPTION, MOMENT, SCORE, STANDING
 from questdeck_runtime.graph.walk import walk
 from questdeck_runtime.vm.chance import SEEDED
 from questdeck_runtime.vm.failures import RECURS
@@ -25,7 +25,6 @@ MishapKind = Literal[
 ]  # fmt: skip
 # Once one rule has run away, a move gets ten times the steps of the longest so far, and this many.
 _SHORT_BUDGET = 20_000
-_SCORE, _DESCRIPTION = "score of <player>", "describe the table to <player>"
 ALONE = "try <story> alone"
 SELDOM = 150  # for `tools_every`
 _WAITS = ("goto <", "end <")
@@ -75,7 +74,7 @@ class Watcher(Observer):
         procedures = [each for layer in game.graph.content[1:] for each in layer.procedures]
         self._has_waits = any(each.id.startswith(_WAITS[0]) for each in procedures)
         self._has_way_alone = any(each.id == ALONE for each in procedures)
-        self._tools = {each.id for each in procedures} & {_SCORE, _DESCRIPTION, STANDING, MOMENT}
+        self._tools = {each.id for each in procedures} & {SCORE, DESCRIPTION, STANDING, MOMENT}
 
     def _watch_stores(self, game: Game) -> None:
         layers = game.graph.content
@@ -146,7 +145,7 @@ class Watcher(Observer):
         twin, chooser = state.copy(), self._chooser
         twin.draws = ()
         twin.chance, twin.observer = SEEDED, self if self.watches_tools else None
-        if _SCORE in self._tools:
+        if SCORE in self._tools:
             # A bot weighs the position that it decides in, and those that its options lead to.
             seats = [] if chooser is None else [chooser]
             for seat in [*seats, state.seat] if len(state.offered) > 1 else seats:
@@ -154,7 +153,7 @@ class Watcher(Observer):
                     score(twin, seat)
                 except RuleError as error:
                     self._note("score", state, error)
-        if state.offered and self._tools != {_SCORE}:
+        if state.offered and self._tools != {SCORE}:
             try:
                 table_description(twin, state.seat)
                 standing(twin, state.seat, state.seat)

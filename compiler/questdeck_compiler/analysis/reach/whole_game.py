@@ -22,7 +22,14 @@ from questdeck_compiler.analysis.reach.sites import Site, sites_of
 from questdeck_compiler.analysis.reach.statements import Statements
 from questdeck_runtime.graph import nodes as g
 from questdeck_runtime.graph.bookkeeping import EXACT_COUNTS, sort_of
-from questdeck_runtime.graph.display import DISPLAY_PHRASES, MOMENT, STANDING, measure_name
+from questdeck_runtime.graph.display import (
+    DESCRIPTION,
+    DISPLAY_PHRASES,
+    MOMENT,
+    SCORE,
+    STANDING,
+    measure_name,
+)
 from questdeck_runtime.graph.edition import Edition
 from questdeck_runtime.graph.walk import walk
 
@@ -33,7 +40,6 @@ if TYPE_CHECKING:
 WORK = 1_000_000
 _GAME, _ALONE = "play the game", "try <story> alone"
 _REHEARSAL = "rehearse <story> with <thing> at level <number>"
-_DESCRIPTION, _SCORE = "describe the table to <player>", "score of <player>"
 
 
 class Reach:
@@ -101,7 +107,7 @@ class Reach:
             flow.settle()
         # Looking at a card does not bring it into play.
         used = flow.handled, flow.visited, set(flow.notes.measured)
-        for phrase in (_DESCRIPTION,) if self.alone else (_DESCRIPTION, _SCORE):
+        for phrase in (DESCRIPTION,) if self.alone else (DESCRIPTION, SCORE):
             self._call(phrase, atoms.things[PLAYER])
         self._call_display()
         for phrase, (*_, procedure) in () if self.alone else self.edition.procedures.items():
