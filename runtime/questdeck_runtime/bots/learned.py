@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from questdeck_runtime.bots.gauges import Dials, changes, gauges_of, softened
-from questdeck_runtime.bots.greedy import is_impatient
+from questdeck_runtime.bots.greedy import choose_greedily, is_impatient
 from questdeck_runtime.bots.random_bot import choose_at_random, whim
 from questdeck_runtime.bots.yardsticks import active_seat, looks_ahead, settled, yardsticks
 from questdeck_runtime.vm.machine import Machine
@@ -48,6 +48,7 @@ HEEDLESS = {
 # For a game in which the seats win together.
 FRIENDLY = {feature: HEEDLESS[feature] for feature in _SHORTFALLS["lead"]}
 _WIDEST = 2.5  # spreads from its mean, for a circumstance
+_OVERDUE = 3  # times the usual number of turns
 
 
 class Circumstance(Struct, frozen=True, array_like=True):
@@ -66,6 +67,7 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     games: int = 0  # that it was trained on
     inherited: int = 0  # those of the policy that it started from, on other content
     tried: dict[str, int] = {}  # how often each option was taken in training, by its features
+    usual_turns: int = 0  # of the last training games that ended; 0 if none did
 
     def __call__(self, state: State, seed: int) -> int:
         if len(state.offered) == 1:
@@ -73,6 +75,10 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         luck = whim(state, seed)
         if is_impatient(state, luck):
             return choose_at_random(state, seed)
+        # Seats that each wait for the other to move would wait for ever. Training does not show
+        # it, because there they try other options.
+        if 0 < _OVERDUE * self.usual_turns < state.turn and mixed(mixed(seed) + state.turn) % 2:
+            return choose_greedily(state, seed)
         merits = self.merits(appraise(state, luck, self, GUESSES))
         return max(range(len(merits)), key=lambda index: (merits[index], mixed(luck + index)))
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from statistics import fmean
+from statistics import fmean, median_high
 from typing import TypeVar
 
 import msgspec
@@ -74,4 +74,5 @@ def train(
         affordable = most if games else round(min(1 / _ROUNDS, 1 - done) * WORK * size / spent)
         size = min(max(min(affordable, most // _ROUNDS), _SMALLEST_ROUND), most - played)
     inherited = start.games + start.inherited if start else 0
-    return replace(policy, games=played, inherited=inherited, tried=dict(tried))
+    usual = median_high([each.turns for each in results if each.is_over] or [0])
+    return replace(policy, games=played, inherited=inherited, tried=dict(tried), usual_turns=usual)

@@ -151,6 +151,22 @@ replace action take a turn
     assert [state.choices()[bot(state, 1)].text for bot in bots] == ["Watch", choice]
 
 
+@pytest.mark.parametrize("score", ["", "replace define score of <someone: player>: number = 0\n"])
+def test_seats_that_have_learnt_to_wait_for_each_other_still_end_the_game(simulate, write, score):
+    rules = """
+ruleset staring
+  players: 2
+replace action take a turn
+  option "Stare"
+  option "Blink"
+    winners = players - you
+    end the game
+"""
+    write("staring.quest", rules + score)
+    found = simulate("--games 20 --training-games 200 --bot learned", path="staring.quest")
+    assert found["finished"] == 20 and found["length"]["shortest"] > 2
+
+
 def test_the_same_seed_gives_the_same_bot_on_any_workers(write):
     from distributed import LocalCluster
 
