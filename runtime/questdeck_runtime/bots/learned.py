@@ -77,10 +77,13 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             return choose_at_random(state, seed)
         # Seats that each wait for the other to move would wait for ever. Training does not show
         # it, because there they try other options.
-        if 0 < _OVERDUE * self.usual_turns < state.turn and mixed(mixed(seed) + state.turn) % 2:
+        if self.is_overdue(state.turn) and mixed(mixed(seed) + state.turn) % 2:
             return choose_greedily(state, seed)
         merits = self.merits(appraise(state, luck, self, GUESSES))
         return max(range(len(merits)), key=lambda index: (merits[index], mixed(luck + index)))
+
+    def is_overdue(self, turn: int) -> bool:
+        return 0 < _OVERDUE * self.usual_turns < turn
 
     def times_tried(self, option: str, card: str = "") -> int:
         return self.tried.get(f"item|{option}={card}" if card else f"option|{option}", 0)

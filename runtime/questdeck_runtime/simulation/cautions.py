@@ -40,6 +40,16 @@ def cautions(
             message=f"{found.stalled:,} of {counted(found.games, 'game')} hit the limit, and are "
             "left out of the wins and the length. The bots may not know how to end this game.",
         )
+    if plan.policy and machine.world.players and plan.story is None:
+        lengths = tally.counts["length"].items()
+        overdue = sum(games for turns, games in lengths if plan.policy.is_overdue(turns))
+        if overdue > _MANY_STALLS * found.games:
+            yield r.Caution(
+                code="stand-off",
+                message=f"{overdue:,} of {counted(found.games, 'game')} ran far past the usual "
+                f"{counted(plan.policy.usual_turns, 'turn')}, until the greedy bot stepped in. "
+                "The rules may reward waiting for another player to move first.",
+            )
     yield from _untaken(found)
     if found.finished >= _ENOUGH_GAMES:
         yield from _unused(found)

@@ -249,8 +249,8 @@ class Caution(_Data, frozen=True, kw_only=True):
     """A reason to doubt the figures."""
 
     code: Literal[
-        "no-score", "limit", "untaken", "unused-cards", "unseen-chapters", "bots-disagree",
-        "measure",
+        "no-score", "limit", "stand-off", "untaken", "unused-cards", "unseen-chapters",
+        "bots-disagree", "measure",
     ]  # fmt: skip
     message: str
 

@@ -165,6 +165,29 @@ replace action take a turn
     write("staring.quest", rules + score)
     found = simulate("--games 20 --training-games 200 --bot learned", path="staring.quest")
     assert found["finished"] == 20 and found["length"]["shortest"] > 2
+    assert "stand-off" in [each["code"] for each in found["warnings"]]
+
+
+def test_a_game_that_good_play_makes_longer_is_no_stand_off(simulate, write):
+    rules = """
+ruleset wading
+  players: 2
+extend kind player
+  counter steps from 0 to 99
+replace action take a turn
+  option "Wade"
+    your steps += d2
+  option "Dive"
+    winners = players - you
+    end the game
+  if your steps >= 12
+    winners = you
+    end the game
+"""
+    write("wading.quest", rules)
+    found = simulate("--games 20 --training-games 400 --bot learned", path="wading.quest")
+    assert found["length"]["shortest"] > 10
+    assert [each["code"] for each in found["warnings"]] == ["untaken"]
 
 
 def test_the_same_seed_gives_the_same_bot_on_any_workers(write):
