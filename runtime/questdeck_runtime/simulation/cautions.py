@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
+from questdeck_runtime.bots.learned import Policy
 from questdeck_runtime.graph.display import SCORE
 from questdeck_runtime.simulation import results as r
 from questdeck_runtime.simulation.plan import Plan
@@ -41,15 +42,7 @@ def cautions(
             "left out of the wins and the length. The bots may not know how to end this game.",
         )
     if plan.policy and machine.world.players and plan.story is None:
-        lengths = tally.counts["length"].items()
-        overdue = sum(games for turns, games in lengths if plan.policy.is_overdue(turns))
-        if overdue > _MANY_STALLS * found.games:
-            yield r.Caution(
-                code="stand-off",
-                message=f"{overdue:,} of {counted(found.games, 'game')} ran far past the usual "
-                f"{counted(plan.policy.usual_turns, 'turn')}, until the greedy bot stepped in. "
-                "The rules may reward waiting for another player to move first.",
-            )
+        yield from _of_learning(plan.policy, found, tally.counts["length"])
     yield from _untaken(found)
     if found.finished >= _ENOUGH_GAMES:
         yield from _unused(found)
@@ -58,6 +51,24 @@ def cautions(
         where = f" at {origin[0]}:{origin[1]}" if origin else ""
         problem = f"The measure of {name} is missing where it went wrong{where}. {message}"
         yield r.Caution(code="measure", message=problem)
+
+
+def _of_learning(policy: Policy, found: r.Findings, lengths: Counter[int]) -> Iterator[r.Caution]:
+    overdue = sum(games for turns, games in lengths.items() if policy.is_overdue(turns))
+    if overdue > _MANY_STALLS * found.games:
+        yield r.Caution(
+            code="stand-off",
+            message=f"{overdue:,} of {counted(found.games, 'game')} ran far past the usual "
+            f"{counted(policy.usual_turns, 'turn')}, until the greedy bot stepped in. "
+            "The rules may reward waiting for another player to move first.",
+        )
+    if names := [each.name for each in found.characters if each.verdict != "even"]:
+        yield r.Caution(
+            code="one-training",
+            message="The learned bot may have learnt some characters better than others, and the "
+            "intervals leave that out. Before you change one, see if it still stands out with "
+            f"another `--seed`: {abridged(names, _MOST_NAMED)}.",
+        )
 
 
 def _untaken(found: r.Findings) -> Iterator[r.Caution]:

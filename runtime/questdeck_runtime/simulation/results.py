@@ -250,7 +250,7 @@ class Caution(_Data, frozen=True, kw_only=True):
 
     code: Literal[
         "no-score", "limit", "stand-off", "untaken", "unused-cards", "unseen-chapters",
-        "bots-disagree", "measure",
+        "bots-disagree", "one-training", "measure",
     ]  # fmt: skip
     message: str
 

@@ -184,8 +184,7 @@ def test_a_cross_check_warns_only_where_the_bots_disagree(stalls):
     assert "bots-disagree" not in codes(stalls("--cross-check greedy"))
 
 
-def test_bots_at_one_table_may_disagree_about_a_character(simulate, write):
-    rules = """
+FEAT = """
 ruleset feat
   players: 2
 kind hero
@@ -210,11 +209,26 @@ replace action take a turn
     end the game
 replace define score of <someone: player>: number = someone's points
 """
-    write("feat.quest", rules)
+
+
+def test_bots_at_one_table_may_disagree_about_a_character(simulate, write):
+    write("feat.quest", FEAT)
     found = simulate("--games 200 --bot greedy,random", path="feat.quest")
     # Greedy's fox always wins, and random's seldom does. The ox wins half the time for both.
     assert {each["id"] for each in found["bots"]} == {"greedy", "random"}
     assert "bots-disagree" in codes(found)
+
+
+@pytest.mark.parametrize(
+    ("bot", "trick", "is_doubted"),
+    [("learned --training-games 200", "yes", True), ("learned --training-games 200", "no", False),
+     ("greedy", "yes", False)],
+)  # fmt: skip
+def test_a_character_may_stand_out_by_one_training(simulate, write, bot, trick, is_doubted):
+    write("feat.quest", FEAT.replace("trick: yes\n", f"trick: {trick}\n"))
+    found = simulate(f"--games 100 --bot {bot}", path="feat.quest")
+    assert any(each["verdict"] == "high" for each in found["characters"]) == (trick == "yes")
+    assert ("one-training" in codes(found)) == is_doubted
 
 
 @pytest.mark.parametrize(
