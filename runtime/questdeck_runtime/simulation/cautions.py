@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
+from questdeck_runtime.bots import LEARNED
 from questdeck_runtime.bots.learned import Policy
 from questdeck_runtime.graph.display import SCORE
 from questdeck_runtime.simulation import results as r
@@ -41,7 +42,7 @@ def cautions(
             message=f"{found.stalled:,} of {counted(found.games, 'game')} hit the limit, and are "
             "left out of the wins and the length. The bots may not know how to end this game.",
         )
-    if plan.policy and machine.world.players and plan.story is None:
+    if plan.policy and LEARNED in plan.bots and machine.world.players and plan.story is None:
         yield from _of_learning(plan.policy, found, tally.counts["length"])
     yield from _untaken(found)
     if found.finished >= _ENOUGH_GAMES:

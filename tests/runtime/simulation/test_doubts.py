@@ -222,7 +222,7 @@ def test_bots_at_one_table_may_disagree_about_a_character(simulate, write):
 @pytest.mark.parametrize(
     ("bot", "trick", "is_doubted"),
     [("learned --training-games 200", "yes", True), ("learned --training-games 200", "no", False),
-     ("greedy", "yes", False)],
+     ("greedy", "yes", False), ("greedy --cross-check learned --training-games 200", "yes", False)],
 )  # fmt: skip
 def test_a_character_may_stand_out_by_one_training(simulate, write, bot, trick, is_doubted):
     write("feat.quest", FEAT.replace("trick: yes\n", f"trick: {trick}\n"))
